@@ -1,6 +1,8 @@
 import { defineConfig } from 'vitest/config';
 
-const suite = (name: string, options: object) => ({ test: { name, include: [`test/${name}/**/*.test.ts`], ...options } });
+const suite = (name: string, options: object) => ({
+  test: { name, include: [`test/${name}/**/*.test.ts`], ...options },
+});
 
 export default defineConfig({
   test: {

@@ -1,0 +1,77 @@
+/** What a worker answers at `GET /status`. It holds no event data and no secret. */
+export interface WorkerReport {
+  readonly flowId: string;
+  readonly stateVersion: number;
+  /** Why the worker as a whole cannot work, such as an unreachable broker. */
+  readonly problem?: WorkerProblem;
+  /** Every task of the flow, on any worker, has reached `source.stopAt` and committed its last result. */
+  readonly completed: boolean;
+  /** How many tasks the flow has, on all workers together. */
+  readonly flowTasks: number;
+  readonly tasks: readonly TaskReport[];
+}
+
+/** The faults that only a person can mend. They stall the flow. */
+export const STALL_REASONS = [
+  'StateLost',
+  'InputLost',
+  'PartitionsChanged',
+  'FlowIdInUse',
+  'StateTooLarge',
+  'IncompatibleEdit',
+] as const;
+export type StallReason = (typeof STALL_REASONS)[number];
+
+export interface WorkerProblem {
+  /** A `StallReason`, or the reason of a fault that retrying may get past. */
+  readonly reason: string;
+  /** The cause and the fix, in our own words. */
+  readonly message: string;
+}
+
+/** Times are epoch milliseconds. Counts start when this worker takes the task over. */
+export interface TaskReport {
+  readonly stage: number;
+  readonly partition: number;
+  readonly phase: 'Restoring' | 'Running' | 'Retrying' | 'Stalled' | 'Completed';
+  readonly problem?: WorkerProblem;
+  readonly startedAt: number;
+  readonly restoredEntries: number;
+  readonly inputs: readonly InputReport[];
+  /** Null until there is one, and once the input has ended. */
+  readonly watermark: number | null;
+  readonly openWindows: number;
+  readonly counts: TaskCounts;
+  /** The event fields that the flow reads and that no record of this task has had. */
+  readonly fieldsNeverSeen: readonly string[];
+  /** Present with a table store. */
+  readonly sync?: SyncReport;
+}
+
+export interface InputReport {
+  readonly topic: string;
+  readonly partition: number;
+  readonly lag: number;
+  readonly watermark: number | null;
+  /** When the watermark last moved, or else when the task started. */
+  readonly watermarkSince: number;
+  readonly state: 'Active' | 'Idle' | 'Waiting' | 'Stopped';
+}
+
+export interface TaskCounts {
+  readonly records: number;
+  readonly tombstones: number;
+  readonly filtered: number;
+  readonly duplicates: number;
+  readonly results: number;
+  readonly commits: number;
+  /** By reason. */
+  readonly deadLetters: Readonly<Record<string, number>>;
+}
+
+export interface SyncReport {
+  readonly lastSyncedAt: number | null;
+  /** State log records that the table does not hold yet. */
+  readonly pendingRecords: number;
+  readonly problem?: WorkerProblem;
+}

@@ -1,0 +1,29 @@
+import type { Value } from './values/value.ts';
+
+/** Watches the steps that have a window, for a picture of a run. */
+export interface Observer {
+  /** An event reached the step's window. A late one was refused. */
+  event?(event: ObservedEvent): void;
+  /** A pane passed the step's `having`. */
+  pane?(pane: ObservedPane): void;
+}
+
+export interface ObservedEvent {
+  readonly step: string;
+  readonly key: Value;
+  readonly time: number;
+  readonly late: boolean;
+}
+
+export interface ObservedPane {
+  readonly step: string;
+  readonly key: Value;
+  /** Both are null for a global window. */
+  readonly start: number | null;
+  readonly end: number | null;
+  readonly index: number;
+  readonly timing: 'early' | 'onTime' | 'late';
+  readonly final: boolean;
+  readonly retraction: boolean;
+  readonly result: Value;
+}

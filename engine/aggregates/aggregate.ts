@@ -1,0 +1,73 @@
+import type { Reader, Writer } from 'protobufjs/minimal.js';
+import type { Expression, Scope } from '../expressions/expression.ts';
+import type { Value } from '../values/value.ts';
+
+/** Where an event stands among all others. The caller may reuse one object, so an aggregate copies what it keeps. */
+export interface Order {
+  readonly time: number;
+  readonly topic: string;
+  readonly partition: number;
+  readonly offset: number;
+  /** Tells apart the events that `flatMap` made of one record. */
+  readonly item: number;
+}
+
+/** How values are folded into a state. Any split and merge of the same inputs gives the same result. */
+export interface Fold<State = unknown, Input = unknown> {
+  /** Whether the result is one value of bounded size, fit for a table's `result` column. */
+  readonly scalar: boolean;
+  /** Whether `add` looks at `order`. */
+  readonly ordered: boolean;
+
+  create(): State;
+  /** Never throws. One input may be added to many states. */
+  add(state: State, input: Input, order: Order): void;
+  /** Leaves `from` as it is, and shares nothing mutable with it. The cost is that of `from`. */
+  merge(into: State, from: State): void;
+  /** Never throws, and may be asked again after more is added. */
+  result(state: State): Value;
+
+  /** Writes the fields of the state's message in aggregates.proto. The caller frames them. */
+  encode(state: State, writer: Writer): void;
+  /** Reads fields up to the position `end`. It keeps no reference to the reader's bytes. */
+  decode(reader: Reader, end: number): State;
+  /** As `encode` and `decode`, for the `Input` message. */
+  encodeInput(input: Input, writer: Writer): void;
+  decodeInput(reader: Reader, end: number): Input;
+
+  /** Present if the state grows with its inputs. */
+  readonly parts?: Parts<State>;
+}
+
+/**
+ * Stores a growing state as write-once parts, and a short rest that goes in the window's own entry.
+ * To save: `cut`, then `encodeRest`. To restore, in any order: `restore` each part, and `decode` or `merge` the rest.
+ * What `merge` brings in is in no part yet, so the parts of a window that was merged away must be closed.
+ */
+export interface Parts<State> {
+  /** Moves what is in no part yet into new parts. Null while it is little enough to stay in the rest. */
+  cut(state: State): Cut | null;
+  /** As `encode`, but only what is in no part. */
+  encodeRest(state: State, writer: Writer): void;
+  restore(state: State, part: Uint8Array): void;
+}
+
+export interface Cut {
+  /** Every earlier part of this state is void, and must be closed. */
+  readonly replaces: boolean;
+  /** Each stays near 256 KiB, unless a single value is larger. */
+  readonly parts: readonly Buffer[];
+}
+
+/** One entry of a step's `aggregates`, compiled. */
+export interface Aggregate<State = unknown, Input = unknown> extends Fold<State, Input> {
+  /** The same for any two sources that differ only in layout. */
+  readonly definition: string;
+  /** Its arguments and its `where`, for the fields that they read. */
+  readonly expressions: readonly Expression[];
+  /** What the event gives to `add`, or undefined if it is skipped. It may throw a `Refusal`, and touches no state. */
+  read(scope: Scope): Input | undefined;
+}
+
+/** The layout of aggregates.proto. Whoever stores states stores this beside them. */
+export const AGGREGATE_FORMAT_VERSION = 1;

@@ -1,0 +1,99 @@
+const DAY = 86_400_000;
+const MAX_DATE = 8.64e15;
+const MAX_CACHED_DAYS = 65_536;
+const OFFSET = /GMT(?:([+\-−])(\d\d):(\d\d)(?::(\d\d))?)?$/;
+
+/** One UTC day of a zone. No zone has changed its clock twice within a day. */
+interface Day {
+  readonly before: number;
+  readonly after: number;
+  /** When `after` takes over, or Infinity. */
+  readonly change: number;
+}
+
+export function isTimeZone(name: string): boolean {
+  try {
+    new Intl.DateTimeFormat('en-US', { timeZone: name });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** An IANA zone. A "wall time" is what its clocks show, counted in milliseconds as if that were UTC. */
+export class TimeZone {
+  readonly #format: Intl.DateTimeFormat;
+  readonly #days = new Map<number, Day>();
+
+  /** Throws a RangeError unless `isTimeZone(name)`. */
+  constructor(name: string) {
+    this.#format = new Intl.DateTimeFormat('en-US', { timeZone: name, timeZoneName: 'longOffset' });
+  }
+
+  /** Wall time less UTC, at an instant. */
+  offsetAt(time: number): number {
+    const day = this.#day(time);
+    return time < day.change ? day.before : day.after;
+  }
+
+  /** A wall time that occurs twice is the earlier. One that is skipped moves forward by the length of the skip. */
+  instantOf(wall: number): number {
+    const early = this.offsetAt(wall - DAY);
+    if (this.offsetAt(wall - early) === early) return wall - early;
+    const late = this.offsetAt(wall + DAY);
+    return this.offsetAt(wall - late) === late ? wall - late : wall - early;
+  }
+
+  /** The first instant at which the clocks show `wall` or later. */
+  firstReaches(wall: number): number {
+    const time = this.instantOf(wall);
+    return time + this.offsetAt(time) === wall ? time : this.#lastChange(time);
+  }
+
+  /** The latest wall time that the clocks have shown by `time`. It stands still while an hour is repeated. */
+  highestWallTime(time: number): number {
+    const wall = time + this.offsetAt(time);
+    const change = this.#lastChange(time);
+    return change === -Infinity ? wall : Math.max(wall, change - 1 + this.offsetAt(change - 1));
+  }
+
+  /** The last change of the clocks at or before `time`, looking back a day at least. */
+  #lastChange(time: number): number {
+    const today = this.#day(time).change;
+    if (today <= time) return today;
+    const yesterday = this.#day(time - DAY).change;
+    return yesterday <= time ? yesterday : -Infinity;
+  }
+
+  #day(time: number): Day {
+    const number = Math.floor(time / DAY);
+    let day = this.#days.get(number);
+    if (day === undefined) {
+      if (this.#days.size >= MAX_CACHED_DAYS) this.#days.clear();
+      day = this.#survey(number * DAY);
+      this.#days.set(number, day);
+    }
+    return day;
+  }
+
+  #survey(midnight: number): Day {
+    let low = midnight - 1;
+    let high = low + DAY;
+    const before = this.#lookUp(low);
+    const after = this.#lookUp(high);
+    if (before === after) return { before, after, change: Infinity };
+    while (high - low > 1) {
+      const middle = low + Math.floor((high - low) / 2);
+      if (this.#lookUp(middle) === before) low = middle;
+      else high = middle;
+    }
+    return { before, after, change: high };
+  }
+
+  #lookUp(time: number): number {
+    const text = this.#format.format(Math.max(-MAX_DATE, Math.min(MAX_DATE, time)));
+    const [, sign, hours = 0, minutes = 0, seconds = 0] = OFFSET.exec(text) ?? [];
+    const size = (Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds)) * 1000;
+    return sign === '+' || size === 0 ? size : -size;
+  }
+}

@@ -1,0 +1,150 @@
+/// <reference lib="es2024.string" />
+import type { Reader, Writer } from 'protobufjs/minimal.js';
+import { Decimal, Duration, isList, isMap, MixedMap, setField, Timestamp, TypeValue } from './value.ts';
+import type { MapKey, Value } from './value.ts';
+
+/** The tags of `Value` in proto/mullion/v1/value.proto: field number << 3 | wire type. */
+const BOOL = 8;
+const SMALL_INTEGER = 16;
+const DOUBLE = 25;
+const BIG_INTEGER = 34;
+const STRING = 42;
+const UTF16 = 50;
+const BYTES = 58;
+const TIMESTAMP = 66;
+const DURATION = 74;
+const DECIMAL = 82;
+const LIST = 90;
+const MAP = 98;
+const MIXED_MAP = 106;
+const TYPE = 114;
+
+const ITEM = 10;
+const MILLIS = 9;
+const NANOS = 16;
+
+/** Writes a `Value` message with its length in front. To make it a field, first write a tag of wire type 2. */
+export function writeValue(writer: Writer, value: Value): void {
+  if (typeof value === 'number') {
+    writeNumber(writer, value);
+  } else {
+    writer.fork();
+    writeKind(writer, value);
+    writer.ldelim();
+  }
+}
+
+function writeNumber(writer: Writer, value: number): void {
+  if (!Object.is(value | 0, value)) {
+    writer.uint32(9).uint32(DOUBLE).double(value);
+    return;
+  }
+  const zigzag = ((value << 1) ^ (value >> 31)) >>> 0;
+  const varintBytes = Math.ceil((32 - Math.clz32(zigzag | 1)) / 7);
+  writer.uint32(1 + varintBytes);
+  writer.uint32(SMALL_INTEGER).uint32(zigzag);
+}
+
+function writeKind(writer: Writer, value: Exclude<Value, number>): void {
+  if (value === null) return;
+  if (typeof value === 'string') {
+    if (value.isWellFormed()) writer.uint32(STRING).string(value);
+    else writer.uint32(UTF16).bytes(Buffer.from(value, 'utf16le'));
+  } else if (typeof value === 'boolean') writer.uint32(BOOL).bool(value);
+  else if (typeof value === 'bigint') writer.uint32(BIG_INTEGER).string(value.toString());
+  else if (isMap(value)) writeItems(writer, MAP, Object.entries(value));
+  else if (isList(value)) writeItems(writer, LIST, [value]);
+  else if (value instanceof Timestamp) writeTime(writer, TIMESTAMP, value);
+  else if (value instanceof Duration) writeTime(writer, DURATION, value);
+  else if (value instanceof Uint8Array) writer.uint32(BYTES).bytes(value);
+  else if (value instanceof MixedMap) writeItems(writer, MIXED_MAP, value.entries);
+  else if (value instanceof TypeValue) writer.uint32(TYPE).string(value.name);
+  else writer.uint32(DECIMAL).string(value.toString());
+}
+
+function writeItems(writer: Writer, tag: number, groups: Iterable<readonly Value[]>): void {
+  writer.uint32(tag).fork();
+  for (const group of groups) {
+    for (const item of group) writeValue(writer.uint32(ITEM), item);
+  }
+  writer.ldelim();
+}
+
+function writeTime(writer: Writer, tag: number, time: Timestamp | Duration): void {
+  writer.uint32(tag).fork().uint32(MILLIS).double(time.millis);
+  if (time.nanos !== 0) writer.uint32(NANOS).uint32(time.nanos);
+  writer.ldelim();
+}
+
+/** Reads what `writeValue` wrote. The value keeps no reference to the reader's bytes. */
+export function readValue(reader: Reader): Value {
+  if (reader.uint32() === 0) return null;
+  const tag = reader.uint32();
+  switch (tag) {
+    case SMALL_INTEGER:
+      return reader.sint32();
+    case DOUBLE:
+      return reader.double();
+    case STRING:
+      return reader.string();
+    case BOOL:
+      return reader.bool();
+    case BIG_INTEGER:
+      return BigInt(reader.string());
+    case UTF16:
+      return Buffer.from(reader.bytes()).toString('utf16le');
+    case BYTES:
+      return new Uint8Array(reader.bytes());
+    case TIMESTAMP:
+      return new Timestamp(...readTime(reader));
+    case DURATION:
+      return new Duration(...readTime(reader));
+    case DECIMAL:
+      return new Decimal(reader.string());
+    case LIST:
+      return readList(reader);
+    case MAP:
+      return readMap(reader);
+    case MIXED_MAP:
+      return readMixedMap(reader);
+    case TYPE:
+      return new TypeValue(reader.string());
+    default:
+      throw new Error(`a stored value has the unknown tag ${tag}: it is damaged, or a newer release wrote it`);
+  }
+}
+
+function readEnd(reader: Reader): number {
+  return reader.uint32() + reader.pos;
+}
+
+function readItem(reader: Reader): Value {
+  return readValue(reader.skip(1));
+}
+
+function readList(reader: Reader): Value {
+  const list: Value[] = [];
+  for (const end = readEnd(reader); reader.pos < end;) list.push(readItem(reader));
+  return list;
+}
+
+function readMap(reader: Reader): Value {
+  const map: Record<string, Value> = {};
+  for (const end = readEnd(reader); reader.pos < end;) setField(map, readItem(reader) as string, readItem(reader));
+  return map;
+}
+
+function readMixedMap(reader: Reader): Value {
+  const entries = new Map<MapKey, Value>();
+  for (const end = readEnd(reader); reader.pos < end;) entries.set(readItem(reader) as MapKey, readItem(reader));
+  return new MixedMap(entries);
+}
+
+function readTime(reader: Reader): [millis: number, nanos: number] {
+  const time: [number, number] = [0, 0];
+  for (const end = readEnd(reader); reader.pos < end;) {
+    if (reader.uint32() === MILLIS) time[0] = reader.double();
+    else time[1] = reader.uint32();
+  }
+  return time;
+}

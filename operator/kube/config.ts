@@ -1,0 +1,20 @@
+import { KubeConfig } from '@kubernetes/client-node';
+
+/** Where the library points when it has found no configuration at all. */
+const NO_CLUSTER = 'http://localhost:8080';
+
+/** Reads `file`, or else `$KUBECONFIG`, `~/.kube/config` or the pod's service account. */
+export function loadKubeConfig(file?: string): KubeConfig {
+  const config = new KubeConfig();
+  if (file === undefined) config.loadFromDefault();
+  else config.loadFromFile(file);
+  const cluster = config.getCurrentCluster();
+  if (!cluster || (cluster.server === NO_CLUSTER && !cluster.skipTLSVerify)) {
+    throw new Error('No Kubernetes cluster is configured. Set KUBECONFIG, or run in a pod with a service account.');
+  }
+  return config;
+}
+
+export function defaultNamespace(config: KubeConfig): string {
+  return config.getContextObject(config.getCurrentContext())?.namespace ?? 'default';
+}

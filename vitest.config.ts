@@ -8,7 +8,11 @@ export default defineConfig({
   test: {
     projects: [
       suite('unit', { testTimeout: 60_000, isolate: false }),
-      suite('integration', { testTimeout: 180_000, hookTimeout: 300_000 }),
+      suite('integration', {
+        testTimeout: 180_000,
+        hookTimeout: 300_000,
+        globalSetup: 'test/sandbox/shared-kafka.setup.ts',
+      }),
       suite('e2e', { testTimeout: 300_000, hookTimeout: 600_000, fileParallelism: false }),
     ],
   },

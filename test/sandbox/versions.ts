@@ -1,0 +1,11 @@
+/** What the sandbox fetches. Node's own pin is in the Makefile, since it is needed before this file can run. */
+export const VERSIONS = {
+  kafka: '4.4.0',
+  kafka3: '3.9.1',
+  slf4j: '1.7.36',
+  kubernetes: '1.34.3',
+  etcd: '3.4.16',
+  helm: '4.2.0',
+  java: '17',
+  maven: '3.9',
+} as const;

@@ -1,0 +1,196 @@
+import type { Static } from '@sinclair/typebox';
+import {
+  choice,
+  duration,
+  expression,
+  flag,
+  integer,
+  list,
+  map,
+  object,
+  objectName,
+  optional,
+  positiveDuration,
+  text,
+  TIME_PATTERN,
+  timeZone,
+  topicName,
+} from './fields.ts';
+import type { API_VERSION } from './fields.ts';
+import { SinkFormat, SinkKeyFormat, SourceFormat, SourceKeyFormat } from './formats.ts';
+import { KafkaSpec } from './kafka.ts';
+import { LIMITS } from './limits.ts';
+import type { Metadata } from './metadata.ts';
+import { WorkerSpec } from './pod.ts';
+import type { FlowStatus } from './status.ts';
+import { StepSpec } from './step.ts';
+
+export const TimeSpec = object(
+  "Where an event's time comes from, and how the watermark follows it.",
+  {
+    domain: choice("`Processing` stamps events with the worker's clock.", ['Event', 'Processing'], {
+      default: 'Event',
+    }),
+    from: optional(expression("Gives the event's time. The Kafka record's timestamp, if left out.")),
+    format: choice(
+      '`Auto` reads ISO 8601, and epoch numbers whose size leaves one plausible unit.',
+      ['Auto', 'Rfc3339', 'Seconds', 'Millis', 'Micros', 'Nanos'],
+      { default: 'Auto' },
+    ),
+    pattern: optional(
+      text('The layout of times that no `format` reads, such as `dd/MM/yyyy HH:mm:ss`.', { maxLength: 128 }),
+    ),
+    timeZone: timeZone('The zone of times that are written without one.', { default: 'UTC' }),
+    maxOutOfOrder: duration("How far a partition's watermark trails the highest time seen in it.", { default: '5s' }),
+    idleAfter: positiveDuration(
+      'A partition that is read to its end and silent this long stops holding the watermark back.',
+      { default: '1m' },
+    ),
+    whenIdle: choice(
+      "With every partition idle, the watermark stops, or goes on at the clock's pace.",
+      ['Hold', 'Advance'],
+      { default: 'Hold' },
+    ),
+    maxFuture: duration('An event further ahead of the clock than this is dead-lettered.', { default: '1h' }),
+    maxDrift: positiveDuration('A partition this far ahead of one that has a backlog waits for it.', { default: '1h' }),
+  },
+  {
+    default: {},
+    rules: [
+      {
+        rule: "!has(self.pattern) || has(self.from) && self.format == 'Auto'",
+        message: 'pattern needs from, and takes the place of format.',
+        fieldPath: '.pattern',
+      },
+      {
+        rule: "self.domain != 'Processing' || !has(self.from)",
+        message: 'With domain Processing, time comes from the clock. Remove from, or the domain.',
+        fieldPath: '.from',
+      },
+    ],
+  },
+);
+export type TimeSpec = Static<typeof TimeSpec>;
+
+export const SourceSpec = object('The events to read.', {
+  topics: list('The topics to read, as one stream.', topicName('A topic.'), { minItems: 1, uniqueItems: true }),
+  format: SourceFormat,
+  keyFormat: SourceKeyFormat,
+  filter: optional(expression('Keeps the records for which it is true. It runs before their time is read.')),
+  startFrom: text('`Earliest`, `Latest` or an RFC 3339 time. Used only when there is no checkpoint.', {
+    default: 'Earliest',
+    maxLength: 40,
+    pattern: `^(Earliest|Latest|${TIME_PATTERN})$`,
+    expects: 'Earliest, Latest or a time such as 2024-01-31T00:00:00Z',
+    textKind: 'time',
+  }),
+  stopAt: optional(
+    text(
+      '`Latest` (the end as of the first start) or an RFC 3339 time. There every window fires and the flow completes.',
+      {
+        maxLength: 40,
+        pattern: `^(Latest|${TIME_PATTERN})$`,
+        expects: 'Latest or a time such as 2024-01-31T00:00:00Z',
+        textKind: 'time',
+      },
+    ),
+  ),
+  time: TimeSpec,
+});
+export type SourceSpec = Static<typeof SourceSpec>;
+
+export const SinkSpec = object("Where results go. Its expressions see what the last step's `output` sees.", {
+  topic: topicName('Created if it is missing, and never deleted. Read it with `read_committed`.'),
+  format: SinkFormat,
+  keyFormat: SinkKeyFormat,
+  key: optional(expression("Gives the record's key. The step's key, if left out.")),
+  headers: optional(map("The record's headers, by name.", expression("Gives the header's value."))),
+  tombstoneWhen: optional(expression('Writes a tombstone in place of the result when it is true.')),
+});
+export type SinkSpec = Static<typeof SinkSpec>;
+
+/** It goes into a label's value and into topic names. */
+export const MAX_FLOW_NAME = 63;
+
+export const FlowSpec = object(
+  'What to read, how to aggregate it and where to write the results.',
+  {
+    kafka: KafkaSpec,
+    source: SourceSpec,
+    steps: list('Each step feeds the next.', StepSpec, {
+      minItems: 1,
+      maxItems: LIMITS.steps,
+      rules: [
+        { rule: 'self.all(a, self.exists_one(b, a.name == b.name))', message: 'Give each step a name of its own.' },
+      ],
+    }),
+    sink: SinkSpec,
+    deadLetter: optional(
+      object('Where late and unusable records go, with their own bytes and the reason.', {
+        topic: optional(topicName('`<resourcePrefix><namespace>.<flowId>.dead-letter` if left out.')),
+      }),
+    ),
+    storeRef: optional(
+      object('Where open windows are kept. In compacted topics, if left out.', {
+        name: objectName('A WindowStore in the same namespace.'),
+      }),
+    ),
+    flowId: optional(
+      objectName(
+        "Names the flow's topics, group, transactions and rows. The flow's name, if left out. It cannot change.",
+        {
+          maxLength: MAX_FLOW_NAME,
+        },
+      ),
+    ),
+    stateVersion: integer(
+      'Another number starts from empty state and `startFrom`. An earlier number resumes its state, if that was retained.',
+      {
+        default: 0,
+      },
+    ),
+    deletionPolicy: choice(
+      "`Delete` removes the flow's internal topics and rows when the flow or a state version goes.",
+      ['Retain', 'Delete'],
+      {
+        default: 'Retain',
+      },
+    ),
+    adoptFrom: optional(text('Takes over state that this other installation wrote.')),
+    shufflePartitions: integer('How many tasks share a keyed step.', { default: 8, minimum: 1, maximum: 1024 }),
+    commitInterval: positiveDuration(
+      'How often a task commits while it has changes. It commits sooner when a result is waiting.',
+      { default: '1s' },
+    ),
+    replicas: integer('How many workers run.', { default: 1, maximum: 1024 }),
+    suspend: flag('Stops the workers and keeps the state.', { default: false }),
+    worker: optional(WorkerSpec),
+  },
+  {
+    rules: [
+      {
+        rule: '!(self.sink.topic in self.source.topics)',
+        message: 'The sink is also a source, so the flow would read its own results. Write to another topic.',
+        fieldPath: '.sink.topic',
+      },
+      {
+        rule: '!has(self.deadLetter) || !has(self.deadLetter.topic) || !(self.deadLetter.topic in self.source.topics) && self.deadLetter.topic != self.sink.topic',
+        message: 'Dead letters need a topic of their own, apart from the source and the sink.',
+        fieldPath: '.deadLetter.topic',
+      },
+    ],
+  },
+);
+export type FlowSpec = Static<typeof FlowSpec>;
+
+export interface AggregationFlow {
+  apiVersion: typeof API_VERSION;
+  kind: 'AggregationFlow';
+  metadata: Metadata;
+  spec: FlowSpec;
+  status?: FlowStatus;
+}
+
+export function flowIdOf(flow: AggregationFlow): string {
+  return flow.spec.flowId ?? flow.metadata.name;
+}

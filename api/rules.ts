@@ -1,0 +1,69 @@
+import { celEnv, parse, plan } from '@bufbuild/cel';
+import type { CelInput } from '@bufbuild/cel';
+import { formatDuration, parseDuration } from './duration.ts';
+import type { Rule } from './fields.ts';
+import { LIMITS } from './limits.ts';
+import type { FieldPath, Problem } from './problem.ts';
+import { childSchema, isObject } from './schema.ts';
+import type { Schema } from './schema.ts';
+
+type Program = (bindings: { self: CelInput }) => unknown;
+
+/** Evaluates a schema's CEL rules as the API server does, on a value that already has the schema's shape. */
+export class RuleChecker {
+  readonly #programs = new Map<string, Program>();
+  #environment: ReturnType<typeof celEnv> | undefined;
+
+  check(value: unknown, schema: Schema, path: FieldPath = []): Problem[] {
+    const problems = (schema.rules ?? [])
+      .filter((rule) => !rule.rule.includes('oldSelf') && !this.#holds(rule, value, schema))
+      .map(({ message, fieldPath = '' }): Problem => ({ path: [...path, ...fieldPath.split('.').slice(1)], message }));
+    const fault = typeof value === 'string' ? textFault(value, schema) : undefined;
+    if (fault !== undefined) problems.push({ path, message: fault });
+    for (const [name, child] of children(value)) {
+      const inner = childSchema(schema, name);
+      if (inner) problems.push(...this.check(child, inner, [...path, name]));
+    }
+    return problems;
+  }
+
+  #holds({ rule }: Rule, value: unknown, schema: Schema): boolean {
+    let program = this.#programs.get(rule);
+    if (program === undefined) {
+      program = plan((this.#environment ??= celEnv()), parse(rule)) as Program;
+      this.#programs.set(rule, program);
+    }
+    return program({ self: toCel(value, schema) }) === true;
+  }
+}
+
+function children(value: unknown): [string | number, unknown][] {
+  if (Array.isArray(value)) return [...value.entries()];
+  return isObject(value) ? Object.entries(value) : [];
+}
+
+/** As on the server, a rule sees only the fields that the schema names. */
+function toCel(value: unknown, schema: Schema): CelInput {
+  if (typeof value === 'number' && Number.isInteger(value)) return BigInt(value);
+  if (typeof value !== 'object' || value === null) return value as CelInput;
+  const known = children(value).flatMap(([name, child]) => {
+    const inner = childSchema(schema, name);
+    return inner ? [[String(name), toCel(child, inner)] as const] : [];
+  });
+  return Array.isArray(value) ? known.map(([, item]) => item) : new Map(known);
+}
+
+/** What neither a pattern nor the server's CEL can tell. In a cluster, the operator reports these. */
+function textFault(text: string, { textKind }: Schema): string | undefined {
+  if (textKind === 'duration' && Math.abs(parseDuration(text)) > LIMITS.durationMs) {
+    return `A duration may be at most ${formatDuration(LIMITS.durationMs)}.`;
+  }
+  if (textKind === 'time' && /^\d/.test(text) && !isRealTime(text)) return `There is no such time as ${text}.`;
+  return undefined;
+}
+
+function isRealTime(text: string): boolean {
+  const date = text.slice(0, 10);
+  // Date.parse takes 30 February for a day in March.
+  return !Number.isNaN(Date.parse(text)) && new Date(date).toISOString().startsWith(date);
+}

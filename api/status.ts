@@ -1,0 +1,73 @@
+import type { Static } from '@sinclair/typebox';
+import { choice, integer, list, object, optional, text } from './fields.ts';
+
+const generation = { format: 'int64', minimum: -1, maximum: Number.MAX_SAFE_INTEGER };
+
+export const Condition = object('One aspect of the state.', {
+  type: text('The aspect.', { maxLength: 316 }),
+  status: choice('Whether it holds.', ['True', 'False', 'Unknown']),
+  reason: text('Why, in one word.', { maxLength: 1024, pattern: '^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$' }),
+  message: text('The cause and the fix.', { minLength: 0, maxLength: 32_768 }),
+  lastTransitionTime: text('When `status` last changed.', { format: 'date-time' }),
+  observedGeneration: optional(integer('The generation that this describes.', generation)),
+});
+export type Condition = Static<typeof Condition>;
+
+const common = {
+  observedGeneration: optional(
+    integer('The generation that the operator last acted on, or -1 before it has.', generation),
+  ),
+  conditions: optional(
+    list('The state, as kstatus reads it.', Condition, {
+      'x-kubernetes-list-type': 'map',
+      'x-kubernetes-list-map-keys': ['type'],
+    }),
+  ),
+};
+
+/** Without it, kstatus takes a new object for a finished one. */
+const unseen = { default: { observedGeneration: -1 } };
+
+export const FlowStatus = object(
+  'What the operator last saw.',
+  {
+    ...common,
+    replicas: optional(integer('How many worker pods there are.')),
+    readyReplicas: optional(integer('How many of them are ready.')),
+    selector: optional(text("Selects the workers' pods, for an autoscaler.", { maxLength: 1024 })),
+  },
+  unseen,
+);
+export type FlowStatus = Static<typeof FlowStatus>;
+
+export const StoreStatus = object('What the operator last saw.', common, unseen);
+export type StoreStatus = Static<typeof StoreStatus>;
+
+/** A column of `kubectl get`. One with a `priority` shows only with `-o wide`. */
+export interface PrinterColumn {
+  readonly name: string;
+  readonly type: 'string' | 'integer' | 'boolean' | 'date';
+  readonly jsonPath: string;
+  readonly priority?: 1;
+}
+
+function conditionColumn(name: string, type: string, field: keyof Condition): PrinterColumn {
+  return { name, type: 'string', jsonPath: `.status.conditions[?(@.type=="${type}")].${field}` };
+}
+
+const readyColumns = [conditionColumn('Ready', 'Ready', 'status'), conditionColumn('Reason', 'Ready', 'reason')];
+const lastColumns: PrinterColumn[] = [
+  { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' },
+  { ...conditionColumn('Message', 'Ready', 'message'), priority: 1 },
+];
+
+export const FLOW_COLUMNS: readonly PrinterColumn[] = [
+  ...readyColumns,
+  conditionColumn('Producing', 'Producing', 'status'),
+  { name: 'Workers', type: 'integer', jsonPath: '.status.readyReplicas' },
+  { name: 'Sink', type: 'string', jsonPath: '.spec.sink.topic', priority: 1 },
+  { name: 'Store', type: 'string', jsonPath: '.spec.storeRef.name', priority: 1 },
+  ...lastColumns,
+];
+
+export const STORE_COLUMNS: readonly PrinterColumn[] = [...readyColumns, ...lastColumns];

@@ -1,0 +1,118 @@
+import { resolve } from 'node:path';
+import { checkFlow, checkStore } from './check.ts';
+import type { Check } from './check.ts';
+import { API_VERSION, GROUP } from './fields.ts';
+import type { AggregationFlow } from './flow.ts';
+import { FLOW_KIND, KINDS, STORE_KIND } from './kinds.ts';
+import type { FieldPath, Problem } from './problem.ts';
+import { isObject } from './schema.ts';
+import { SecretManifests } from './secret-manifests.ts';
+import type { SecretReader } from './secrets.ts';
+import type { WindowStore } from './store.ts';
+import { didYouMean, suggest } from './suggest.ts';
+import { expandFolder, fileFault, readText } from './text-file.ts';
+import { parseYaml } from './yaml-file.ts';
+import type { Diagnostic, YamlDocument } from './yaml-file.ts';
+import { findTraps, readBooleansAsKubectl } from './yaml-traps.ts';
+
+const KIND_NAMES = KINDS.map(({ kind }) => kind);
+
+/** What some files hold. A flow or store that fails the schema's check is in `diagnostics` only. */
+export class Manifests {
+  readonly flows: AggregationFlow[] = [];
+  readonly stores: WindowStore[] = [];
+  readonly diagnostics: Diagnostic[] = [];
+  readonly #secrets = new SecretManifests();
+  readonly #places = new Map<object, { document: YamlDocument; base: FieldPath }>();
+
+  get valid(): boolean {
+    return this.diagnostics.every(({ warning }) => warning);
+  }
+
+  /** Reads the Secrets that were among the files. */
+  secretReader(namespace: string): SecretReader {
+    return this.#secrets.reader(namespace);
+  }
+
+  /** Notes problems that a later check found in one of these flows or stores, each at its line. */
+  report(manifest: AggregationFlow | WindowStore, problems: readonly Problem[]): void {
+    const place = this.#places.get(manifest);
+    if (place === undefined) throw new Error(`${manifest.metadata.name} did not come from these files.`);
+    this.#note(place.document, place.base, problems);
+  }
+
+  addText(file: string, text: string): void {
+    for (const document of parseYaml(file, text)) {
+      const error = document.syntaxError();
+      if (error) this.diagnostics.push(error);
+      else this.#addDocument(document);
+    }
+  }
+
+  #addDocument(document: YamlDocument): void {
+    const { tree } = document;
+    if (tree.contents === null) return;
+    readBooleansAsKubectl(tree.contents);
+    let value: unknown;
+    try {
+      value = tree.toJS({ maxAliasCount: 10_000 });
+      // An alias inside its own anchor makes a cycle.
+      JSON.stringify(value);
+    } catch {
+      const message = 'An alias (*name) has no anchor (&name) before it in this document, or expands without end.';
+      return this.#note(document, [], [{ path: [], message }]);
+    }
+    this.#addObject(document, [], value);
+  }
+
+  #addObject(document: YamlDocument, base: FieldPath, value: unknown): void {
+    if (Array.isArray(value)) return value.forEach((item, index) => this.#addObject(document, [...base, index], item));
+    if (!isObject(value)) return;
+    const { kind } = value;
+    if (typeof kind === 'string' && kind.endsWith('List')) return this.#addObject(document, [...base, 'items'], value.items);
+    if (kind === FLOW_KIND.kind) return this.#addChecked(document, base, value, checkFlow, this.flows);
+    if (kind === STORE_KIND.kind) return this.#addChecked(document, base, value, checkStore, this.stores);
+    this.#note(document, base, kind === 'Secret' ? this.#secrets.add(value) : mistakenKind(value));
+  }
+
+  #addChecked<T extends object>(document: YamlDocument, base: FieldPath, value: object, check: Check<T>, found: T[]): void {
+    const node = document.nodeAt(base);
+    const traps = node ? findTraps(node) : [];
+    this.diagnostics.push(...traps.map(({ offset, ...trap }) => document.at(offset, { path: [], ...trap })));
+    if (traps.some(({ warning }) => !warning)) return;
+    const checked = check(value);
+    if (Array.isArray(checked)) return this.#note(document, base, checked);
+    found.push(checked);
+    this.#places.set(checked, { document, base });
+  }
+
+  #note(document: YamlDocument, base: FieldPath, problems: readonly Problem[]): void {
+    const located = problems.map((problem) => document.locate(problem, base));
+    this.diagnostics.push(...located.sort((a, b) => (a.position?.line ?? 0) - (b.position?.line ?? 0)));
+  }
+}
+
+/** Other kinds are passed over, but not what was plainly meant to be one of ours. */
+function mistakenKind({ apiVersion, kind, spec }: Record<string, unknown>): Problem[] {
+  const ours =
+    (typeof apiVersion === 'string' && apiVersion.startsWith(`${GROUP}/`)) ||
+    (typeof kind === 'string' ? suggest(kind, KIND_NAMES) !== undefined : isObject(spec) && 'steps' in spec);
+  if (!ours) return [];
+  const hint = typeof kind === 'string' ? didYouMean(kind, KIND_NAMES) : '';
+  return [{ path: ['kind'], message: `It must be ${KIND_NAMES.join(' or ')}, with apiVersion ${API_VERSION}.${hint}` }];
+}
+
+/** A path is a file, a folder of YAML and JSON files, or `-` for standard input. Faults go to `diagnostics`. */
+export async function readManifests(paths: readonly string[]): Promise<Manifests> {
+  const manifests = new Manifests();
+  const files = (await Promise.all(paths.map((path) => expandFolder(path, /\.(ya?ml|json)$/i)))).flat();
+  for (const path of new Map(files.map((file) => [resolve(file), file])).values()) {
+    const file = path === '-' ? '(standard input)' : path;
+    try {
+      manifests.addText(file, await readText(path));
+    } catch (error) {
+      manifests.diagnostics.push({ file, path: [], message: fileFault(error) });
+    }
+  }
+  return manifests;
+}

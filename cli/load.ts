@@ -1,0 +1,48 @@
+import type { AggregationFlow } from '../api/flow.ts';
+import { readManifests } from '../api/manifests.ts';
+import type { Manifests } from '../api/manifests.ts';
+import { namespaceOf } from '../api/metadata.ts';
+import type { WindowStore } from '../api/store.ts';
+import { didYouMean } from '../api/suggest.ts';
+import { formatDiagnostic } from '../api/yaml-file.ts';
+import { EXIT_USAGE, Failure } from './failure.ts';
+
+export interface LoadOptions {
+  /** The input is a file or a script, so it ends. */
+  readonly finite?: boolean;
+}
+
+/** Reads and fully checks manifests. Warnings go to standard error, and any error ends the command. */
+export async function loadManifests(paths: readonly string[], { finite = false }: LoadOptions = {}): Promise<Manifests> {
+  const manifests = await readManifests(paths);
+  void finite; //PLAN
+  const report = manifests.diagnostics.map(formatDiagnostic).join('\n');
+  if (!manifests.valid) throw new Failure(report, EXIT_USAGE);
+  if (manifests.flows.length + manifests.stores.length === 0) {
+    throw new Failure(`There is no AggregationFlow or WindowStore in ${paths.join(', ')}.`, EXIT_USAGE);
+  }
+  if (report !== '') console.error(report);
+  return manifests;
+}
+
+/** The only flow, or the one that `--flow` names, as `name` or `namespace/name`. */
+export function oneFlow({ flows }: Manifests, name?: string): AggregationFlow {
+  const fullName = (flow: AggregationFlow): string => `${namespaceOf(flow)}/${flow.metadata.name}`;
+  const [flow, ...others] = flows.filter((each) => name === undefined || [each.metadata.name, fullName(each)].includes(name));
+  if (flow && others.length === 0) return flow;
+  if (flows.length === 0) throw new Failure('The files hold no AggregationFlow.', EXIT_USAGE);
+  const names = flows.map((each) => (each.metadata.namespace ? fullName(each) : each.metadata.name));
+  const fault = flow ? 'There is more than one flow. Choose one with --flow.' : `No flow is named "${name}".${didYouMean(name ?? '', names)}`;
+  throw new Failure(`${fault} The files hold ${names.join(', ')}.`, EXIT_USAGE);
+}
+
+/** The store that a flow refers to, or undefined if it refers to none. */
+export function storeOf({ stores }: Manifests, flow: AggregationFlow): WindowStore | undefined {
+  const name = flow.spec.storeRef?.name;
+  if (name === undefined) return undefined;
+  const namespace = namespaceOf(flow);
+  const store = stores.findLast(({ metadata }) => metadata.name === name && (metadata.namespace ?? namespace) === namespace);
+  if (store) return store;
+  const fault = `The flow uses the WindowStore "${name}" of namespace "${namespace}", which is in none of the files.`;
+  throw new Failure(`${fault} Add its manifest to the call.`, EXIT_USAGE);
+}

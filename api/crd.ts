@@ -82,7 +82,11 @@ export function buildJsonSchema(kinds: readonly Kind[]): object {
     allOf: kinds.map((kind) => ({
       if: { type: 'object', required: ['kind'], properties: { kind: { const: kind.kind } } },
       then: mapSchema(manifestSchema(kind), (schema) =>
-        withoutEmpty({ ...standard(schema), 'x-kubernetes-preserve-unknown-fields': undefined, 'x-kubernetes-int-or-string': undefined }),
+        withoutEmpty({
+          ...standard(schema),
+          'x-kubernetes-preserve-unknown-fields': undefined,
+          'x-kubernetes-int-or-string': undefined,
+        }),
       ),
     })),
   };

@@ -69,13 +69,20 @@ export class Manifests {
     if (Array.isArray(value)) return value.forEach((item, index) => this.#addObject(document, [...base, index], item));
     if (!isObject(value)) return;
     const { kind } = value;
-    if (typeof kind === 'string' && kind.endsWith('List')) return this.#addObject(document, [...base, 'items'], value.items);
+    if (typeof kind === 'string' && kind.endsWith('List'))
+      return this.#addObject(document, [...base, 'items'], value.items);
     if (kind === FLOW_KIND.kind) return this.#addChecked(document, base, value, checkFlow, this.flows);
     if (kind === STORE_KIND.kind) return this.#addChecked(document, base, value, checkStore, this.stores);
     this.#note(document, base, kind === 'Secret' ? this.#secrets.add(value) : mistakenKind(value));
   }
 
-  #addChecked<T extends object>(document: YamlDocument, base: FieldPath, value: object, check: Check<T>, found: T[]): void {
+  #addChecked<T extends object>(
+    document: YamlDocument,
+    base: FieldPath,
+    value: object,
+    check: Check<T>,
+    found: T[],
+  ): void {
     const node = document.nodeAt(base);
     const traps = node ? findTraps(node) : [];
     this.diagnostics.push(...traps.map(({ offset, ...trap }) => document.at(offset, { path: [], ...trap })));

@@ -25,7 +25,11 @@ class ReferencePage {
   readonly #titles = new Map<string, string>();
 
   addKind({ kind, description, shortNames, rules, spec, status }: Kind): void {
-    const facts = [description, `Short names: ${shortNames.map(code).join(', ')}.`, ...rules.map(({ message }) => message)];
+    const facts = [
+      description,
+      `Short names: ${shortNames.map(code).join(', ')}.`,
+      ...rules.map(({ message }) => message),
+    ];
     this.blocks.push(`## ${kind}`, facts.join(' '));
     this.#addObject(`${kind} spec`, spec);
     this.#addObject(`${kind} status`, status);
@@ -40,7 +44,10 @@ class ReferencePage {
       return [code(name), type, byDefault, field.description ?? ''];
     });
     const table = [['Field', 'Type', 'Default', 'Meaning'], ['---', '---', '---', '---'], ...rows];
-    this.blocks.push(`### ${title}`, table.map((row) => `| ${row.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`).join('\n'));
+    this.blocks.push(
+      `### ${title}`,
+      table.map((row) => `| ${row.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`).join('\n'),
+    );
     const rules = (schema.rules ?? []).map(({ message }) => `- ${message}`);
     if (rules.length > 0) this.blocks.push(rules.join('\n'));
     for (const [childTitle, child] of sections) this.#addObject(childTitle, child);
@@ -49,7 +56,8 @@ class ReferencePage {
   #typeOf(schema: Schema, title: string, sections: [string, Schema][]): string {
     const { items, additionalProperties, properties = {} } = schema;
     if (items) return `list of ${this.#typeOf(items, title, sections)}`;
-    if (typeof additionalProperties === 'object') return `map of ${this.#typeOf(additionalProperties, title, sections)}`;
+    if (typeof additionalProperties === 'object')
+      return `map of ${this.#typeOf(additionalProperties, title, sections)}`;
     const names = Object.keys(properties).join();
     if (names === '') return scalarType(schema);
     if (names === 'name,key') return 'Secret key';
@@ -65,7 +73,8 @@ class ReferencePage {
 
 function scalarType({ enum: values, textKind, type, minimum, maximum, additionalProperties }: Schema): string {
   if (values) return values.map(code).join(', ');
-  if (type === 'integer') return Number(maximum) < 2 ** 31 - 1 ? `integer, ${Number(minimum)} to ${Number(maximum)}` : type;
+  if (type === 'integer')
+    return Number(maximum) < 2 ** 31 - 1 ? `integer, ${Number(minimum)} to ${Number(maximum)}` : type;
   if (additionalProperties === false) return code('{}');
   return textKind ?? type ?? 'quantity';
 }

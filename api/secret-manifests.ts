@@ -39,12 +39,17 @@ export class SecretManifests {
 
   /** A Secret that names no namespace serves any, as it would if it were applied with the flow. */
   #read(namespace: string, { name, key }: SecretRef): string {
-    const secret = this.#secrets.findLast((found) => found.name === name && (found.namespace ?? namespace) === namespace);
+    const secret = this.#secrets.findLast(
+      (found) => found.name === name && (found.namespace ?? namespace) === namespace,
+    );
     if (secret === undefined) {
-      throw new Error(`The Secret "${name}" of namespace "${namespace}" is in none of the files. Add its manifest to the call.`);
+      throw new Error(
+        `The Secret "${name}" of namespace "${namespace}" is in none of the files. Add its manifest to the call.`,
+      );
     }
     const value = secret.values.get(key);
-    if (value === undefined) throw new Error(`The Secret "${name}" has no key "${key}".${didYouMean(key, secret.values.keys())}`);
+    if (value === undefined)
+      throw new Error(`The Secret "${name}" has no key "${key}".${didYouMean(key, secret.values.keys())}`);
     return value;
   }
 }

@@ -55,7 +55,8 @@ export class YamlDocument {
   /** Points at the field, or else at the nearest one above it that is written. `base` is where `problem.path` starts. */
   locate(problem: Problem, base: FieldPath = []): Diagnostic {
     const { offset, value } = this.#find([...base, ...problem.path]);
-    if (problem.column === undefined || !isScalar(value) || typeof value.value !== 'string') return this.at(offset, problem);
+    if (problem.column === undefined || !isScalar(value) || typeof value.value !== 'string')
+      return this.at(offset, problem);
     const message = problem.message + quotingHint(value);
     return { ...this.at(this.#offsetWithin(value, problem.column), { ...problem, message }), excerpt: value.value };
   }
@@ -78,7 +79,8 @@ export class YamlDocument {
   }
 
   #field(map: YAMLMap, name: string): Pair | undefined {
-    const named = (wanted: string): Pair | undefined => map.items.find(({ key }) => isScalar(key) && key.source === wanted);
+    const named = (wanted: string): Pair | undefined =>
+      map.items.find(({ key }) => isScalar(key) && key.source === wanted);
     const merged = this.#resolve(named('<<')?.value);
     const parents = isSeq(merged) ? merged.items.map((item) => this.#resolve(item)) : [merged];
     return named(name) ?? parents.map((parent) => isMap(parent) && this.#field(parent, name)).find((pair) => !!pair);

@@ -14,12 +14,14 @@ const KUBECTL_FALSE = /^(n|N|no|No|NO|off|Off|OFF)$/;
 
 /** Some of the parser's messages quote the file, which may be a Secret. Those are replaced or cut. */
 export function syntaxMessage({ code, message }: YAMLError, line: string): string {
-  if (/\{\{.*\}\}/.test(line) && /\{\{-? ?[.$a-z]/.test(line)) return 'This looks like a template. Render it first, as with "helm template".';
+  if (/\{\{.*\}\}/.test(line) && /\{\{-? ?[.$a-z]/.test(line))
+    return 'This looks like a template. Render it first, as with "helm template".';
   if (line.startsWith('```')) return 'This is a Markdown fence, not YAML. Remove it.';
   if (/^(<{7}|={7}|>{7})/.test(line)) return 'This is the mark of a merge conflict. Resolve it.';
   if (code === 'TAG_RESOLVE_FAILED') return `YAML reads a leading "!" as a tag. ${QUOTE_IT}`;
   if (code === 'TAB_AS_INDENT') return 'YAML is indented with spaces, and this line has a tab.';
-  if (code === 'DUPLICATE_KEY') return 'This field is written twice. If a new manifest starts here, put a line of "---" before it.';
+  if (code === 'DUPLICATE_KEY')
+    return 'This field is written twice. If a new manifest starts here, put a line of "---" before it.';
   if (code === 'BLOCK_AS_IMPLICIT_KEY') {
     return `YAML reads ": " inside a value as the start of a map. ${QUOTE_IT} If it is no value, check the indentation of the next line.`;
   }
@@ -35,7 +37,9 @@ export function quotingHint({ type, value, comment }: Scalar): string {
     return ` YAML takes the quotes off, so this is a name and not text. For the text, write '"${text}"'.`;
   }
   const openString = /["']/.test(withoutStrings(text));
-  return type === Scalar.PLAIN && comment && openString ? ` YAML reads " #" as the start of a comment. ${QUOTE_IT}` : '';
+  return type === Scalar.PLAIN && comment && openString
+    ? ` YAML reads " #" as the start of a comment. ${QUOTE_IT}`
+    : '';
 }
 
 export function findTraps(root: Node): Trap[] {
@@ -47,7 +51,8 @@ export function findTraps(root: Node): Trap[] {
     Scalar(role, { type, value, range }) {
       const offset = range?.[0] ?? 0;
       if (type !== Scalar.PLAIN || typeof value !== 'string' || role !== 'key') return;
-      if (value.startsWith('\u00a0')) traps.push({ offset, message: 'This line is indented with no-break spaces. Use plain ones.' });
+      if (value.startsWith('\u00a0'))
+        traps.push({ offset, message: 'This line is indented with no-break spaces. Use plain ones.' });
       if (!KUBECTL_TRUE.test(value) && !KUBECTL_FALSE.test(value)) return;
       const message = `kubectl reads the name ${value} as ${KUBECTL_TRUE.test(value)}. Write "${value}", in quotes.`;
       traps.push({ offset, message, warning: true });
@@ -70,8 +75,10 @@ export function readBooleansAsKubectl(root: Node): void {
 function splitAtComma({ items }: YAMLMap): Trap[] {
   return items.flatMap(({ value }, index) => {
     const nextHasNoValue = items[index + 1]?.value === null;
-    if (!nextHasNoValue || !isScalar(value) || value.type !== Scalar.PLAIN || !isUnclosed(String(value.value))) return [];
-    const message = 'Inside { }, YAML ends a value at a comma, which cuts this expression in two. Put it in single quotes, or give each field its own line without the braces.';
+    if (!nextHasNoValue || !isScalar(value) || value.type !== Scalar.PLAIN || !isUnclosed(String(value.value)))
+      return [];
+    const message =
+      'Inside { }, YAML ends a value at a comma, which cuts this expression in two. Put it in single quotes, or give each field its own line without the braces.';
     return [{ offset: value.range?.[0] ?? 0, message }];
   });
 }

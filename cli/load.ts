@@ -13,7 +13,10 @@ export interface LoadOptions {
 }
 
 /** Reads and fully checks manifests. Warnings go to standard error, and any error ends the command. */
-export async function loadManifests(paths: readonly string[], { finite = false }: LoadOptions = {}): Promise<Manifests> {
+export async function loadManifests(
+  paths: readonly string[],
+  { finite = false }: LoadOptions = {},
+): Promise<Manifests> {
   const manifests = await readManifests(paths);
   void finite; //PLAN
   const report = manifests.diagnostics.map(formatDiagnostic).join('\n');
@@ -28,11 +31,15 @@ export async function loadManifests(paths: readonly string[], { finite = false }
 /** The only flow, or the one that `--flow` names, as `name` or `namespace/name`. */
 export function oneFlow({ flows }: Manifests, name?: string): AggregationFlow {
   const fullName = (flow: AggregationFlow): string => `${namespaceOf(flow)}/${flow.metadata.name}`;
-  const [flow, ...others] = flows.filter((each) => name === undefined || [each.metadata.name, fullName(each)].includes(name));
+  const [flow, ...others] = flows.filter(
+    (each) => name === undefined || [each.metadata.name, fullName(each)].includes(name),
+  );
   if (flow && others.length === 0) return flow;
   if (flows.length === 0) throw new Failure('The files hold no AggregationFlow.', EXIT_USAGE);
   const names = flows.map((each) => (each.metadata.namespace ? fullName(each) : each.metadata.name));
-  const fault = flow ? 'There is more than one flow. Choose one with --flow.' : `No flow is named "${name}".${didYouMean(name ?? '', names)}`;
+  const fault = flow
+    ? 'There is more than one flow. Choose one with --flow.'
+    : `No flow is named "${name}".${didYouMean(name ?? '', names)}`;
   throw new Failure(`${fault} The files hold ${names.join(', ')}.`, EXIT_USAGE);
 }
 
@@ -41,7 +48,9 @@ export function storeOf({ stores }: Manifests, flow: AggregationFlow): WindowSto
   const name = flow.spec.storeRef?.name;
   if (name === undefined) return undefined;
   const namespace = namespaceOf(flow);
-  const store = stores.findLast(({ metadata }) => metadata.name === name && (metadata.namespace ?? namespace) === namespace);
+  const store = stores.findLast(
+    ({ metadata }) => metadata.name === name && (metadata.namespace ?? namespace) === namespace,
+  );
   if (store) return store;
   const fault = `The flow uses the WindowStore "${name}" of namespace "${namespace}", which is in none of the files.`;
   throw new Failure(`${fault} Add its manifest to the call.`, EXIT_USAGE);

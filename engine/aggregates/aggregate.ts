@@ -1,5 +1,6 @@
 import type { Reader, Writer } from 'protobufjs/minimal.js';
-import type { Expression, Scope } from '../expressions/expression.ts';
+import type { Expression } from '../expressions/compile.ts';
+import type { Scope } from '../expressions/scope.ts';
 import type { Value } from '../values/value.ts';
 
 /** Where an event stands among all others. The caller may reuse one object, so an aggregate copies what it keeps. */
@@ -31,7 +32,7 @@ export interface Fold<State = unknown, Input = unknown> {
   encode(state: State, writer: Writer): void;
   /** Reads fields up to the position `end`. It keeps no reference to the reader's bytes. */
   decode(reader: Reader, end: number): State;
-  /** As `encode` and `decode`, for the `Input` message. */
+  /** As `encode` and `decode`, for the `AggregateInput` message. */
   encodeInput(input: Input, writer: Writer): void;
   decodeInput(reader: Reader, end: number): Input;
 

@@ -1,0 +1,31 @@
+import type { Fold } from './aggregate.ts';
+import { readCount, tag, unknownField, VARINT, writeCount } from './wire.ts';
+
+const COUNT = tag(1, VARINT);
+
+export const countFold: Fold<{ count: number }, true> = {
+  scalar: true,
+  ordered: false,
+  create: () => ({ count: 0 }),
+  add(state) {
+    state.count++;
+  },
+  merge(into, from) {
+    into.count += from.count;
+  },
+  result: (state) => state.count,
+  encode(state, writer) {
+    if (state.count !== 0) writeCount(writer.uint32(COUNT), state.count);
+  },
+  decode(reader, end) {
+    let count = 0;
+    while (reader.pos < end) {
+      const found = reader.uint32();
+      if (found !== COUNT) throw unknownField(found);
+      count = readCount(reader);
+    }
+    return { count };
+  },
+  encodeInput() {},
+  decodeInput: () => true,
+};

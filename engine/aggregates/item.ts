@@ -1,0 +1,89 @@
+import type { Reader, Writer } from 'protobufjs/minimal.js';
+import { readValue, writeValue } from '../values/codec.ts';
+import { printJson } from '../values/json.ts';
+import { compareStrings, compareValues } from '../values/order.ts';
+import { Timestamp, type Value } from '../values/value.ts';
+import type { Order } from './aggregate.ts';
+import { DELIMITED, FIXED64, tag, unknownField, VARINT } from './wire.ts';
+
+const VALUE = tag(1, DELIMITED);
+const BY = tag(2, DELIMITED);
+const TIME = tag(3, FIXED64);
+const TOPIC = tag(4, DELIMITED);
+const PARTITION = tag(5, VARINT);
+const OFFSET = tag(6, FIXED64);
+const ITEM = tag(7, FIXED64);
+
+/** A value and what it is ranked by: null where that is its event's time. */
+export interface Ranked {
+  readonly value: Value;
+  readonly by: Value;
+}
+
+/** A value that an aggregate keeps. It never changes, so states may share it. */
+export interface Item extends Ranked, Order {}
+
+/** Negative if `input`, from the event at `order`, comes before `kept`. Zero only if either can stand for the other. */
+export type Ranking = (input: Ranked, order: Order, kept: Item) => number;
+
+export function itemOf({ value, by }: Ranked, { time, topic, partition, offset, item }: Order): Item {
+  return { value, by, time, topic, partition, offset, item };
+}
+
+export const earliestFirst: Ranking = (input, order, kept) => order.time - kept.time || breakTie(input, order, kept);
+export const latestFirst: Ranking = (input, order, kept) => -earliestFirst(input, order, kept);
+export const lowestFirst: Ranking = (input, order, kept) =>
+  compareValues(input.by, kept.by) || breakTie(input, order, kept);
+export const highestFirst: Ranking = (input, order, kept) =>
+  compareValues(kept.by, input.by) || breakTie(input, order, kept);
+
+function breakTie(input: Ranked, order: Order, kept: Item): number {
+  if (order.topic !== kept.topic) return order.topic < kept.topic ? -1 : 1;
+  return (
+    order.partition - kept.partition ||
+    order.offset - kept.offset ||
+    order.item - kept.item ||
+    // An earlier step's results may share a place.
+    order.time - kept.time ||
+    compareStrictly(input.value, kept.value)
+  );
+}
+
+/** `compareValues`, but it also tells apart equal values that are written differently, such as 1 and decimal(1). */
+export function compareStrictly(a: Value, b: Value): number {
+  if (a === b) return 0;
+  const order = compareValues(a, b);
+  return order !== 0 || a instanceof Timestamp ? order : compareStrings(printJson(a), printJson(b));
+}
+
+export function encodeRanked(input: Ranked, writer: Writer): void {
+  writeValue(writer.uint32(VALUE), input.value);
+  if (input.by !== null) writeValue(writer.uint32(BY), input.by);
+}
+
+/** The topic is left out where it is `usualTopic`. */
+export function encodeItem(item: Item, writer: Writer, usualTopic = ''): void {
+  encodeRanked(item, writer);
+  writer.uint32(TIME).double(item.time);
+  if (item.topic !== usualTopic) writer.uint32(TOPIC).string(item.topic);
+  if (item.partition !== 0) writer.uint32(PARTITION).sint32(item.partition);
+  if (item.offset !== 0) writer.uint32(OFFSET).double(item.offset);
+  if (item.item !== 0) writer.uint32(ITEM).double(item.item);
+}
+
+/** Also reads what `encodeRanked` wrote. */
+export function decodeItem(reader: Reader, end: number, usualTopic = ''): Item {
+  const item = { value: null as Value, by: null as Value, time: 0, topic: usualTopic, partition: 0, offset: 0, item: 0 };
+  while (reader.pos < end) {
+    const found = reader.uint32();
+    if (found === VALUE) item.value = readValue(reader);
+    else if (found === BY) item.by = readValue(reader);
+    else if (found === TIME) item.time = reader.double();
+    else if (found === TOPIC) item.topic = reader.string();
+    else if (found === PARTITION) item.partition = reader.sint32();
+    else if (found === OFFSET) item.offset = reader.double();
+    else if (found === ITEM) item.item = reader.double();
+    else throw unknownField(found);
+  }
+  return item;
+}

@@ -1,0 +1,118 @@
+import type { Reader, Writer } from 'protobufjs/minimal.js';
+import type { Fold } from './aggregate.ts';
+import { decodeValueInput, DELIMITED, encodeValueInput, FIXED64, readCount, readEnd, tag } from './wire.ts';
+import { unknownField, writeCount } from './wire.ts';
+
+const BUCKETS = tag(1, DELIMITED);
+const COUNTS = tag(2, DELIMITED);
+const LOWEST = tag(3, FIXED64);
+const HIGHEST = tag(4, FIXED64);
+
+/** A double's high word has 20 bits of mantissa. Keeping 7 of them rounds a value by at most 1/256. */
+const DROPPED_BITS = 13;
+/** Enough for every value over 38 powers of ten. */
+const MAX_BUCKETS = 16_384;
+
+/** A histogram with buckets of equal relative width, as in DDSketch. */
+interface Histogram {
+  readonly counts: Map<number, number>;
+  lowest: number;
+  highest: number;
+}
+
+/** The value that `q` of all are at or below, as SQL's `percentile_disc` has it. */
+export function quantileFold(q: number): Fold<Histogram, number> {
+  // Buckets come from a double's own bits: `Math.log` may differ in its last digit from one machine to the next.
+  const bits = new DataView(new ArrayBuffer(8));
+
+  function bucketOf(value: number): number {
+    bits.setFloat64(0, Math.abs(value));
+    const bucket = (bits.getInt32(0) + (1 << (DROPPED_BITS - 1))) >> DROPPED_BITS;
+    return value < 0 ? 0 - bucket : bucket;
+  }
+
+  function valueOf(bucket: number): number {
+    bits.setInt32(0, Math.abs(bucket) << DROPPED_BITS);
+    bits.setInt32(4, 0);
+    return Math.sign(bucket) * bits.getFloat64(0);
+  }
+
+  return {
+    scalar: true,
+    ordered: false,
+    create,
+    add(state, input) {
+      addTo(state, bucketOf(input), 1);
+      state.lowest = Math.min(state.lowest, input);
+      state.highest = Math.max(state.highest, input);
+    },
+    merge(into, from) {
+      from.counts.forEach((count, bucket) => addTo(into, bucket, count));
+      into.lowest = Math.min(into.lowest, from.lowest);
+      into.highest = Math.max(into.highest, from.highest);
+    },
+    result(state) {
+      if (state.counts.size === 0) return null;
+      collapse(state);
+      let total = 0;
+      for (const count of state.counts.values()) total += count;
+      // As doubles, 0.07 * 100 is a little over 7.
+      let rank = Math.ceil(q * total * (1 - 2 * Number.EPSILON));
+      if (rank <= 1) return state.lowest;
+      if (rank >= total) return state.highest;
+      const buckets = Int32Array.from(state.counts.keys()).sort();
+      const found = buckets.find((bucket) => (rank -= state.counts.get(bucket) ?? 0) <= 0) ?? 0;
+      return Math.max(state.lowest, Math.min(state.highest, valueOf(found)));
+    },
+    encode,
+    decode,
+    encodeInput: encodeValueInput,
+    decodeInput: decodeValueInput,
+  };
+}
+
+function create(): Histogram {
+  return { counts: new Map(), lowest: Infinity, highest: -Infinity };
+}
+
+function addTo(state: Histogram, bucket: number, count: number): void {
+  if (state.counts.set(bucket, (state.counts.get(bucket) ?? 0) + count).size > 2 * MAX_BUCKETS) collapse(state);
+}
+
+/** Counts the buckets nearest zero as zero. Which ones stay depends on the values alone, not on their order. */
+function collapse({ counts }: Histogram): void {
+  if (counts.size <= MAX_BUCKETS) return;
+  const farthestFirst = [...counts.keys()].sort((a, b) => Math.abs(b) - Math.abs(a) || b - a);
+  let zeros = 0;
+  for (const bucket of farthestFirst.slice(MAX_BUCKETS)) {
+    zeros += counts.get(bucket) ?? 0;
+    counts.delete(bucket);
+  }
+  counts.set(0, zeros);
+}
+
+function encode(state: Histogram, writer: Writer): void {
+  if (state.counts.size === 0) return;
+  collapse(state);
+  writer.uint32(BUCKETS).fork();
+  for (const bucket of state.counts.keys()) writer.sint32(bucket);
+  writer.ldelim().uint32(COUNTS).fork();
+  for (const count of state.counts.values()) writeCount(writer, count);
+  writer.ldelim().uint32(LOWEST).double(state.lowest).uint32(HIGHEST).double(state.highest);
+}
+
+function decode(reader: Reader, end: number): Histogram {
+  const state = create();
+  const buckets: number[] = [];
+  const counts: number[] = [];
+  while (reader.pos < end) {
+    const found = reader.uint32();
+    if (found === LOWEST) state.lowest = reader.double();
+    else if (found === HIGHEST) state.highest = reader.double();
+    else if (found === BUCKETS) for (const stop = readEnd(reader); reader.pos < stop; ) buckets.push(reader.sint32());
+    else if (found === COUNTS) for (const stop = readEnd(reader); reader.pos < stop; ) counts.push(readCount(reader));
+    else throw unknownField(found);
+  }
+  buckets.forEach((bucket, at) => state.counts.set(bucket, counts[at] ?? 0));
+  return state;
+}

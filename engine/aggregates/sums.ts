@@ -1,0 +1,149 @@
+import type { Reader, Writer } from 'protobufjs/minimal.js';
+import { divideDecimals } from '../values/decimal.ts';
+import type { Numeric } from '../values/order.ts';
+import type { Value } from '../values/value.ts';
+import type { Fold } from './aggregate.ts';
+import { Total } from './total.ts';
+import { decodeValueInput, DELIMITED, encodeValueInput, readCount, readEnd, tag, VARINT, writeCount } from './wire.ts';
+
+const COUNT = tag(7, VARINT);
+const SQUARES = tag(8, DELIMITED);
+
+/** Integers below this have a square that is a safe integer. */
+const SMALL_ROOT = 2 ** 26;
+const SPLITTER = 2 ** 27 + 1;
+
+class Mean extends Total {
+  count = 0;
+}
+
+class Spread extends Mean {
+  readonly squares = new Total();
+}
+
+const OVER_NUMBERS = {
+  scalar: true,
+  ordered: false,
+  encodeInput: encodeValueInput,
+  decodeInput: decodeValueInput<Numeric>,
+};
+
+export const sumFold: Fold<Total, Numeric> = {
+  ...OVER_NUMBERS,
+  create: () => new Total(),
+  add: (state, input) => state.add(input),
+  merge: (into, from) => into.merge(from),
+  result: (state) => state.value(),
+  encode: (state, writer) => state.encode(writer),
+  decode(reader, end) {
+    const state = new Total();
+    while (reader.pos < end) state.decodeField(reader.uint32(), reader);
+    return state;
+  },
+};
+
+export const avgFold: Fold<Mean, Numeric> = {
+  ...OVER_NUMBERS,
+  create: () => new Mean(),
+  add(state, input) {
+    state.count++;
+    state.add(input);
+  },
+  merge: mergeMean,
+  result: average,
+  encode: encodeMean,
+  decode(reader, end) {
+    const state = new Mean();
+    while (reader.pos < end) decodeMeanField(state, reader.uint32(), reader);
+    return state;
+  },
+};
+
+/** From the exact sum and sum of squares. Welford's method is as accurate, but its last digits depend on the order. */
+export const stddevFold: Fold<Spread, Numeric> = {
+  ...OVER_NUMBERS,
+  create: () => new Spread(),
+  add(state, input) {
+    state.count++;
+    state.add(input);
+    addSquare(state.squares, input);
+  },
+  merge(into, from) {
+    mergeMean(into, from);
+    into.squares.merge(from.squares);
+  },
+  result: sampleDeviation,
+  encode(state, writer) {
+    encodeMean(state, writer);
+    state.squares.encode(writer.uint32(SQUARES).fork());
+    writer.ldelim();
+  },
+  decode(reader, end) {
+    const state = new Spread();
+    while (reader.pos < end) {
+      const found = reader.uint32();
+      if (found !== SQUARES) decodeMeanField(state, found, reader);
+      else for (const stop = readEnd(reader); reader.pos < stop; ) state.squares.decodeField(reader.uint32(), reader);
+    }
+    return state;
+  },
+};
+
+function mergeMean(into: Mean, from: Mean): void {
+  into.count += from.count;
+  into.merge(from);
+}
+
+function encodeMean(state: Mean, writer: Writer): void {
+  state.encode(writer);
+  writeCount(writer.uint32(COUNT), state.count);
+}
+
+function decodeMeanField(state: Mean, found: number, reader: Reader): void {
+  if (found === COUNT) state.count = readCount(reader);
+  else state.decodeField(found, reader);
+}
+
+function average(state: Mean): Value {
+  if (state.count === 0) return null;
+  const sum = state.value();
+  if (typeof sum === 'object') return divideDecimals(sum, state.count);
+  const mean = Number(sum) / state.count;
+  if (Number.isFinite(mean)) return mean;
+  // The sum may be past the largest double while the mean is not.
+  const exact = state.exactly();
+  return exact === null ? mean : Number(exact[0] / (exact[1] * BigInt(state.count)));
+}
+
+function addSquare(squares: Total, root: Numeric): void {
+  if (typeof root === 'object') squares.add(root.times(root));
+  else if (typeof root === 'bigint') squares.add(root * root);
+  else if (Number.isInteger(root)) squares.add(Math.abs(root) < SMALL_ROOT ? root * root : BigInt(root) ** 2n);
+  else {
+    // Dekker's split: each half has 26 bits, so the three products are exact.
+    const high = SPLITTER * root - (SPLITTER * root - root);
+    const low = root - high;
+    squares.add(high * high);
+    squares.add(2 * high * low);
+    squares.add(low * low);
+  }
+}
+
+function sampleDeviation(state: Spread): Value {
+  if (state.count < 2) return null;
+  const sum = state.exactly();
+  const squares = state.squares.exactly();
+  if (sum === null || squares === null) return NaN;
+  const count = BigInt(state.count);
+  const spread = count * squares[0] * sum[1] ** 2n - sum[0] ** 2n * squares[1];
+  return spread <= 0n ? 0 : rootOfRatio(spread, count * (count - 1n) * squares[1] * sum[1] ** 2n);
+}
+
+/** The same for any two fractions of equal value, and safe from overflow on the way. */
+function rootOfRatio(numerator: bigint, denominator: bigint): number {
+  const shift = 4 * (32 + denominator.toString(16).length - numerator.toString(16).length);
+  const [top, bottom] = shift >= 0 ? [numerator << BigInt(shift), denominator] : [numerator, denominator << BigInt(-shift)];
+  // The last bit stands for the remainder, so that the quotient is rounded only once.
+  const quotient = (top / bottom) | (top % bottom === 0n ? 0n : 1n);
+  return Math.sqrt(Number(quotient)) * 2 ** (-shift / 2);
+}

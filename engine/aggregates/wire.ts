@@ -1,0 +1,54 @@
+import type { Reader, Writer } from 'protobufjs/minimal.js';
+import { readValue, writeValue } from '../values/codec.ts';
+import type { Value } from '../values/value.ts';
+
+export const VARINT = 0;
+export const FIXED64 = 1;
+export const DELIMITED = 2;
+
+export function tag(field: number, wireType: number): number {
+  return (field << 3) | wireType;
+}
+
+/** A uint64, without the object that the library makes for each. */
+export function writeCount(writer: Writer, count: number): void {
+  if (count <= 0xffffffff) writer.uint32(count);
+  else writer.uint64(count);
+}
+
+export function readCount(reader: Reader): number {
+  let count = 0;
+  for (let scale = 1; ; scale *= 128) {
+    const byte = reader.buf[reader.pos++];
+    if (byte === undefined) throw new RangeError('a stored aggregate is cut short');
+    count += (byte & 127) * scale;
+    if (byte < 128) return count;
+  }
+}
+
+/** Reads the length of a nested message or a packed field, and gives the position at which it ends. */
+export function readEnd(reader: Reader): number {
+  return reader.uint32() + reader.pos;
+}
+
+/** Skipping a field would give a wrong total in silence. */
+export function unknownField(found: number): Error {
+  return new Error(`a stored aggregate has the unknown field ${found >>> 3}: it is damaged, or a newer release wrote it`);
+}
+
+const VALUE = tag(1, DELIMITED);
+
+/** The codec of an `AggregateInput` message that holds one value. */
+export function encodeValueInput(input: Value, writer: Writer): void {
+  writeValue(writer.uint32(VALUE), input);
+}
+
+export function decodeValueInput<Input extends Value>(reader: Reader, end: number): Input {
+  let input: Value = null;
+  while (reader.pos < end) {
+    const found = reader.uint32();
+    if (found !== VALUE) throw unknownField(found);
+    input = readValue(reader);
+  }
+  return input as Input;
+}

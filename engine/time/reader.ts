@@ -1,0 +1,125 @@
+import { Refusal } from '../refusal.ts';
+import { quote } from '../values/json.ts';
+import { Decimal, describeKind, Timestamp, type Value } from '../values/value.ts';
+import { bigintToMillis, hasLostDigits, isNumberText, numberToMillis, plausibleUnit, textToMillis } from './epoch.ts';
+import type { EpochUnit } from './epoch.ts';
+import { parseIsoTime } from './iso.ts';
+import { compilePattern } from './pattern.ts';
+import { TimeZone } from './zone.ts';
+
+export type TimeFormat = 'Auto' | 'Rfc3339' | EpochUnit;
+
+export interface TimeReaderOptions {
+  readonly format?: TimeFormat | undefined;
+  /** strftime directives. It takes the place of `format`. */
+  readonly pattern?: string | undefined;
+  /** For times written with no zone. */
+  readonly timeZone?: string | undefined;
+}
+
+/** Gives whole epoch milliseconds, or throws a `BadTime` refusal. */
+export type TimeReader = (value: Value) => number;
+
+/** The years 1 to 9999, which is what a CEL timestamp holds. */
+const EARLIEST = -62_135_596_800_000;
+const LATEST = 253_402_300_799_999;
+const MAX_TEXT_LENGTH = 100;
+const YEAR_FIRST = /^\s*\d{4}[-/.]\d\d?[-/.]\d/;
+const YEAR_LAST = /^\s*\d\d?([-/.])\d\d?\1\d\d/;
+
+/** Throws a RangeError for a zone that fails `isTimeZone`, or a pattern that has a `patternProblem`. */
+export function compileTimeReader({ format = 'Auto', pattern, timeZone }: TimeReaderOptions): TimeReader {
+  const zone = timeZone === undefined || timeZone === 'UTC' ? undefined : new TimeZone(timeZone);
+  const readText = rememberLast(pattern === undefined ? textReader(format, zone) : patternReader(pattern, zone));
+
+  const read = (value: Value): number => {
+    if (typeof value === 'string') return readText(value);
+    if (typeof value === 'number' && pattern === undefined) return numberToMillis(value, unitOf(value, format));
+    if (typeof value === 'bigint' && pattern === undefined) return bigintToMillis(value, unitOf(value, format));
+    if (value instanceof Timestamp) return value.millis;
+    if (typeof value === 'number' || typeof value === 'bigint' || value instanceof Decimal) {
+      return readText(value.toString());
+    }
+    if (value === null) throw badTime('the time is missing or null: check source.time.from');
+    throw badTime(`the time is ${describeKind(value)}, not a string or a number: check source.time.from`);
+  };
+
+  return (value) => {
+    const time = read(value);
+    if (time >= EARLIEST && time <= LATEST) return time + 0;
+    const shown = typeof value === 'object' ? '' : ` ${value}`;
+    throw badTime(`the time${shown} is not within the years 1 to 9999: check source.time.format, now ${format}`);
+  };
+}
+
+function unitOf(count: number | bigint | string, format: TimeFormat): EpochUnit {
+  if (format !== 'Auto' && format !== 'Rfc3339') return format;
+  const unit = plausibleUnit(Number(count));
+  if (format === 'Rfc3339') {
+    throw badTime(`the time ${count} is a number, but source.time.format is Rfc3339: set it to ${unit ?? 'its unit'}`);
+  }
+  if (unit !== undefined) return unit;
+  throw badTime(
+    `the time ${count} is not from 1980 to 2199 in any unit: set source.time.format to Seconds, Millis, Micros ` +
+      'or Nanos, or for a date such as 20240131 set source.time.pattern to "%Y%m%d"',
+  );
+}
+
+function textReader(format: TimeFormat, zone: TimeZone | undefined): (text: string) => number {
+  const readsDates = format === 'Auto' || format === 'Rfc3339';
+  return (text) => {
+    // The usual date is told from a number by one character.
+    const digits = text.charAt(4) === '-' ? '' : text.trim();
+    if (isNumberText(digits)) return readNumberText(digits, unitOf(digits, format));
+    const time = parseIsoTime(text, zone);
+    if (Number.isNaN(time) && readsDates) throw badTime(`the time ${quote(text)} ${whyNotIso(text)}`);
+    if (readsDates) return time;
+    throw badTime(`the time ${quote(text)} is not a number, but source.time.format is ${format}: try Auto`);
+  };
+}
+
+function readNumberText(text: string, unit: EpochUnit): number {
+  if (!hasLostDigits(text, unit)) return textToMillis(text, unit);
+  throw badTime(`the time ${text} has been rounded, as a spreadsheet does it: export it with all of its digits`);
+}
+
+function whyNotIso(text: string): string {
+  const mark = YEAR_LAST.exec(text)?.[1];
+  if (mark !== undefined) {
+    const [dayFirst, monthFirst] = [`%d${mark}%m${mark}%Y`, `%m${mark}%d${mark}%Y`];
+    return `may have the day or the month first: set source.time.pattern, as in "${dayFirst} %H:%M" or "${monthFirst} %H:%M"`;
+  }
+  if (text.trim() === '') return 'is empty';
+  if (YEAR_FIRST.test(text)) {
+    return 'is not a real date and time, or has a zone that is not Z, UTC or an offset such as +09:00';
+  }
+  return 'is neither ISO 8601 nor an epoch number: set source.time.pattern, as in "%d %b %Y %H:%M:%S"';
+}
+
+function patternReader(pattern: string, zone: TimeZone | undefined): (text: string) => number {
+  const read = compilePattern(pattern, zone);
+  return (text) => {
+    const time = read(text);
+    if (!Number.isNaN(time)) return time;
+    throw badTime(`the time ${quote(text)} is not a real date and time in source.time.pattern ${quote(pattern)}`);
+  };
+}
+
+/** Neighbouring events often carry the same text. */
+function rememberLast(read: (text: string) => number): (text: string) => number {
+  let lastText: string | undefined;
+  let lastTime = NaN;
+  return (text) => {
+    if (text === lastText) return lastTime;
+    if (text.length > MAX_TEXT_LENGTH) {
+      throw badTime(`${quote(text.slice(0, 40))}... is too long to be a time: check source.time.from`);
+    }
+    lastTime = read(text);
+    lastText = text;
+    return lastTime;
+  };
+}
+
+function badTime(message: string): Refusal {
+  return new Refusal('BadTime', message);
+}

@@ -15,8 +15,10 @@ export interface Order {
 
 /** How values are folded into a state. Any split and merge of the same inputs gives the same result. */
 export interface Fold<State = unknown, Input = unknown> {
-  /** Whether the result is one value of bounded size, fit for a table's `result` column. */
+  /** Whether the result is one value and not a list, and so fit for a table's `result` column. */
   readonly scalar: boolean;
+  /** Whether a state takes only a few words, however much is added. */
+  readonly small: boolean;
   /** Whether `add` looks at `order`. */
   readonly ordered: boolean;
 

@@ -5,6 +5,7 @@ const COUNT = tag(1, VARINT);
 
 export const countFold: Fold<{ count: number }, true> = {
   scalar: true,
+  small: true,
   ordered: false,
   create: () => ({ count: 0 }),
   add(state) {

@@ -70,6 +70,7 @@ function decode(reader: Reader, end: number): Distinct {
 
 export const countDistinctFold: Fold<Distinct, Identity> = {
   scalar: true,
+  small: false,
   ordered: false,
   create: () => new Distinct(),
   add,

@@ -25,6 +25,7 @@ function offerHighest(state: Extreme, input: Value): void {
 function extremeFold(offer: (state: Extreme, input: Value) => void): Fold<Extreme, Value> {
   return {
     scalar: true,
+    small: true,
     ordered: false,
     create: () => ({ best: null }),
     add: offer,

@@ -78,6 +78,7 @@ function tau(share: number): number {
 
 export const approxDistinctFold: Fold<Sketch, number> = {
   scalar: true,
+  small: false,
   ordered: false,
   create: () => ({ cells: new Set() }),
   add,

@@ -89,6 +89,7 @@ function listFold(rule: ListRule): Fold<List, Ranked> {
 
   return {
     scalar: false,
+    small: false,
     ordered: true,
     create,
     add: (list, input, order) => offer(list, itemOf(input, order)),

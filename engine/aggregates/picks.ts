@@ -11,6 +11,7 @@ export function pickFold(ranking: Ranking): Fold<Pick, Ranked> {
     state.best === null || ranking(input, order, state.best) < 0;
   return {
     scalar: true,
+    small: true,
     ordered: true,
     create: () => ({ best: null }),
     add(state, input, order) {

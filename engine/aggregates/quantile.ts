@@ -39,6 +39,7 @@ export function quantileFold(q: number): Fold<Histogram, number> {
 
   return {
     scalar: true,
+    small: false,
     ordered: false,
     create,
     add(state, input) {

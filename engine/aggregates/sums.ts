@@ -23,6 +23,7 @@ class Spread extends Mean {
 
 const OVER_NUMBERS = {
   scalar: true,
+  small: true,
   ordered: false,
   encodeInput: encodeValueInput,
   decodeInput: decodeValueInput<Numeric>,

@@ -1,13 +1,13 @@
+import { Refusal } from '../refusal.ts';
 import type { Value } from '../values/value.ts';
+import { Compiler, type CompileOptions } from './compiler.ts';
+import { MAX_STEPS } from './meter.ts';
+import { truth } from './operators.ts';
 import type { Reads } from './reads.ts';
-import type { Scope, Variable } from './scope.ts';
-import type { Syntax } from './syntax.ts';
+import type { Scope } from './scope.ts';
+import { parseExpression, syntaxText, withinStack, type Syntax } from './syntax.ts';
 
-export interface CompileOptions {
-  readonly variables: readonly Variable[];
-  /** The fields of `result`. Without it, any name passes. */
-  readonly resultNames?: readonly string[];
-}
+export type { CompileOptions };
 
 export interface Expression<Result = Value> {
   /** Throws a `Refusal`. It needs no `this`. */
@@ -15,7 +15,55 @@ export interface Expression<Result = Value> {
   readonly reads: Reads;
 }
 
-/** These throw an `ExpressionError`. A `Syntax` is a part of a parsed expression: see syntax.ts. */
-export declare function compileExpression(source: string | Syntax, options: CompileOptions): Expression;
+/** Throws an `ExpressionError`. A `Syntax` is a parsed expression, or a part of one. */
+export function compileExpression(source: string | Syntax, options: CompileOptions): Expression {
+  const { compiler, evaluate, text } = prepare(source, options);
+  const { meter, builds, reads } = compiler;
+  if (!compiler.computes) return { evaluate, reads };
+  const evaluateMetered = (scope: Scope): Value => {
+    meter.left = MAX_STEPS;
+    try {
+      const value = evaluate(scope);
+      if (builds) meter.weigh(value);
+      return value;
+    } catch (error) {
+      throw naming(text, error);
+    }
+  };
+  return { evaluate: evaluateMetered, reads };
+}
+
 /** Null is false, and anything else but a boolean is refused. */
-export declare function compileCondition(source: string | Syntax, options: CompileOptions): Expression<boolean>;
+export function compileCondition(source: string | Syntax, options: CompileOptions): Expression<boolean> {
+  const { compiler, evaluate, text } = prepare(source, options);
+  const { meter, reads } = compiler;
+  const holds = (scope: Scope): boolean => {
+    meter.left = MAX_STEPS;
+    try {
+      return truth(evaluate(scope)) === true;
+    } catch (error) {
+      throw naming(text, error);
+    }
+  };
+  return { evaluate: holds, reads };
+}
+
+interface Prepared {
+  readonly compiler: Compiler;
+  readonly evaluate: Expression['evaluate'];
+  readonly text: string;
+}
+
+function prepare(source: string | Syntax, options: CompileOptions): Prepared {
+  const syntax = typeof source === 'string' ? parseExpression(source) : source;
+  return withinStack(() => {
+    const compiler = new Compiler(options);
+    const { evaluate } = compiler.compile(syntax);
+    const text = typeof source === 'string' ? source.trim().replace(/\s+/g, ' ') : syntaxText(source);
+    return { compiler, evaluate, text: text.length > 80 ? `${text.slice(0, 80)}...` : text };
+  });
+}
+
+function naming(text: string, error: unknown): unknown {
+  return error instanceof Refusal ? new Refusal(error.reason, `${error.message}, in: ${text}`) : error;
+}

@@ -8,6 +8,7 @@ export interface Reads {
   readonly event: FieldTree;
   readonly parent: FieldTree;
   readonly record: FieldTree;
+  readonly result: FieldTree;
 }
 
 export const NO_FIELDS: FieldTree = new Map();
@@ -27,6 +28,7 @@ export function mergeReads(all: readonly Reads[]): Reads {
     event: mergeFields(...all.map((reads) => reads.event)),
     parent: mergeFields(...all.map((reads) => reads.parent)),
     record: mergeFields(...all.map((reads) => reads.record)),
+    result: mergeFields(...all.map((reads) => reads.result)),
   };
 }
 

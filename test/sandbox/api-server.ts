@@ -187,3 +187,9 @@ export async function startApiServer(options: { flags?: string[] } = {}): Promis
   const supervisor = new Supervisor('api');
   return supervisor.guard(() => startControlPlane(supervisor, port, { launcher: [], flags, addresses: [] }));
 }
+
+/** A namespace that admits only pods of the restricted Pod Security profile. */
+export function restrictedNamespace(name: string): object {
+  const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
+  return { apiVersion: 'v1', kind: 'Namespace', metadata: { name, labels } };
+}

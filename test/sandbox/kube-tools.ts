@@ -20,3 +20,8 @@ export async function tool(name: keyof typeof PACKAGES): Promise<string> {
   const spec = PACKAGES[name];
   return join(await condaEnv(spec.replace('=', '-'), [spec]), 'bin', name);
 }
+
+/** Helm's arguments for these values. */
+export function helmValues(values: object): string[] {
+  return Object.entries(values).flatMap(([name, value]) => ['--set-json', `${name}=${JSON.stringify(value)}`]);
+}

@@ -1,0 +1,3219 @@
+# Generated from charts/mullion by make crds. Do not edit.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: mullion-system
+  labels:
+    pod-security.kubernetes.io/enforce: restricted
+---
+# Source: mullion/templates/operator.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: "mullion-operator"
+  namespace: "mullion-system"
+  labels:
+    app.kubernetes.io/name: mullion-operator
+    app.kubernetes.io/instance: "mullion"
+    app.kubernetes.io/part-of: mullion
+    app.kubernetes.io/version: "0.1.0"
+---
+# Source: mullion/templates/crds.yaml
+# Written by "node api/generate.ts" from the schemas in api/. Edit those.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: aggregationflows.mullion.dev
+  annotations:
+    helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: Prune=false
+spec:
+  group: mullion.dev
+  scope: Namespaced
+  names:
+    kind: AggregationFlow
+    listKind: AggregationFlowList
+    plural: aggregationflows
+    singular: aggregationflow
+    shortNames:
+      - flow
+      - flows
+      - aggflow
+    categories:
+      - mullion
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+        scale:
+          specReplicasPath: .spec.replicas
+          statusReplicasPath: .status.replicas
+          labelSelectorPath: .status.selector
+      additionalPrinterColumns:
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: Producing
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Producing")].status
+        - name: Workers
+          type: integer
+          jsonPath: .status.readyReplicas
+        - name: Sink
+          type: string
+          jsonPath: .spec.sink.topic
+          priority: 1
+        - name: Store
+          type: string
+          jsonPath: .spec.storeRef.name
+          priority: 1
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+        - name: Message
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          description: Aggregates Kafka events over windows and writes each result to Kafka exactly once.
+          type: object
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              description: What to read, how to aggregate it and where to write the results.
+              type: object
+              required:
+                - kafka
+                - source
+                - steps
+                - sink
+              properties:
+                kafka:
+                  description: The one cluster that holds the source, the sink and the internal topics.
+                  type: object
+                  required:
+                    - bootstrapServers
+                  properties:
+                    bootstrapServers:
+                      description: The brokers to ask first.
+                      type: array
+                      maxItems: 64
+                      minItems: 1
+                      items:
+                        description: A broker.
+                        type: string
+                        minLength: 1
+                        maxLength: 261
+                        pattern: ^([-A-Za-z0-9_.]+|\[[0-9A-Fa-f:.]+\]):[0-9]{1,5}$
+                    tls:
+                      description: Turns TLS on. `{}` verifies the server against the system's authorities.
+                      type: object
+                      properties:
+                        caSecretRef:
+                          description: PEM certificates of the authorities to trust, in place of the system's.
+                          type: object
+                          required:
+                            - name
+                            - key
+                          properties:
+                            name:
+                              description: The name of a Secret in the same namespace.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            key:
+                              description: A key of that Secret.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[-._A-Za-z0-9]+$
+                        certSecretRef:
+                          description: A PEM client certificate, for mutual TLS.
+                          type: object
+                          required:
+                            - name
+                            - key
+                          properties:
+                            name:
+                              description: The name of a Secret in the same namespace.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            key:
+                              description: A key of that Secret.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[-._A-Za-z0-9]+$
+                        keySecretRef:
+                          description: The client certificate's PEM private key.
+                          type: object
+                          required:
+                            - name
+                            - key
+                          properties:
+                            name:
+                              description: The name of a Secret in the same namespace.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            key:
+                              description: A key of that Secret.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[-._A-Za-z0-9]+$
+                        serverName:
+                          description: The name to expect in the server's certificate, if it is not the host's.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                        insecureSkipVerify:
+                          description: Accepts any certificate. For trials only.
+                          type: boolean
+                      x-kubernetes-validations:
+                        - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
+                          message: certSecretRef needs keySecretRef.
+                          fieldPath: .certSecretRef
+                        - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
+                          message: keySecretRef needs certSecretRef.
+                          fieldPath: .keySecretRef
+                    sasl:
+                      description: Logs in with SASL.
+                      type: object
+                      required:
+                        - mechanism
+                      properties:
+                        mechanism:
+                          description: The SASL mechanism.
+                          type: string
+                          enum:
+                            - PLAIN
+                            - SCRAM-SHA-256
+                            - SCRAM-SHA-512
+                            - OAUTHBEARER
+                        username:
+                          description: The user.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                        usernameSecretRef:
+                          description: The user, from a Secret.
+                          type: object
+                          required:
+                            - name
+                            - key
+                          properties:
+                            name:
+                              description: The name of a Secret in the same namespace.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            key:
+                              description: A key of that Secret.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[-._A-Za-z0-9]+$
+                        passwordSecretRef:
+                          description: The user's password.
+                          type: object
+                          required:
+                            - name
+                            - key
+                          properties:
+                            name:
+                              description: The name of a Secret in the same namespace.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            key:
+                              description: A key of that Secret.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[-._A-Za-z0-9]+$
+                        oauth:
+                          description: The client credentials grant, for OAUTHBEARER.
+                          type: object
+                          required:
+                            - tokenUrl
+                            - clientId
+                            - clientSecretRef
+                          properties:
+                            tokenUrl:
+                              description: The token endpoint.
+                              type: string
+                              minLength: 1
+                              maxLength: 2048
+                              pattern: ^https?://[^/@\s]+(/\S*)?$
+                            clientId:
+                              description: The OAuth client.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                            clientSecretRef:
+                              description: The OAuth client's secret.
+                              type: object
+                              required:
+                                - name
+                                - key
+                              properties:
+                                name:
+                                  description: The name of a Secret in the same namespace.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                key:
+                                  description: A key of that Secret.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                  pattern: ^[-._A-Za-z0-9]+$
+                            scope:
+                              description: The scope to ask for.
+                              type: string
+                              minLength: 1
+                              maxLength: 1024
+                            tls:
+                              description: Turns TLS on. `{}` verifies the server against the system's authorities.
+                              type: object
+                              properties:
+                                caSecretRef:
+                                  description: PEM certificates of the authorities to trust, in place of the system's.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                certSecretRef:
+                                  description: A PEM client certificate, for mutual TLS.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                keySecretRef:
+                                  description: The client certificate's PEM private key.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                serverName:
+                                  description: The name to expect in the server's certificate, if it is not the host's.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                insecureSkipVerify:
+                                  description: Accepts any certificate. For trials only.
+                                  type: boolean
+                              x-kubernetes-validations:
+                                - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
+                                  message: certSecretRef needs keySecretRef.
+                                  fieldPath: .certSecretRef
+                                - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
+                                  message: keySecretRef needs certSecretRef.
+                                  fieldPath: .keySecretRef
+                      x-kubernetes-validations:
+                        - rule: "(has(self.username) ? 1 : 0) + (has(self.usernameSecretRef) ? 1 : 0) <= 1"
+                          message: Set at most one of username, usernameSecretRef.
+                        - rule: "self.mechanism == 'OAUTHBEARER' ? has(self.oauth) && !has(self.passwordSecretRef) : !has(self.oauth) && has(self.passwordSecretRef) && (has(self.username) || has(self.usernameSecretRef))"
+                          message: OAUTHBEARER takes oauth. The other mechanisms take a username and passwordSecretRef.
+                    clientId:
+                      description: The client id that brokers see, for quotas and logs.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    resourcePrefix:
+                      description: Starts the name of every internal topic, group and transaction, so that one prefixed ACL covers them.
+                      type: string
+                      minLength: 1
+                      maxLength: 64
+                      default: mullion.
+                      pattern: ^[-A-Za-z0-9_.]+$
+                    topics:
+                      description: How the topics that the flow needs are made.
+                      type: object
+                      default: {}
+                      properties:
+                        replicationFactor:
+                          description: The broker's default if left out.
+                          type: integer
+                          minimum: 1
+                          maximum: 32767
+                        config:
+                          description: More topic settings, such as min.insync.replicas.
+                          type: object
+                          additionalProperties:
+                            type: string
+                            maxLength: 4096
+                          maxProperties: 64
+                        provisioning:
+                          description: "`Verify` only checks topics that an administrator has made."
+                          type: string
+                          enum:
+                            - Create
+                            - Verify
+                          default: Create
+                source:
+                  description: The events to read.
+                  type: object
+                  required:
+                    - topics
+                  properties:
+                    topics:
+                      description: The topics to read, as one stream.
+                      type: array
+                      maxItems: 64
+                      minItems: 1
+                      items:
+                        description: A topic.
+                        type: string
+                        minLength: 1
+                        maxLength: 249
+                        pattern: ^([.]{3,}|[-A-Za-z0-9_.]*[-A-Za-z0-9_][-A-Za-z0-9_.]*)$
+                      x-kubernetes-list-type: set
+                    format:
+                      description: How a record's value is read.
+                      type: object
+                      default:
+                        json: {}
+                      properties:
+                        json:
+                          description: JSON.
+                          type: object
+                        text:
+                          description: UTF-8 text.
+                          type: object
+                        avro:
+                          description: Avro.
+                          type: object
+                          properties:
+                            schema:
+                              description: The schema, inline.
+                              type: string
+                              minLength: 1
+                              maxLength: 262144
+                            registry:
+                              description: A Confluent-compatible schema registry.
+                              type: object
+                              required:
+                                - url
+                              properties:
+                                url:
+                                  description: The registry's address.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 2048
+                                  pattern: ^https?://[^/@\s]+(/\S*)?$
+                                username:
+                                  description: The user, for basic authentication.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                passwordSecretRef:
+                                  description: The user's password.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tls:
+                                  description: Turns TLS on. `{}` verifies the server against the system's authorities.
+                                  type: object
+                                  properties:
+                                    caSecretRef:
+                                      description: PEM certificates of the authorities to trust, in place of the system's.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    certSecretRef:
+                                      description: A PEM client certificate, for mutual TLS.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    keySecretRef:
+                                      description: The client certificate's PEM private key.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    serverName:
+                                      description: The name to expect in the server's certificate, if it is not the host's.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                    insecureSkipVerify:
+                                      description: Accepts any certificate. For trials only.
+                                      type: boolean
+                                  x-kubernetes-validations:
+                                    - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
+                                      message: certSecretRef needs keySecretRef.
+                                      fieldPath: .certSecretRef
+                                    - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
+                                      message: keySecretRef needs certSecretRef.
+                                      fieldPath: .keySecretRef
+                        protobuf:
+                          description: Protobuf.
+                          type: object
+                          properties:
+                            schema:
+                              description: The schema, inline.
+                              type: string
+                              minLength: 1
+                              maxLength: 262144
+                            registry:
+                              description: A Confluent-compatible schema registry.
+                              type: object
+                              required:
+                                - url
+                              properties:
+                                url:
+                                  description: The registry's address.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 2048
+                                  pattern: ^https?://[^/@\s]+(/\S*)?$
+                                username:
+                                  description: The user, for basic authentication.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                passwordSecretRef:
+                                  description: The user's password.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tls:
+                                  description: Turns TLS on. `{}` verifies the server against the system's authorities.
+                                  type: object
+                                  properties:
+                                    caSecretRef:
+                                      description: PEM certificates of the authorities to trust, in place of the system's.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    certSecretRef:
+                                      description: A PEM client certificate, for mutual TLS.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    keySecretRef:
+                                      description: The client certificate's PEM private key.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    serverName:
+                                      description: The name to expect in the server's certificate, if it is not the host's.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                    insecureSkipVerify:
+                                      description: Accepts any certificate. For trials only.
+                                      type: boolean
+                                  x-kubernetes-validations:
+                                    - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
+                                      message: certSecretRef needs keySecretRef.
+                                      fieldPath: .certSecretRef
+                                    - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
+                                      message: keySecretRef needs certSecretRef.
+                                      fieldPath: .keySecretRef
+                            message:
+                              description: The message's full name.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                      x-kubernetes-validations:
+                        - rule: "(has(self.json) ? 1 : 0) + (has(self.text) ? 1 : 0) + (has(self.avro) ? 1 : 0) + (has(self.protobuf) ? 1 : 0) == 1"
+                          message: Set exactly one of json, text, avro, protobuf.
+                    keyFormat:
+                      description: How a record's key is read.
+                      type: object
+                      default:
+                        text: {}
+                      properties:
+                        json:
+                          description: JSON.
+                          type: object
+                        text:
+                          description: UTF-8 text.
+                          type: object
+                        avro:
+                          description: Avro.
+                          type: object
+                          properties:
+                            schema:
+                              description: The schema, inline.
+                              type: string
+                              minLength: 1
+                              maxLength: 262144
+                            registry:
+                              description: A Confluent-compatible schema registry.
+                              type: object
+                              required:
+                                - url
+                              properties:
+                                url:
+                                  description: The registry's address.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 2048
+                                  pattern: ^https?://[^/@\s]+(/\S*)?$
+                                username:
+                                  description: The user, for basic authentication.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                passwordSecretRef:
+                                  description: The user's password.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tls:
+                                  description: Turns TLS on. `{}` verifies the server against the system's authorities.
+                                  type: object
+                                  properties:
+                                    caSecretRef:
+                                      description: PEM certificates of the authorities to trust, in place of the system's.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    certSecretRef:
+                                      description: A PEM client certificate, for mutual TLS.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    keySecretRef:
+                                      description: The client certificate's PEM private key.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    serverName:
+                                      description: The name to expect in the server's certificate, if it is not the host's.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                    insecureSkipVerify:
+                                      description: Accepts any certificate. For trials only.
+                                      type: boolean
+                                  x-kubernetes-validations:
+                                    - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
+                                      message: certSecretRef needs keySecretRef.
+                                      fieldPath: .certSecretRef
+                                    - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
+                                      message: keySecretRef needs certSecretRef.
+                                      fieldPath: .keySecretRef
+                        protobuf:
+                          description: Protobuf.
+                          type: object
+                          properties:
+                            schema:
+                              description: The schema, inline.
+                              type: string
+                              minLength: 1
+                              maxLength: 262144
+                            registry:
+                              description: A Confluent-compatible schema registry.
+                              type: object
+                              required:
+                                - url
+                              properties:
+                                url:
+                                  description: The registry's address.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 2048
+                                  pattern: ^https?://[^/@\s]+(/\S*)?$
+                                username:
+                                  description: The user, for basic authentication.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                passwordSecretRef:
+                                  description: The user's password.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tls:
+                                  description: Turns TLS on. `{}` verifies the server against the system's authorities.
+                                  type: object
+                                  properties:
+                                    caSecretRef:
+                                      description: PEM certificates of the authorities to trust, in place of the system's.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    certSecretRef:
+                                      description: A PEM client certificate, for mutual TLS.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    keySecretRef:
+                                      description: The client certificate's PEM private key.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    serverName:
+                                      description: The name to expect in the server's certificate, if it is not the host's.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                    insecureSkipVerify:
+                                      description: Accepts any certificate. For trials only.
+                                      type: boolean
+                                  x-kubernetes-validations:
+                                    - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
+                                      message: certSecretRef needs keySecretRef.
+                                      fieldPath: .certSecretRef
+                                    - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
+                                      message: keySecretRef needs certSecretRef.
+                                      fieldPath: .keySecretRef
+                            message:
+                              description: The message's full name.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                      x-kubernetes-validations:
+                        - rule: "(has(self.json) ? 1 : 0) + (has(self.text) ? 1 : 0) + (has(self.avro) ? 1 : 0) + (has(self.protobuf) ? 1 : 0) == 1"
+                          message: Set exactly one of json, text, avro, protobuf.
+                    filter:
+                      description: Keeps the records for which it is true. It runs before their time is read.
+                      type: string
+                      minLength: 1
+                      maxLength: 8192
+                    startFrom:
+                      description: "`Earliest`, `Latest` or an RFC 3339 time. Used only when there is no checkpoint."
+                      type: string
+                      minLength: 1
+                      maxLength: 40
+                      default: Earliest
+                      pattern: ^(Earliest|Latest|[0-9]{4}-[0-9]{2}-[0-9]{2}[Tt][0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?([Zz]|[+-][0-9]{2}:[0-9]{2}))$
+                    stopAt:
+                      description: "`Latest` (the end as of the first start) or an RFC 3339 time. There every window fires and the flow completes."
+                      type: string
+                      minLength: 1
+                      maxLength: 40
+                      pattern: ^(Latest|[0-9]{4}-[0-9]{2}-[0-9]{2}[Tt][0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?([Zz]|[+-][0-9]{2}:[0-9]{2}))$
+                    time:
+                      description: Where an event's time comes from, and how the watermark follows it.
+                      type: object
+                      default: {}
+                      properties:
+                        domain:
+                          description: "`Processing` stamps events with the worker's clock."
+                          type: string
+                          enum:
+                            - Event
+                            - Processing
+                          default: Event
+                        from:
+                          description: Gives the event's time. The Kafka record's timestamp, if left out.
+                          type: string
+                          minLength: 1
+                          maxLength: 8192
+                        format:
+                          description: "`Auto` reads ISO 8601, and epoch numbers whose size leaves one plausible unit."
+                          type: string
+                          enum:
+                            - Auto
+                            - Rfc3339
+                            - Seconds
+                            - Millis
+                            - Micros
+                            - Nanos
+                          default: Auto
+                        pattern:
+                          description: The layout of times that no `format` reads, such as `dd/MM/yyyy HH:mm:ss`.
+                          type: string
+                          minLength: 1
+                          maxLength: 128
+                        timeZone:
+                          description: The zone of times that are written without one.
+                          type: string
+                          minLength: 1
+                          maxLength: 64
+                          pattern: ^[-+:/A-Za-z0-9_]+$
+                          default: UTC
+                        maxOutOfOrder:
+                          description: How far a partition's watermark trails the highest time seen in it.
+                          type: string
+                          minLength: 1
+                          maxLength: 32
+                          pattern: ^([0-9]+(ms|s|m|h|d))+$
+                          default: 5s
+                        idleAfter:
+                          description: A partition that is read to its end and silent this long stops holding the watermark back.
+                          type: string
+                          minLength: 1
+                          maxLength: 32
+                          pattern: ^([0-9]+(ms|s|m|h|d))+$
+                          default: 1m
+                          x-kubernetes-validations:
+                            - rule: self.matches('[1-9]')
+                              message: It must be longer than zero.
+                        whenIdle:
+                          description: With every partition idle, the watermark stops, or goes on at the clock's pace.
+                          type: string
+                          enum:
+                            - Hold
+                            - Advance
+                          default: Hold
+                        maxFuture:
+                          description: An event further ahead of the clock than this is dead-lettered.
+                          type: string
+                          minLength: 1
+                          maxLength: 32
+                          pattern: ^([0-9]+(ms|s|m|h|d))+$
+                          default: 1h
+                        maxDrift:
+                          description: A partition this far ahead of one that has a backlog waits for it.
+                          type: string
+                          minLength: 1
+                          maxLength: 32
+                          pattern: ^([0-9]+(ms|s|m|h|d))+$
+                          default: 1h
+                          x-kubernetes-validations:
+                            - rule: self.matches('[1-9]')
+                              message: It must be longer than zero.
+                      x-kubernetes-validations:
+                        - rule: "!has(self.pattern) || has(self.from) && self.format == 'Auto'"
+                          message: pattern needs from, and takes the place of format.
+                          fieldPath: .pattern
+                        - rule: self.domain != 'Processing' || !has(self.from)
+                          message: With domain Processing, time comes from the clock. Remove from, or the domain.
+                          fieldPath: .from
+                steps:
+                  description: Each step feeds the next.
+                  type: array
+                  maxItems: 16
+                  minItems: 1
+                  items:
+                    description: "Its parts run in this order: flatMap, filter, key, deduplicate, window with aggregates, having, output."
+                    type: object
+                    required:
+                      - name
+                    properties:
+                      name:
+                        description: Names the step in state, metrics and dead letters.
+                        type: string
+                        minLength: 1
+                        maxLength: 63
+                        pattern: ^[A-Za-z0-9][-A-Za-z0-9_]*$
+                      flatMap:
+                        description: Gives a list. Each item becomes an `event`, and the whole is `parent`.
+                        type: string
+                        minLength: 1
+                        maxLength: 8192
+                      filter:
+                        description: Keeps the events for which it is true.
+                        type: string
+                        minLength: 1
+                        maxLength: 8192
+                      key:
+                        description: Groups events. If left out, the step keeps the key that it was handed.
+                        type: string
+                        minLength: 1
+                        maxLength: 8192
+                      prePartitioned:
+                        description: Promises that each key is in one source partition, which saves the shuffle.
+                        type: boolean
+                      deduplicate:
+                        description: Passes the first event of each key and `by` value, and drops repeats.
+                        type: object
+                        required:
+                          - by
+                          - within
+                        properties:
+                          by:
+                            description: What makes two events the same.
+                            type: string
+                            minLength: 1
+                            maxLength: 8192
+                          within:
+                            description: Repeats are dropped until the watermark is this far past the first event.
+                            type: string
+                            minLength: 1
+                            maxLength: 32
+                            pattern: ^([0-9]+(ms|s|m|h|d))+$
+                            x-kubernetes-validations:
+                              - rule: self.matches('[1-9]')
+                                message: It must be longer than zero.
+                      window:
+                        description: How a key's events are grouped. Set exactly one kind.
+                        type: object
+                        properties:
+                          tumbling:
+                            description: Windows of one size, end to end.
+                            type: object
+                            required:
+                              - size
+                            properties:
+                              size:
+                                description: How long each window lasts.
+                                type: string
+                                minLength: 1
+                                maxLength: 32
+                                pattern: ^([0-9]+(ms|s|m|h|d))+$
+                                x-kubernetes-validations:
+                                  - rule: self.matches('[1-9]')
+                                    message: It must be longer than zero.
+                              offset:
+                                description: Shifts every bound by this much. It may be negative.
+                                type: string
+                                minLength: 1
+                                maxLength: 32
+                                pattern: ^-?([0-9]+(ms|s|m|h|d))+$
+                              timeZone:
+                                description: Aligns windows to wall time in this zone, so a day may last 23 or 25 hours.
+                                type: string
+                                minLength: 1
+                                maxLength: 64
+                                pattern: ^[-+:/A-Za-z0-9_]+$
+                              align:
+                                description: With `FirstEvent`, an event that falls in no open window of its key starts one at its own time.
+                                type: string
+                                enum:
+                                  - Epoch
+                                  - FirstEvent
+                                default: Epoch
+                            x-kubernetes-validations:
+                              - rule: self.align != 'FirstEvent' || !(has(self.offset) || has(self.timeZone))
+                                message: A window that starts at its first event takes no offset or timeZone.
+                          calendar:
+                            description: Weeks, months, quarters or years.
+                            type: object
+                            required:
+                              - unit
+                            properties:
+                              unit:
+                                description: A week starts on Monday. For days, use `tumbling` with a `timeZone`.
+                                type: string
+                                enum:
+                                  - Week
+                                  - Month
+                                  - Quarter
+                                  - Year
+                              timeZone:
+                                description: The zone whose midnight starts a window. UTC if left out.
+                                type: string
+                                minLength: 1
+                                maxLength: 64
+                                pattern: ^[-+:/A-Za-z0-9_]+$
+                          sliding:
+                            description: Windows of one size that start at a steady pace.
+                            type: object
+                            required:
+                              - size
+                              - every
+                            properties:
+                              size:
+                                description: "How long each window lasts: at most 10000 times `every`."
+                                type: string
+                                minLength: 1
+                                maxLength: 32
+                                pattern: ^([0-9]+(ms|s|m|h|d))+$
+                                x-kubernetes-validations:
+                                  - rule: self.matches('[1-9]')
+                                    message: It must be longer than zero.
+                              every:
+                                description: How far apart windows start. If it exceeds `size`, events between windows are in none.
+                                type: string
+                                minLength: 1
+                                maxLength: 32
+                                pattern: ^([0-9]+(ms|s|m|h|d))+$
+                                x-kubernetes-validations:
+                                  - rule: self.matches('[1-9]')
+                                    message: It must be longer than zero.
+                              offset:
+                                description: Shifts every bound by this much. It may be negative.
+                                type: string
+                                minLength: 1
+                                maxLength: 32
+                                pattern: ^-?([0-9]+(ms|s|m|h|d))+$
+                          session:
+                            description: Bursts of activity. Each event opens a window one gap long, and windows that overlap merge.
+                            type: object
+                            properties:
+                              gap:
+                                description: The silence that ends a session.
+                                type: string
+                                minLength: 1
+                                maxLength: 32
+                                pattern: ^([0-9]+(ms|s|m|h|d))+$
+                                x-kubernetes-validations:
+                                  - rule: self.matches('[1-9]')
+                                    message: It must be longer than zero.
+                              gapFrom:
+                                description: Gives each event's own gap, in milliseconds.
+                                type: string
+                                minLength: 1
+                                maxLength: 8192
+                              mergeTouching:
+                                description: Keeps events that are exactly a gap apart in one session.
+                                type: boolean
+                            x-kubernetes-validations:
+                              - rule: "(has(self.gap) ? 1 : 0) + (has(self.gapFrom) ? 1 : 0) == 1"
+                                message: Set exactly one of gap, gapFrom.
+                          global:
+                            description: One window for each key. On an endless source it needs an early trigger.
+                            type: object
+                            properties:
+                              expireAfter:
+                                description: Forgets a key once the watermark is this far past its last event.
+                                type: string
+                                minLength: 1
+                                maxLength: 32
+                                pattern: ^([0-9]+(ms|s|m|h|d))+$
+                                x-kubernetes-validations:
+                                  - rule: self.matches('[1-9]')
+                                    message: It must be longer than zero.
+                          count:
+                            description: A key's last few events, in order of arrival.
+                            type: object
+                            required:
+                              - size
+                            properties:
+                              size:
+                                description: How many events a report covers.
+                                type: integer
+                                minimum: 1
+                                maximum: 100000
+                              every:
+                                description: Reports after this many events. `size` if left out.
+                                type: integer
+                                minimum: 1
+                                maximum: 2147483647
+                              fullOnly:
+                                description: Makes the first report wait for `size` events.
+                                type: boolean
+                              timeout:
+                                description: After this much silence, reports a key's unreported events and forgets it.
+                                type: string
+                                minLength: 1
+                                maxLength: 32
+                                pattern: ^([0-9]+(ms|s|m|h|d))+$
+                                x-kubernetes-validations:
+                                  - rule: self.matches('[1-9]')
+                                    message: It must be longer than zero.
+                          until:
+                            description: Gathers a key's events, in order of arrival, until a condition, a count or a timeout.
+                            type: object
+                            properties:
+                              condition:
+                                description: Closes the window with the event that makes it true. Sees `event`, `key` and the running `result`.
+                                type: string
+                                minLength: 1
+                                maxLength: 8192
+                              count:
+                                description: Closes the window with this many events.
+                                type: integer
+                                minimum: 1
+                                maximum: 2147483647
+                              timeout:
+                                description: Closes the window after this long.
+                                type: string
+                                minLength: 1
+                                maxLength: 32
+                                pattern: ^([0-9]+(ms|s|m|h|d))+$
+                                x-kubernetes-validations:
+                                  - rule: self.matches('[1-9]')
+                                    message: It must be longer than zero.
+                              timeoutFrom:
+                                description: The event that `timeout` runs from.
+                                type: string
+                                enum:
+                                  - Last
+                                  - First
+                                default: Last
+                              timeoutDomain:
+                                description: Whether `timeout` goes by the clock or by the watermark.
+                                type: string
+                                enum:
+                                  - Processing
+                                  - Event
+                                default: Processing
+                            x-kubernetes-validations:
+                              - rule: has(self.condition) || has(self.count) || has(self.timeout)
+                                message: Set at least one of condition, count, timeout.
+                        x-kubernetes-validations:
+                          - rule: "(has(self.tumbling) ? 1 : 0) + (has(self.calendar) ? 1 : 0) + (has(self.sliding) ? 1 : 0) + (has(self.session) ? 1 : 0) + (has(self.global) ? 1 : 0) + (has(self.count) ? 1 : 0) + (has(self.until) ? 1 : 0) == 1"
+                            message: Set exactly one of tumbling, calendar, sliding, session, global, count, until.
+                      trigger:
+                        description: When a window reports. Once, when the watermark reaches its end, if left out.
+                        type: object
+                        properties:
+                          early:
+                            description: When to report before the watermark reaches the window's end. Never, if left out.
+                            type: object
+                            properties:
+                              count:
+                                description: Fires when this many events are unreported.
+                                type: integer
+                                minimum: 1
+                                maximum: 2147483647
+                              delay:
+                                description: Fires when the clock is this far past the first unreported event.
+                                type: string
+                                minLength: 1
+                                maxLength: 32
+                                pattern: ^([0-9]+(ms|s|m|h|d))+$
+                              every:
+                                description: Fires at the first multiple of this period after the first unreported event.
+                                type: string
+                                minLength: 1
+                                maxLength: 32
+                                pattern: ^([0-9]+(ms|s|m|h|d))+$
+                                x-kubernetes-validations:
+                                  - rule: self.matches('[1-9]')
+                                    message: It must be longer than zero.
+                              when:
+                                description: Fires when it is true. Sees `event`, `key` and the running `result`.
+                                type: string
+                                minLength: 1
+                                maxLength: 8192
+                              eventTime:
+                                description: Fires as the watermark passes each multiple of this from the window's start.
+                                type: string
+                                minLength: 1
+                                maxLength: 32
+                                pattern: ^([0-9]+(ms|s|m|h|d))+$
+                                x-kubernetes-validations:
+                                  - rule: self.matches('[1-9]')
+                                    message: It must be longer than zero.
+                              match:
+                                description: Whether one of the conditions fires the window, or only all together.
+                                type: string
+                                enum:
+                                  - Any
+                                  - All
+                                default: Any
+                            x-kubernetes-validations:
+                              - rule: has(self.count) || has(self.delay) || has(self.every) || has(self.when) || has(self.eventTime)
+                                message: Set at least one of count, delay, every, when, eventTime.
+                          onTime:
+                            description: Whether to report when the watermark reaches the window's end. `IfNew` needs unreported events.
+                            type: string
+                            enum:
+                              - Always
+                              - IfNew
+                              - Never
+                            default: Always
+                          late:
+                            description: When to report late events, within `allowedLateness`. After each one, if left out.
+                            type: object
+                            properties:
+                              count:
+                                description: Fires when this many events are unreported.
+                                type: integer
+                                minimum: 1
+                                maximum: 2147483647
+                              delay:
+                                description: Fires when the clock is this far past the first unreported event.
+                                type: string
+                                minLength: 1
+                                maxLength: 32
+                                pattern: ^([0-9]+(ms|s|m|h|d))+$
+                              every:
+                                description: Fires at the first multiple of this period after the first unreported event.
+                                type: string
+                                minLength: 1
+                                maxLength: 32
+                                pattern: ^([0-9]+(ms|s|m|h|d))+$
+                                x-kubernetes-validations:
+                                  - rule: self.matches('[1-9]')
+                                    message: It must be longer than zero.
+                              when:
+                                description: Fires when it is true. Sees `event`, `key` and the running `result`.
+                                type: string
+                                minLength: 1
+                                maxLength: 8192
+                              match:
+                                description: Whether one of the conditions fires the window, or only all together.
+                                type: string
+                                enum:
+                                  - Any
+                                  - All
+                                default: Any
+                            x-kubernetes-validations:
+                              - rule: has(self.count) || has(self.delay) || has(self.every) || has(self.when)
+                                message: Set at least one of count, delay, every, when.
+                      allowedLateness:
+                        description: How long after its end a window still takes events. None, if left out.
+                        type: string
+                        minLength: 1
+                        maxLength: 32
+                        pattern: ^([0-9]+(ms|s|m|h|d))+$
+                      accumulation:
+                        description: "What a pane holds: all so far (`Accumulating`, if left out), only what is new, or all so far after a retraction of what it replaces."
+                        type: string
+                        enum:
+                          - Accumulating
+                          - Discarding
+                          - Retracting
+                      aggregates:
+                        description: The fields of `result`, by name.
+                        type: object
+                        additionalProperties:
+                          description: An aggregate, such as `sum(event.price).where(event.paid)`.
+                          type: string
+                          minLength: 1
+                          maxLength: 8192
+                        maxProperties: 128
+                        minProperties: 1
+                      having:
+                        description: Keeps the panes for which it is true. Sees `key`, `window`, `pane`, `retraction` and `result`.
+                        type: string
+                        minLength: 1
+                        maxLength: 8192
+                      output:
+                        description: Replaces the result, seeing what `having` sees. In a step with no window it maps each `event`.
+                        type: string
+                        minLength: 1
+                        maxLength: 8192
+                    x-kubernetes-validations:
+                      - rule: "!has(self.window) || has(self.aggregates)"
+                        message: window needs aggregates.
+                        fieldPath: .window
+                      - rule: "!has(self.aggregates) || has(self.window)"
+                        message: aggregates needs window.
+                        fieldPath: .aggregates
+                      - rule: "!has(self.having) || has(self.window)"
+                        message: having needs window.
+                        fieldPath: .having
+                      - rule: "!has(self.trigger) || has(self.window)"
+                        message: trigger needs window.
+                        fieldPath: .trigger
+                      - rule: "!has(self.allowedLateness) || has(self.window)"
+                        message: allowedLateness needs window.
+                        fieldPath: .allowedLateness
+                      - rule: "!has(self.accumulation) || has(self.window)"
+                        message: accumulation needs window.
+                        fieldPath: .accumulation
+                      - rule: "!has(self.trigger) || !has(self.window) || !(has(self.window.count) || has(self.window.until))"
+                        message: A count or until window goes by arrival and reports by itself, so it takes no trigger.
+                        fieldPath: .trigger
+                      - rule: "!has(self.allowedLateness) || !has(self.window) || !(has(self.window.count) || has(self.window.until))"
+                        message: A count or until window goes by arrival and reports by itself, so it takes no allowedLateness.
+                        fieldPath: .allowedLateness
+                      - rule: "!has(self.accumulation) || !has(self.window) || !(has(self.window.count) || has(self.window.until))"
+                        message: A count or until window goes by arrival and reports by itself, so it takes no accumulation.
+                        fieldPath: .accumulation
+                  x-kubernetes-validations:
+                    - rule: self.all(a, self.exists_one(b, a.name == b.name))
+                      message: Give each step a name of its own.
+                sink:
+                  description: Where results go. Its expressions see what the last step's `output` sees.
+                  type: object
+                  required:
+                    - topic
+                  properties:
+                    topic:
+                      description: Created if it is missing, and never deleted. Read it with `read_committed`.
+                      type: string
+                      minLength: 1
+                      maxLength: 249
+                      pattern: ^([.]{3,}|[-A-Za-z0-9_.]*[-A-Za-z0-9_][-A-Za-z0-9_.]*)$
+                    format:
+                      description: How a result is written.
+                      type: object
+                      default:
+                        json: {}
+                      properties:
+                        json:
+                          description: JSON.
+                          type: object
+                        text:
+                          description: UTF-8 text.
+                          type: object
+                        avro:
+                          description: Avro.
+                          type: object
+                          properties:
+                            schema:
+                              description: The schema, inline.
+                              type: string
+                              minLength: 1
+                              maxLength: 262144
+                            registry:
+                              description: A Confluent-compatible schema registry.
+                              type: object
+                              required:
+                                - url
+                              properties:
+                                url:
+                                  description: The registry's address.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 2048
+                                  pattern: ^https?://[^/@\s]+(/\S*)?$
+                                username:
+                                  description: The user, for basic authentication.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                passwordSecretRef:
+                                  description: The user's password.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tls:
+                                  description: Turns TLS on. `{}` verifies the server against the system's authorities.
+                                  type: object
+                                  properties:
+                                    caSecretRef:
+                                      description: PEM certificates of the authorities to trust, in place of the system's.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    certSecretRef:
+                                      description: A PEM client certificate, for mutual TLS.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    keySecretRef:
+                                      description: The client certificate's PEM private key.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    serverName:
+                                      description: The name to expect in the server's certificate, if it is not the host's.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                    insecureSkipVerify:
+                                      description: Accepts any certificate. For trials only.
+                                      type: boolean
+                                  x-kubernetes-validations:
+                                    - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
+                                      message: certSecretRef needs keySecretRef.
+                                      fieldPath: .certSecretRef
+                                    - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
+                                      message: keySecretRef needs certSecretRef.
+                                      fieldPath: .keySecretRef
+                        protobuf:
+                          description: Protobuf.
+                          type: object
+                          properties:
+                            schema:
+                              description: The schema, inline.
+                              type: string
+                              minLength: 1
+                              maxLength: 262144
+                            registry:
+                              description: A Confluent-compatible schema registry.
+                              type: object
+                              required:
+                                - url
+                              properties:
+                                url:
+                                  description: The registry's address.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 2048
+                                  pattern: ^https?://[^/@\s]+(/\S*)?$
+                                username:
+                                  description: The user, for basic authentication.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                passwordSecretRef:
+                                  description: The user's password.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tls:
+                                  description: Turns TLS on. `{}` verifies the server against the system's authorities.
+                                  type: object
+                                  properties:
+                                    caSecretRef:
+                                      description: PEM certificates of the authorities to trust, in place of the system's.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    certSecretRef:
+                                      description: A PEM client certificate, for mutual TLS.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    keySecretRef:
+                                      description: The client certificate's PEM private key.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    serverName:
+                                      description: The name to expect in the server's certificate, if it is not the host's.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                    insecureSkipVerify:
+                                      description: Accepts any certificate. For trials only.
+                                      type: boolean
+                                  x-kubernetes-validations:
+                                    - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
+                                      message: certSecretRef needs keySecretRef.
+                                      fieldPath: .certSecretRef
+                                    - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
+                                      message: keySecretRef needs certSecretRef.
+                                      fieldPath: .keySecretRef
+                            message:
+                              description: The message's full name.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                      x-kubernetes-validations:
+                        - rule: "(has(self.json) ? 1 : 0) + (has(self.text) ? 1 : 0) + (has(self.avro) ? 1 : 0) + (has(self.protobuf) ? 1 : 0) == 1"
+                          message: Set exactly one of json, text, avro, protobuf.
+                    keyFormat:
+                      description: How a result's key is written.
+                      type: object
+                      default:
+                        text: {}
+                      properties:
+                        json:
+                          description: JSON.
+                          type: object
+                        text:
+                          description: UTF-8 text.
+                          type: object
+                        avro:
+                          description: Avro.
+                          type: object
+                          properties:
+                            schema:
+                              description: The schema, inline.
+                              type: string
+                              minLength: 1
+                              maxLength: 262144
+                            registry:
+                              description: A Confluent-compatible schema registry.
+                              type: object
+                              required:
+                                - url
+                              properties:
+                                url:
+                                  description: The registry's address.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 2048
+                                  pattern: ^https?://[^/@\s]+(/\S*)?$
+                                username:
+                                  description: The user, for basic authentication.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                passwordSecretRef:
+                                  description: The user's password.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tls:
+                                  description: Turns TLS on. `{}` verifies the server against the system's authorities.
+                                  type: object
+                                  properties:
+                                    caSecretRef:
+                                      description: PEM certificates of the authorities to trust, in place of the system's.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    certSecretRef:
+                                      description: A PEM client certificate, for mutual TLS.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    keySecretRef:
+                                      description: The client certificate's PEM private key.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    serverName:
+                                      description: The name to expect in the server's certificate, if it is not the host's.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                    insecureSkipVerify:
+                                      description: Accepts any certificate. For trials only.
+                                      type: boolean
+                                  x-kubernetes-validations:
+                                    - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
+                                      message: certSecretRef needs keySecretRef.
+                                      fieldPath: .certSecretRef
+                                    - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
+                                      message: keySecretRef needs certSecretRef.
+                                      fieldPath: .keySecretRef
+                        protobuf:
+                          description: Protobuf.
+                          type: object
+                          properties:
+                            schema:
+                              description: The schema, inline.
+                              type: string
+                              minLength: 1
+                              maxLength: 262144
+                            registry:
+                              description: A Confluent-compatible schema registry.
+                              type: object
+                              required:
+                                - url
+                              properties:
+                                url:
+                                  description: The registry's address.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 2048
+                                  pattern: ^https?://[^/@\s]+(/\S*)?$
+                                username:
+                                  description: The user, for basic authentication.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                passwordSecretRef:
+                                  description: The user's password.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tls:
+                                  description: Turns TLS on. `{}` verifies the server against the system's authorities.
+                                  type: object
+                                  properties:
+                                    caSecretRef:
+                                      description: PEM certificates of the authorities to trust, in place of the system's.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    certSecretRef:
+                                      description: A PEM client certificate, for mutual TLS.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    keySecretRef:
+                                      description: The client certificate's PEM private key.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    serverName:
+                                      description: The name to expect in the server's certificate, if it is not the host's.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                    insecureSkipVerify:
+                                      description: Accepts any certificate. For trials only.
+                                      type: boolean
+                                  x-kubernetes-validations:
+                                    - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
+                                      message: certSecretRef needs keySecretRef.
+                                      fieldPath: .certSecretRef
+                                    - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
+                                      message: keySecretRef needs certSecretRef.
+                                      fieldPath: .keySecretRef
+                            message:
+                              description: The message's full name.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                      x-kubernetes-validations:
+                        - rule: "(has(self.json) ? 1 : 0) + (has(self.text) ? 1 : 0) + (has(self.avro) ? 1 : 0) + (has(self.protobuf) ? 1 : 0) == 1"
+                          message: Set exactly one of json, text, avro, protobuf.
+                    key:
+                      description: Gives the record's key. The step's key, if left out.
+                      type: string
+                      minLength: 1
+                      maxLength: 8192
+                    headers:
+                      description: The record's headers, by name.
+                      type: object
+                      additionalProperties:
+                        description: Gives the header's value.
+                        type: string
+                        minLength: 1
+                        maxLength: 8192
+                      maxProperties: 64
+                    tombstoneWhen:
+                      description: Writes a tombstone in place of the result when it is true.
+                      type: string
+                      minLength: 1
+                      maxLength: 8192
+                deadLetter:
+                  description: Where late and unusable records go, with their own bytes and the reason.
+                  type: object
+                  properties:
+                    topic:
+                      description: "`<resourcePrefix><namespace>.<flowId>.dead-letter` if left out."
+                      type: string
+                      minLength: 1
+                      maxLength: 249
+                      pattern: ^([.]{3,}|[-A-Za-z0-9_.]*[-A-Za-z0-9_][-A-Za-z0-9_.]*)$
+                storeRef:
+                  description: Where open windows are kept. In compacted topics, if left out.
+                  type: object
+                  required:
+                    - name
+                  properties:
+                    name:
+                      description: A WindowStore in the same namespace.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                flowId:
+                  description: Names the flow's topics, group, transactions and rows. The flow's name, if left out. It cannot change.
+                  type: string
+                  minLength: 1
+                  maxLength: 63
+                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                stateVersion:
+                  description: Another number starts from empty state and `startFrom`. An earlier number resumes its state, if that was retained.
+                  type: integer
+                  minimum: 0
+                  maximum: 2147483647
+                  default: 0
+                deletionPolicy:
+                  description: "`Delete` removes the flow's internal topics and rows when the flow or a state version goes."
+                  type: string
+                  enum:
+                    - Retain
+                    - Delete
+                  default: Retain
+                adoptFrom:
+                  description: Takes over state that this other installation wrote.
+                  type: string
+                  minLength: 1
+                  maxLength: 253
+                shufflePartitions:
+                  description: How many tasks share a keyed step.
+                  type: integer
+                  minimum: 1
+                  maximum: 1024
+                  default: 8
+                commitInterval:
+                  description: How often a task commits while it has changes. It commits sooner when a result is waiting.
+                  type: string
+                  minLength: 1
+                  maxLength: 32
+                  pattern: ^([0-9]+(ms|s|m|h|d))+$
+                  default: 1s
+                  x-kubernetes-validations:
+                    - rule: self.matches('[1-9]')
+                      message: It must be longer than zero.
+                replicas:
+                  description: How many workers run.
+                  type: integer
+                  minimum: 0
+                  maximum: 1024
+                  default: 1
+                suspend:
+                  description: Stops the workers and keeps the state.
+                  type: boolean
+                  default: false
+                worker:
+                  description: The workers' pods.
+                  type: object
+                  properties:
+                    resources:
+                      description: The worker container's resources.
+                      type: object
+                      properties:
+                        requests:
+                          description: What is reserved.
+                          type: object
+                          additionalProperties:
+                            description: An amount.
+                            anyOf:
+                              - type: integer
+                              - type: string
+                            pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$
+                            x-kubernetes-int-or-string: true
+                          maxProperties: 64
+                        limits:
+                          description: What may be used. Open windows live within the memory limit.
+                          type: object
+                          additionalProperties:
+                            description: An amount.
+                            anyOf:
+                              - type: integer
+                              - type: string
+                            pattern: ^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$
+                            x-kubernetes-int-or-string: true
+                          maxProperties: 64
+                    nodeSelector:
+                      description: As in a Pod.
+                      type: object
+                      additionalProperties:
+                        type: string
+                        maxLength: 4096
+                      maxProperties: 64
+                    affinity:
+                      description: As in a Pod.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    tolerations:
+                      description: As in a Pod.
+                      type: array
+                      maxItems: 64
+                      items:
+                        description: A toleration.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                    topologySpreadConstraints:
+                      description: As in a Pod.
+                      type: array
+                      maxItems: 64
+                      items:
+                        description: A constraint.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                    priorityClassName:
+                      description: As in a Pod.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    podLabels:
+                      description: More labels for the pods.
+                      type: object
+                      additionalProperties:
+                        type: string
+                        maxLength: 4096
+                      maxProperties: 64
+                    podAnnotations:
+                      description: More annotations for the pods.
+                      type: object
+                      additionalProperties:
+                        type: string
+                        maxLength: 4096
+                      maxProperties: 64
+              x-kubernetes-validations:
+                - rule: "!(self.sink.topic in self.source.topics)"
+                  message: The sink is also a source, so the flow would read its own results. Write to another topic.
+                  fieldPath: .sink.topic
+                - rule: "!has(self.deadLetter) || !has(self.deadLetter.topic) || !(self.deadLetter.topic in self.source.topics) && self.deadLetter.topic != self.sink.topic"
+                  message: Dead letters need a topic of their own, apart from the source and the sink.
+                  fieldPath: .deadLetter.topic
+            status:
+              description: What the operator last saw.
+              type: object
+              default:
+                observedGeneration: -1
+              properties:
+                observedGeneration:
+                  description: The generation that the operator last acted on, or -1 before it has.
+                  type: integer
+                  minimum: -1
+                  maximum: 9007199254740991
+                  format: int64
+                conditions:
+                  description: The state, as kstatus reads it.
+                  type: array
+                  maxItems: 64
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                  items:
+                    description: One aspect of the state.
+                    type: object
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                    properties:
+                      type:
+                        description: The aspect.
+                        type: string
+                        minLength: 1
+                        maxLength: 316
+                      status:
+                        description: Whether it holds.
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        description: Why, in one word.
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      message:
+                        description: The cause and the fix.
+                        type: string
+                        maxLength: 32768
+                      lastTransitionTime:
+                        description: When `status` last changed.
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                        format: date-time
+                      observedGeneration:
+                        description: The generation that this describes.
+                        type: integer
+                        minimum: -1
+                        maximum: 9007199254740991
+                        format: int64
+                replicas:
+                  description: How many worker pods there are.
+                  type: integer
+                  minimum: 0
+                  maximum: 2147483647
+                readyReplicas:
+                  description: How many of them are ready.
+                  type: integer
+                  minimum: 0
+                  maximum: 2147483647
+                selector:
+                  description: Selects the workers' pods, for an autoscaler.
+                  type: string
+                  minLength: 1
+                  maxLength: 1024
+          x-kubernetes-validations:
+            - rule: size(self.metadata.name) <= 63
+              message: A flow's name may have at most 63 characters.
+            - rule: "(has(self.spec.flowId) ? self.spec.flowId : self.metadata.name) == (has(oldSelf.spec.flowId) ? oldSelf.spec.flowId : oldSelf.metadata.name)"
+              message: flowId cannot change, since it names the flow's state. To start afresh, change stateVersion.
+              fieldPath: .spec.flowId
+---
+# Source: mullion/templates/crds.yaml
+# Written by "node api/generate.ts" from the schemas in api/. Edit those.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: windowstores.mullion.dev
+  annotations:
+    helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: Prune=false
+spec:
+  group: mullion.dev
+  scope: Namespaced
+  names:
+    kind: WindowStore
+    listKind: WindowStoreList
+    plural: windowstores
+    singular: windowstore
+    shortNames:
+      - wstore
+    categories:
+      - mullion
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+        - name: Message
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          description: A place where flows keep their open windows. Many flows can share one.
+          type: object
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              description: Where flows keep their open windows. Set exactly one backend.
+              type: object
+              properties:
+                provisioning:
+                  description: "`Verify` only checks tables that an administrator has made."
+                  type: string
+                  enum:
+                    - Create
+                    - Verify
+                  default: Create
+                deletionPolicy:
+                  description: "`Delete` drops the tables that the operator made when the store goes."
+                  type: string
+                  enum:
+                    - Retain
+                    - Delete
+                  default: Retain
+                syncInterval:
+                  description: How often the tables, or a Kafka store's standby caches, catch up.
+                  type: string
+                  minLength: 1
+                  maxLength: 32
+                  pattern: ^([0-9]+(ms|s|m|h|d))+$
+                  default: 5s
+                  x-kubernetes-validations:
+                    - rule: self.matches('[1-9]')
+                      message: It must be longer than zero.
+                keepClosed:
+                  description: A closed window's row stays at least this long.
+                  type: string
+                  minLength: 1
+                  maxLength: 32
+                  pattern: ^([0-9]+(ms|s|m|h|d))+$
+                  default: 1h
+                kafka:
+                  description: Compacted topics, on each flow's own cluster.
+                  type: object
+                  properties:
+                    replicationFactor:
+                      description: The state topics' replication factor.
+                      type: integer
+                      minimum: 1
+                      maximum: 32767
+                    topicConfig:
+                      description: More settings for the state topics.
+                      type: object
+                      additionalProperties:
+                        type: string
+                        maxLength: 4096
+                      maxProperties: 64
+                    standbyReplicas:
+                      description: How many other workers keep a warm copy of each task.
+                      type: integer
+                      minimum: 0
+                      maximum: 8
+                      default: 0
+                postgres:
+                  description: A PostgreSQL table.
+                  type: object
+                  properties:
+                    host:
+                      description: The server.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    port:
+                      description: Its port.
+                      type: integer
+                      minimum: 1
+                      maximum: 65535
+                      default: 5432
+                    database:
+                      description: The database.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    uriSecretRef:
+                      description: A connection URI, in place of host, port, database and credentials.
+                      type: object
+                      required:
+                        - name
+                        - key
+                      properties:
+                        name:
+                          description: The name of a Secret in the same namespace.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        key:
+                          description: A key of that Secret.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[-._A-Za-z0-9]+$
+                    schema:
+                      description: The schema.
+                      type: string
+                      minLength: 1
+                      maxLength: 40
+                      default: public
+                      pattern: ^[a-z][a-z0-9_]*$
+                    table:
+                      description: The table.
+                      type: string
+                      minLength: 1
+                      maxLength: 40
+                      default: mullion_windows
+                      pattern: ^[a-z][a-z0-9_]*$
+                    tls:
+                      description: Turns TLS on. `{}` verifies the server against the system's authorities.
+                      type: object
+                      properties:
+                        caSecretRef:
+                          description: PEM certificates of the authorities to trust, in place of the system's.
+                          type: object
+                          required:
+                            - name
+                            - key
+                          properties:
+                            name:
+                              description: The name of a Secret in the same namespace.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            key:
+                              description: A key of that Secret.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[-._A-Za-z0-9]+$
+                        certSecretRef:
+                          description: A PEM client certificate, for mutual TLS.
+                          type: object
+                          required:
+                            - name
+                            - key
+                          properties:
+                            name:
+                              description: The name of a Secret in the same namespace.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            key:
+                              description: A key of that Secret.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[-._A-Za-z0-9]+$
+                        keySecretRef:
+                          description: The client certificate's PEM private key.
+                          type: object
+                          required:
+                            - name
+                            - key
+                          properties:
+                            name:
+                              description: The name of a Secret in the same namespace.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            key:
+                              description: A key of that Secret.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[-._A-Za-z0-9]+$
+                        serverName:
+                          description: The name to expect in the server's certificate, if it is not the host's.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                        insecureSkipVerify:
+                          description: Accepts any certificate. For trials only.
+                          type: boolean
+                      x-kubernetes-validations:
+                        - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
+                          message: certSecretRef needs keySecretRef.
+                          fieldPath: .certSecretRef
+                        - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
+                          message: keySecretRef needs certSecretRef.
+                          fieldPath: .keySecretRef
+                    username:
+                      description: The user.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    passwordSecretRef:
+                      description: The user's password.
+                      type: object
+                      required:
+                        - name
+                        - key
+                      properties:
+                        name:
+                          description: The name of a Secret in the same namespace.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        key:
+                          description: A key of that Secret.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[-._A-Za-z0-9]+$
+                  x-kubernetes-validations:
+                    - rule: "(has(self.host) ? 1 : 0) + (has(self.uriSecretRef) ? 1 : 0) == 1"
+                      message: Set exactly one of host, uriSecretRef.
+                cassandra:
+                  description: Cassandra tables.
+                  type: object
+                  required:
+                    - contactPoints
+                    - localDataCenter
+                  properties:
+                    contactPoints:
+                      description: The nodes to ask first.
+                      type: array
+                      maxItems: 64
+                      minItems: 1
+                      items:
+                        description: A node.
+                        type: string
+                        minLength: 1
+                        maxLength: 261
+                        pattern: ^([-A-Za-z0-9_.]+|\[[0-9A-Fa-f:.]+\]):[0-9]{1,5}$
+                    localDataCenter:
+                      description: The data centre to read and write in.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    keyspace:
+                      description: The keyspace.
+                      type: string
+                      minLength: 1
+                      maxLength: 40
+                      default: mullion
+                      pattern: ^[a-z][a-z0-9_]*$
+                    replication:
+                      description: The keyspace's replication, if the operator makes it.
+                      type: object
+                      additionalProperties:
+                        type: string
+                        maxLength: 4096
+                      maxProperties: 64
+                    table:
+                      description: The table of entries.
+                      type: string
+                      minLength: 1
+                      maxLength: 40
+                      default: entries
+                      pattern: ^[a-z][a-z0-9_]*$
+                    windowTable:
+                      description: The table that tells when each key's windows opened.
+                      type: string
+                      minLength: 1
+                      maxLength: 40
+                      default: windows
+                      pattern: ^[a-z][a-z0-9_]*$
+                    tls:
+                      description: Turns TLS on. `{}` verifies the server against the system's authorities.
+                      type: object
+                      properties:
+                        caSecretRef:
+                          description: PEM certificates of the authorities to trust, in place of the system's.
+                          type: object
+                          required:
+                            - name
+                            - key
+                          properties:
+                            name:
+                              description: The name of a Secret in the same namespace.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            key:
+                              description: A key of that Secret.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[-._A-Za-z0-9]+$
+                        certSecretRef:
+                          description: A PEM client certificate, for mutual TLS.
+                          type: object
+                          required:
+                            - name
+                            - key
+                          properties:
+                            name:
+                              description: The name of a Secret in the same namespace.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            key:
+                              description: A key of that Secret.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[-._A-Za-z0-9]+$
+                        keySecretRef:
+                          description: The client certificate's PEM private key.
+                          type: object
+                          required:
+                            - name
+                            - key
+                          properties:
+                            name:
+                              description: The name of a Secret in the same namespace.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            key:
+                              description: A key of that Secret.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[-._A-Za-z0-9]+$
+                        serverName:
+                          description: The name to expect in the server's certificate, if it is not the host's.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                        insecureSkipVerify:
+                          description: Accepts any certificate. For trials only.
+                          type: boolean
+                      x-kubernetes-validations:
+                        - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
+                          message: certSecretRef needs keySecretRef.
+                          fieldPath: .certSecretRef
+                        - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
+                          message: keySecretRef needs certSecretRef.
+                          fieldPath: .keySecretRef
+                    username:
+                      description: The user.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    passwordSecretRef:
+                      description: The user's password.
+                      type: object
+                      required:
+                        - name
+                        - key
+                      properties:
+                        name:
+                          description: The name of a Secret in the same namespace.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        key:
+                          description: A key of that Secret.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[-._A-Za-z0-9]+$
+                ignite:
+                  description: An Ignite table.
+                  type: object
+                  required:
+                    - endpoints
+                  properties:
+                    endpoints:
+                      description: Thin client endpoints.
+                      type: array
+                      maxItems: 64
+                      minItems: 1
+                      items:
+                        description: A node.
+                        type: string
+                        minLength: 1
+                        maxLength: 261
+                        pattern: ^([-A-Za-z0-9_.]+|\[[0-9A-Fa-f:.]+\]):[0-9]{1,5}$
+                    table:
+                      description: The table, and the cache's name.
+                      type: string
+                      minLength: 1
+                      maxLength: 40
+                      default: mullion_windows
+                      pattern: ^[a-z][a-z0-9_]*$
+                    backups:
+                      description: How many more copies of each row the cluster keeps.
+                      type: integer
+                      minimum: 0
+                      maximum: 16
+                      default: 1
+                    tls:
+                      description: Turns TLS on. `{}` verifies the server against the system's authorities.
+                      type: object
+                      properties:
+                        caSecretRef:
+                          description: PEM certificates of the authorities to trust, in place of the system's.
+                          type: object
+                          required:
+                            - name
+                            - key
+                          properties:
+                            name:
+                              description: The name of a Secret in the same namespace.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            key:
+                              description: A key of that Secret.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[-._A-Za-z0-9]+$
+                        certSecretRef:
+                          description: A PEM client certificate, for mutual TLS.
+                          type: object
+                          required:
+                            - name
+                            - key
+                          properties:
+                            name:
+                              description: The name of a Secret in the same namespace.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            key:
+                              description: A key of that Secret.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[-._A-Za-z0-9]+$
+                        keySecretRef:
+                          description: The client certificate's PEM private key.
+                          type: object
+                          required:
+                            - name
+                            - key
+                          properties:
+                            name:
+                              description: The name of a Secret in the same namespace.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            key:
+                              description: A key of that Secret.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[-._A-Za-z0-9]+$
+                        serverName:
+                          description: The name to expect in the server's certificate, if it is not the host's.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                        insecureSkipVerify:
+                          description: Accepts any certificate. For trials only.
+                          type: boolean
+                      x-kubernetes-validations:
+                        - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
+                          message: certSecretRef needs keySecretRef.
+                          fieldPath: .certSecretRef
+                        - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
+                          message: keySecretRef needs certSecretRef.
+                          fieldPath: .keySecretRef
+                    username:
+                      description: The user.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    passwordSecretRef:
+                      description: The user's password.
+                      type: object
+                      required:
+                        - name
+                        - key
+                      properties:
+                        name:
+                          description: The name of a Secret in the same namespace.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        key:
+                          description: A key of that Secret.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[-._A-Za-z0-9]+$
+                adapter:
+                  description: A gRPC stream adapter in front of Kafka.
+                  type: object
+                  required:
+                    - endpoint
+                    - topic
+                  properties:
+                    endpoint:
+                      description: The adapter.
+                      type: string
+                      minLength: 1
+                      maxLength: 261
+                      pattern: ^([-A-Za-z0-9_.]+|\[[0-9A-Fa-f:.]+\]):[0-9]{1,5}$
+                    topic:
+                      description: The compacted topic behind it.
+                      type: string
+                      minLength: 1
+                      maxLength: 249
+                      pattern: ^([.]{3,}|[-A-Za-z0-9_.]*[-A-Za-z0-9_][-A-Za-z0-9_.]*)$
+                    tls:
+                      description: Turns TLS on. `{}` verifies the server against the system's authorities.
+                      type: object
+                      properties:
+                        caSecretRef:
+                          description: PEM certificates of the authorities to trust, in place of the system's.
+                          type: object
+                          required:
+                            - name
+                            - key
+                          properties:
+                            name:
+                              description: The name of a Secret in the same namespace.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            key:
+                              description: A key of that Secret.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[-._A-Za-z0-9]+$
+                        certSecretRef:
+                          description: A PEM client certificate, for mutual TLS.
+                          type: object
+                          required:
+                            - name
+                            - key
+                          properties:
+                            name:
+                              description: The name of a Secret in the same namespace.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            key:
+                              description: A key of that Secret.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[-._A-Za-z0-9]+$
+                        keySecretRef:
+                          description: The client certificate's PEM private key.
+                          type: object
+                          required:
+                            - name
+                            - key
+                          properties:
+                            name:
+                              description: The name of a Secret in the same namespace.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            key:
+                              description: A key of that Secret.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[-._A-Za-z0-9]+$
+                        serverName:
+                          description: The name to expect in the server's certificate, if it is not the host's.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                        insecureSkipVerify:
+                          description: Accepts any certificate. For trials only.
+                          type: boolean
+                      x-kubernetes-validations:
+                        - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
+                          message: certSecretRef needs keySecretRef.
+                          fieldPath: .certSecretRef
+                        - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
+                          message: keySecretRef needs certSecretRef.
+                          fieldPath: .keySecretRef
+              x-kubernetes-validations:
+                - rule: "(has(self.kafka) ? 1 : 0) + (has(self.postgres) ? 1 : 0) + (has(self.cassandra) ? 1 : 0) + (has(self.ignite) ? 1 : 0) + (has(self.adapter) ? 1 : 0) == 1"
+                  message: Set exactly one of kafka, postgres, cassandra, ignite, adapter.
+            status:
+              description: What the operator last saw.
+              type: object
+              default:
+                observedGeneration: -1
+              properties:
+                observedGeneration:
+                  description: The generation that the operator last acted on, or -1 before it has.
+                  type: integer
+                  minimum: -1
+                  maximum: 9007199254740991
+                  format: int64
+                conditions:
+                  description: The state, as kstatus reads it.
+                  type: array
+                  maxItems: 64
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                  items:
+                    description: One aspect of the state.
+                    type: object
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                    properties:
+                      type:
+                        description: The aspect.
+                        type: string
+                        minLength: 1
+                        maxLength: 316
+                      status:
+                        description: Whether it holds.
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        description: Why, in one word.
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      message:
+                        description: The cause and the fix.
+                        type: string
+                        maxLength: 32768
+                      lastTransitionTime:
+                        description: When `status` last changed.
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                        format: date-time
+                      observedGeneration:
+                        description: The generation that this describes.
+                        type: integer
+                        minimum: -1
+                        maximum: 9007199254740991
+                        format: int64
+
+
+---
+# Source: mullion/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  labels:
+    app.kubernetes.io/instance: mullion
+    app.kubernetes.io/name: mullion-operator
+    app.kubernetes.io/part-of: mullion
+    app.kubernetes.io/version: 0.1.0
+  name: mullion-operator
+rules:
+  - apiGroups: [mullion.dev]
+    resources: [aggregationflows, windowstores]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [mullion.dev]
+    resources: [aggregationflows/status, windowstores/status]
+    verbs: [patch]
+  # Some clusters ask this of whoever sets an owner reference.
+  - apiGroups: [mullion.dev]
+    resources: [aggregationflows/finalizers, windowstores/finalizers]
+    verbs: [update]
+  - apiGroups: [apps]
+    resources: [deployments]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: ['']
+    resources: [configmaps]
+    verbs: [get, list, watch, create, patch]
+  - apiGroups: ['']
+    resources: [pods, secrets]
+    verbs: [get, list, watch]
+  - apiGroups: ['']
+    resources: [events]
+    verbs: [create]
+  - apiGroups: ['']
+    resources: [namespaces]
+    resourceNames: ["kube-system"]
+    verbs: [get]
+---
+# Source: mullion/templates/user-roles.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: mullion-view
+  labels:
+    app.kubernetes.io/name: mullion-view
+    app.kubernetes.io/instance: "mullion"
+    app.kubernetes.io/part-of: mullion
+    app.kubernetes.io/version: "0.1.0"
+    rbac.authorization.k8s.io/aggregate-to-view: 'true'
+rules:
+  - apiGroups: [mullion.dev]
+    resources: [aggregationflows, windowstores]
+    verbs: [get, list, watch]
+  - apiGroups: [mullion.dev]
+    resources: [aggregationflows/status, aggregationflows/scale, windowstores/status]
+    verbs: [get]
+---
+# Source: mullion/templates/user-roles.yaml
+# Status is the operator's record of what it made and may delete, so no user role writes it.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: mullion-edit
+  labels:
+    app.kubernetes.io/name: mullion-edit
+    app.kubernetes.io/instance: "mullion"
+    app.kubernetes.io/part-of: mullion
+    app.kubernetes.io/version: "0.1.0"
+    rbac.authorization.k8s.io/aggregate-to-edit: 'true'
+rules:
+  - apiGroups: [mullion.dev]
+    resources: [aggregationflows, windowstores]
+    verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+  - apiGroups: [mullion.dev]
+    resources: [aggregationflows/scale]
+    verbs: [get, update, patch]
+
+---
+# Source: mullion/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  labels:
+    app.kubernetes.io/instance: mullion
+    app.kubernetes.io/name: mullion-operator
+    app.kubernetes.io/part-of: mullion
+    app.kubernetes.io/version: 0.1.0
+  name: mullion-operator
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: mullion-operator
+subjects:
+  - kind: ServiceAccount
+    name: "mullion-operator"
+    namespace: "mullion-system"
+
+---
+# Source: mullion/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  labels:
+    app.kubernetes.io/instance: mullion
+    app.kubernetes.io/name: mullion-operator
+    app.kubernetes.io/part-of: mullion
+    app.kubernetes.io/version: 0.1.0
+  name: mullion-election
+  namespace: mullion-system
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [mullion-operator]
+    verbs: [get, update]
+  - apiGroups: ['']
+    resources: [namespaces]
+    resourceNames: ["mullion-system"]
+    verbs: [get]
+---
+# Source: mullion/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  labels:
+    app.kubernetes.io/instance: mullion
+    app.kubernetes.io/name: mullion-operator
+    app.kubernetes.io/part-of: mullion
+    app.kubernetes.io/version: 0.1.0
+  name: mullion-election
+  namespace: mullion-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: mullion-election
+subjects:
+  - kind: ServiceAccount
+    name: "mullion-operator"
+    namespace: "mullion-system"
+---
+# Source: mullion/templates/operator.yaml
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  namespace: "mullion-system"
+  name: mullion-operator
+  labels:
+    app.kubernetes.io/name: mullion-operator
+    app.kubernetes.io/instance: "mullion"
+    app.kubernetes.io/part-of: mullion
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  replicas: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: mullion-operator
+      app.kubernetes.io/instance: "mullion"
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/instance: mullion
+        app.kubernetes.io/name: mullion-operator
+    spec:
+      enableServiceLinks: false
+      # The image has a numeric user. Naming none here lets OpenShift choose its own.
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
+      affinity:
+        podAntiAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+            - weight: 100
+              podAffinityTerm:
+                topologyKey: kubernetes.io/hostname
+                labelSelector:
+                  matchLabels:
+                    app.kubernetes.io/name: mullion-operator
+                    app.kubernetes.io/instance: "mullion"
+      serviceAccountName: "mullion-operator"
+      containers:
+        - name: operator
+          image: "localhost/mullion:0.1.0"
+          imagePullPolicy: IfNotPresent
+          terminationMessagePolicy: FallbackToLogsOnError
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          resources:
+            limits:
+              memory: 512Mi
+            requests:
+              cpu: 50m
+              memory: 192Mi
+          args:
+            - operator
+            - --host=0.0.0.0
+            - --port=8080
+            - --lease-name=mullion-operator
+            - --resync=5m
+            - "--worker-image=localhost/mullion:0.1.0"
+            - --worker-image-pull-policy=IfNotPresent
+          env:
+            - name: POD_NAME
+              valueFrom:
+                fieldRef: {apiVersion: v1, fieldPath: metadata.name}
+            - name: POD_NAMESPACE
+              valueFrom:
+                fieldRef: {apiVersion: v1, fieldPath: metadata.namespace}
+          ports:
+            - {name: http, containerPort: 8080, protocol: TCP}
+          startupProbe:
+            httpGet: {path: /healthz, port: http}
+            periodSeconds: 1
+            timeoutSeconds: 5
+            failureThreshold: 180
+          livenessProbe:
+            httpGet: {path: /healthz, port: http}
+            timeoutSeconds: 5
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: {path: /readyz, port: http}
+            periodSeconds: 3
+            timeoutSeconds: 5

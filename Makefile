@@ -1,0 +1,50 @@
+IMAGE ?= localhost/mullion:$(shell sed -n 's/^appVersion: //p' charts/mullion/Chart.yaml)
+RUN := scripts/with-node
+DEPENDENCIES := node_modules/.package-lock.json
+
+.PHONY: help build demo test lint format crds image test-unit test-integration test-e2e clean
+.NOTPARALLEL:
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-18s %s\n", $$1, $$2 }' Makefile
+
+# A linked node_modules belongs to another checkout, and npm ci would empty it.
+$(DEPENDENCIES): package-lock.json
+	@test -L node_modules || $(RUN) npm ci --ignore-scripts --no-audit --no-fund
+
+build: $(DEPENDENCIES) ## Check types and compile into dist/
+	$(RUN) tsc
+
+demo: build ## Run a flow over real events on a throwaway cluster, and kill a worker on the way
+	@$(RUN) node scripts/demo/main.ts
+
+test: lint build test-unit test-integration test-e2e ## Run lint, types and every test
+
+test-unit: build ## Run the tests that need no server
+	$(RUN) vitest run --project unit
+
+test-integration: build ## Run the tests against real brokers, databases and an API server
+	$(RUN) vitest run --project integration
+
+test-e2e: build ## Run the tests that need pods (Linux, as root)
+	$(RUN) node scripts/test-with-pods.ts
+
+lint: $(DEPENDENCIES) ## Check formatting, lint rules, import direction and generated files
+	$(RUN) prettier --check .
+	$(RUN) eslint .
+	$(RUN) tsc -p test/sandbox
+	$(RUN) node api/generate.ts --check
+	$(RUN) node scripts/generate-install.ts --check
+
+format: $(DEPENDENCIES) ## Format every file
+	$(RUN) prettier --log-level warn --write .
+
+crds: $(DEPENDENCIES) ## Generate crds/, schema/, the reference page, the chart's CRDs and deploy/install.yaml
+	$(RUN) node api/generate.ts
+	$(RUN) node scripts/generate-install.ts
+
+image: build ## Pack the image, named IMAGE, into build/mullion.tar, without Docker (Linux)
+	$(RUN) node scripts/pack-image.ts $(IMAGE) build/mullion.tar
+
+clean: ## Remove dist/ and build/
+	rm -rf dist build

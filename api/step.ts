@@ -159,15 +159,11 @@ export const TriggerSpec = object('When a window reports. Once, when the waterma
 });
 export type TriggerSpec = Static<typeof TriggerSpec>;
 
-const PANE_FIELDS = ['trigger', 'allowedLateness', 'accumulation'];
-
-function notByArrival(field: string): Rule {
-  return {
-    rule: `!has(self.${field}) || !has(self.window) || !(has(self.window.count) || has(self.window.until))`,
-    message: `A count or until window goes by arrival and reports by itself, so it takes no ${field}.`,
-    fieldPath: `.${field}`,
-  };
-}
+const NO_TRIGGER_BY_ARRIVAL: Rule = {
+  rule: '!has(self.trigger) || !has(self.window) || !(has(self.window.count) || has(self.window.until))',
+  message: 'A count or until window goes by arrival and reports by itself, so it takes no trigger.',
+  fieldPath: '.trigger',
+};
 
 export const StepSpec = object(
   'Its parts run in this order: flatMap, filter, key, deduplicate, window with aggregates, having, output.',
@@ -216,8 +212,8 @@ export const StepSpec = object(
   {
     rules: [
       needs('window', 'aggregates'),
-      ...['aggregates', 'having', ...PANE_FIELDS].map((field) => needs(field, 'window')),
-      ...PANE_FIELDS.map(notByArrival),
+      ...['aggregates', 'having', 'trigger', 'allowedLateness', 'accumulation'].map((field) => needs(field, 'window')),
+      NO_TRIGGER_BY_ARRIVAL,
     ],
   },
 );

@@ -38,7 +38,9 @@ export const TimeSpec = object(
       { default: 'Auto' },
     ),
     pattern: optional(
-      text('The layout of times that no `format` reads, as strftime writes it: `%d/%m/%Y %H:%M:%S`.', { maxLength: 128 }),
+      text('The layout of times that no `format` reads, as strftime writes it: `%d/%m/%Y %H:%M:%S`.', {
+        maxLength: 128,
+      }),
     ),
     timeZone: timeZone('The zone of times that are written without one.', { default: 'UTC' }),
     maxOutOfOrder: duration("How far a partition's watermark trails the highest time seen in it.", { default: '5s' }),

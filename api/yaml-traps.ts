@@ -9,16 +9,17 @@ export interface Trap {
 }
 
 const QUOTE_IT = 'Put the whole value in single quotes, or after ">-" on a line of its own.';
+const TEMPLATE = 'This looks like a template. Render it first, as with "helm template".';
 const KUBECTL_TRUE = /^(y|Y|yes|Yes|YES|on|On|ON)$/;
 const KUBECTL_FALSE = /^(n|N|no|No|NO|off|Off|OFF)$/;
 
 /** Some of the parser's messages quote the file, which may be a Secret. Those are replaced or cut. */
 export function syntaxMessage({ code, message }: YAMLError, line: string): string {
-  if (/\{\{.*\}\}/.test(line) && /\{\{-? ?[.$a-z]/.test(line))
-    return 'This looks like a template. Render it first, as with "helm template".';
+  if (/\{\{.*\}\}/.test(line) && /\{\{-? ?[.$a-z]/.test(line)) return TEMPLATE;
   if (line.startsWith('```')) return 'This is a Markdown fence, not YAML. Remove it.';
   if (/^(<{7}|={7}|>{7})/.test(line)) return 'This is the mark of a merge conflict. Resolve it.';
   if (code === 'TAG_RESOLVE_FAILED') return `YAML reads a leading "!" as a tag. ${QUOTE_IT}`;
+  if (code === 'BAD_DQ_ESCAPE') return 'In double quotes, YAML reads a backslash as an escape. Use single quotes.';
   if (code === 'TAB_AS_INDENT') return 'YAML is indented with spaces, and this line has a tab.';
   if (code === 'DUPLICATE_KEY')
     return 'This field is written twice. If a new manifest starts here, put a line of "---" before it.';
@@ -45,7 +46,8 @@ export function quotingHint({ type, value, comment }: Scalar): string {
 export function findTraps(root: Node): Trap[] {
   const traps: Trap[] = [];
   visit(root, {
-    Map(_, map) {
+    Map(role, map) {
+      if (role === 'key') traps.push({ offset: map.range?.[0] ?? 0, message: TEMPLATE });
       if (map.flow) traps.push(...splitAtComma(map));
     },
     Scalar(role, { type, value, range }) {

@@ -976,7 +976,7 @@ spec:
                             - Nanos
                           default: Auto
                         pattern:
-                          description: The layout of times that no `format` reads, such as `dd/MM/yyyy HH:mm:ss`.
+                          description: "The layout of times that no `format` reads, as strftime writes it: `%d/%m/%Y %H:%M:%S`."
                           type: string
                           minLength: 1
                           maxLength: 128
@@ -1445,12 +1445,6 @@ spec:
                       - rule: "!has(self.trigger) || !has(self.window) || !(has(self.window.count) || has(self.window.until))"
                         message: A count or until window goes by arrival and reports by itself, so it takes no trigger.
                         fieldPath: .trigger
-                      - rule: "!has(self.allowedLateness) || !has(self.window) || !(has(self.window.count) || has(self.window.until))"
-                        message: A count or until window goes by arrival and reports by itself, so it takes no allowedLateness.
-                        fieldPath: .allowedLateness
-                      - rule: "!has(self.accumulation) || !has(self.window) || !(has(self.window.count) || has(self.window.until))"
-                        message: A count or until window goes by arrival and reports by itself, so it takes no accumulation.
-                        fieldPath: .accumulation
                   x-kubernetes-validations:
                     - rule: self.all(a, self.exists_one(b, a.name == b.name))
                       message: Give each step a name of its own.

@@ -21,7 +21,9 @@ beforeAll(async () => {
 afterAll(() => server?.stop());
 
 const apply = async (manifest: object, ...flags: string[]) =>
-  JSON.parse(await server.kubectl(['apply', '--server-side', '-o', 'json', '-f', '-', ...flags], JSON.stringify(manifest)));
+  JSON.parse(
+    await server.kubectl(['apply', '--server-side', '-o', 'json', '-f', '-', ...flags], JSON.stringify(manifest)),
+  );
 
 describe('the API server', () => {
   it.each(KINDS)('stores the CRD of $kind as it was written', async (kind) => {
@@ -32,7 +34,9 @@ describe('the API server', () => {
 
   it.each(INVALID)('refuses %s', async (_, manifest, field) => {
     const name = /(\w*)$/.exec(field)![1];
-    await expect(apply(manifest, '--dry-run=server')).rejects.toThrow(new RegExp(`(is invalid|typed patch object).*${name}`, 's'));
+    await expect(apply(manifest, '--dry-run=server')).rejects.toThrow(
+      new RegExp(`(is invalid|typed patch object).*${name}`, 's'),
+    );
   });
 
   it.each(AT_THE_LIMITS)('accepts %s, with the same defaults as our check', async (_, manifest) => {

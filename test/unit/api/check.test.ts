@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { Ajv } from 'ajv';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { checkFlow, checkStore } from '../../../api/check.ts';
 import { formatDuration, parseDuration } from '../../../api/duration.ts';
@@ -18,7 +18,9 @@ const messages = (manifest: unknown) => (checkFlow(manifest) as Problem[]).map(f
 describe('the schema check', () => {
   it.each(INVALID)('refuses %s, naming the field', (_, manifest, field, message) => {
     const problems = (manifest.kind === 'WindowStore' ? checkStore : checkFlow)(manifest) as Problem[];
-    expect(problems.map((problem) => [formatPath(problem.path), problem.message])).toEqual([[field, expect.stringContaining(message)]]);
+    expect(problems.map((problem) => [formatPath(problem.path), problem.message])).toEqual([
+      [field, expect.stringContaining(message)],
+    ]);
   });
 
   it.each(AT_THE_LIMITS)('accepts %s', (_, manifest) => {
@@ -30,7 +32,11 @@ describe('the schema check', () => {
     expect(checkFlow(manifest)).toMatchObject({
       spec: {
         kafka: { resourcePrefix: 'mullion.' },
-        source: { startFrom: 'Earliest', format: { json: {} }, time: { maxOutOfOrder: '5s', idleAfter: '1m', whenIdle: 'Hold' } },
+        source: {
+          startFrom: 'Earliest',
+          format: { json: {} },
+          time: { maxOutOfOrder: '5s', idleAfter: '1m', whenIdle: 'Hold' },
+        },
         shufflePartitions: 8,
         replicas: 1,
       },
@@ -49,7 +55,9 @@ describe('the schema check', () => {
   });
 
   it('refuses a day that does not exist and a duration too long to be exact', () => {
-    expect(messages(flowManifest({ source: { stopAt: '2023-02-29T00:00:00Z' }, commitInterval: '36501d' }))).toEqual([
+    expect(
+      messages(flowManifest({ source: { stopAt: '2023-02-29T00:00:00Z' }, commitInterval: '36501d' })).sort(),
+    ).toEqual([
       'spec.commitInterval: A duration may be at most 36500d.',
       'spec.source.stopAt: There is no such time as 2023-02-29T00:00:00Z.',
     ]);
@@ -75,7 +83,13 @@ describe('the schema check', () => {
 });
 
 describe('a duration', () => {
-  it.each([['90s', 90_000], ['1h30m', 5_400_000], ['1m5ms', 60_005], ['-2h', -7_200_000], ['-0s', 0]])('of %s is %d ms', (text, ms) => {
+  it.each([
+    ['90s', 90_000],
+    ['1h30m', 5_400_000],
+    ['1m5ms', 60_005],
+    ['-2h', -7_200_000],
+    ['-0s', 0],
+  ])('of %s is %d ms', (text, ms) => {
     expect(parseDuration(text)).toBe(ms);
   });
 
@@ -84,18 +98,28 @@ describe('a duration', () => {
   });
 
   it('reads back as it was written', () => {
-    fc.assert(fc.property(fc.integer(), (ms) => parseDuration(formatDuration(ms)) === ms), { seed: 1 });
+    fc.assert(
+      fc.property(fc.integer(), (ms) => parseDuration(formatDuration(ms)) === ms),
+      { seed: 1 },
+    );
   });
 });
 
-it.each([['windwo', 'window'], ['allowed_lateness', 'allowedLateness'], ['kye', 'key'], ['colour', undefined], ['x', undefined]])(
-  'the suggestion for %s is %s',
-  (word, expected) => expect(suggest(word, ['window', 'allowedLateness', 'key', 'y'])).toBe(expected),
+it.each([
+  ['windwo', 'window'],
+  ['allowed_lateness', 'allowedLateness'],
+  ['kye', 'key'],
+  ['colour', undefined],
+  ['x', undefined],
+])('the suggestion for %s is %s', (word, expected) =>
+  expect(suggest(word, ['window', 'allowedLateness', 'key', 'y'])).toBe(expected),
 );
 
 describe('the generated files', () => {
   it('are not stale', async () => {
-    await expect(promisify(execFile)(process.execPath, [packagePath('api/generate.ts'), '--check'])).resolves.toBeDefined();
+    await expect(
+      promisify(execFile)(process.execPath, [packagePath('api/generate.ts'), '--check']),
+    ).resolves.toBeDefined();
   });
 
   it('let an editor accept a flow and another kind, and refuse a misspelt field', () => {

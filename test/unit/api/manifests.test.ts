@@ -68,21 +68,45 @@ describe('a fault is named, with its line', () => {
   const withKey = (line: string) => FLOW.replace('key: event.équipe', line);
 
   it.each([
-    ['a misspelt field in a second document', `${SERVICE}---\n${withKey('kee: a')}`, /^f.yaml:14:7: error: spec.steps\[0\].kee: .*"key"/],
-    ['a missing field', FLOW.replace('{topic: out}', '{}'), /^f.yaml:7:3: error: spec.sink.topic: This field is required/],
-    ['an expression cut at a comma', FLOW.replace('count()', 'maxBy(event.a, event.b)'), /^f.yaml:12:27: .*ends a value at a comma/],
+    [
+      'a misspelt field in a second document',
+      `${SERVICE}---\n${withKey('kee: a')}`,
+      /^f.yaml:14:7: error: spec.steps\[0\].kee: .*"key"/,
+    ],
+    [
+      'a missing field',
+      FLOW.replace('{topic: out}', '{}'),
+      /^f.yaml:7:3: error: spec.sink.topic: This field is required/,
+    ],
+    [
+      'an expression cut at a comma',
+      FLOW.replace('count()', 'maxBy(event.a, event.b)'),
+      /^f.yaml:12:27: .*ends a value at a comma/,
+    ],
     ['a leading "!"', withKey('filter: !event.test'), /^f.yaml:10:15: .*as a tag/],
     ['a conditional with no quotes', withKey('key: event.a ? 1 : 2'), /^f.yaml:10:.*single quotes/],
     ['an expression that starts with a string', withKey('filter: "a" == event.b'), /^f.yaml:10:.*single quotes/],
-    ['a name that kubectl reads as false', FLOW.replace('total:', 'n:'), /^f.yaml:12:20: warning: kubectl reads the name n as false/],
+    [
+      'a name that kubectl reads as false',
+      FLOW.replace('total:', 'n:'),
+      /^f.yaml:12:20: warning: kubectl reads the name n as false/,
+    ],
     ['two manifests with no separator', FLOW + FLOW, /^f.yaml:13:1: .*"---"/],
     ['a tab', FLOW.replace('  sink', '\tsink'), /^f.yaml:7:1: .*has a tab/],
     ['a Helm template', FLOW.replace('{topic: out}', '\n    topic: {{ .Values.topic }}'), /^f.yaml:8:.*helm template/],
-    ['a misspelt kind', FLOW.replace('AggregationFlow', 'AggregateFlow'), /^f.yaml:2:1: .*Did you mean "AggregationFlow"/],
+    [
+      'a misspelt kind',
+      FLOW.replace('AggregationFlow', 'AggregateFlow'),
+      /^f.yaml:2:1: .*Did you mean "AggregationFlow"/,
+    ],
     ['another version', FLOW.replace('v1alpha1', 'v1'), /^f.yaml:1:1: .*must be mullion.dev\/v1alpha1/],
     ['an alias with no anchor', withKey('key: *team'), /^f.yaml:1:1: .*no anchor/],
     ['an alias of itself', withKey('key: &a [*a]'), /^f.yaml:1:1: .*without end/],
-    ['a field of the second JSON object', `{"kind":\n"Other"}\n${JSON.stringify({ ...OBJECT, spek: 1 })}`, /^f.yaml:3:\d+: error: spek/],
+    [
+      'a field of the second JSON object',
+      `{"kind":\n"Other"}\n${JSON.stringify({ ...OBJECT, spek: 1 })}`,
+      /^f.yaml:3:\d+: error: spek/,
+    ],
   ])('for %s', (_, text, expected) => {
     expect(printed(fromText(text))).toEqual([expect.stringMatching(expected)]);
   });
@@ -98,7 +122,9 @@ describe('a fault is named, with its line', () => {
   ])('for a place within %j', (line, place) => {
     const manifests = fromText(withKey(line));
     manifests.report(manifests.flows[0]!, [{ path: ['spec', 'steps', 0, 'key'], column: 11, message: 'Unknown.' }]);
-    expect(printed(manifests)).toEqual([`f.yaml:${place}: error: spec.steps[0].key: Unknown.\n    event.a + oops\n              ^`]);
+    expect(printed(manifests)).toEqual([
+      `f.yaml:${place}: error: spec.steps[0].key: Unknown.\n    event.a + oops\n              ^`,
+    ]);
   });
 });
 
@@ -112,11 +138,17 @@ it('a folder stands for the manifests under it, each read once', async () => {
 });
 
 describe('a Secret in a file', () => {
-  const secret = (fields: string, metadata = '') => `apiVersion: v1\nkind: Secret\nmetadata: {name: login${metadata}}\n${fields}\n`;
+  const secret = (fields: string, metadata = '') =>
+    `apiVersion: v1\nkind: Secret\nmetadata: {name: login${metadata}}\n${fields}\n`;
 
   it('gives data decoded, and stringData before it', async () => {
-    const reader = fromText(secret('data: {user: YW5u, password: b2xk}\nstringData: {password: new}')).secretReader('shop');
-    expect(await Promise.all(['user', 'password'].map((key) => reader({ name: 'login', key })))).toEqual(['ann', 'new']);
+    const reader = fromText(secret('data: {user: YW5u, password: b2xk}\nstringData: {password: new}')).secretReader(
+      'shop',
+    );
+    expect(await Promise.all(['user', 'password'].map((key) => reader({ name: 'login', key })))).toEqual([
+      'ann',
+      'new',
+    ]);
     await expect(reader({ name: 'login', key: 'pasword' })).rejects.toThrow('Did you mean "password"?');
   });
 
@@ -125,10 +157,14 @@ describe('a Secret in a file', () => {
     await expect(reader({ name: 'login', key: 'a' })).rejects.toThrow('in none of the files');
   });
 
-  it.each(['data:\n  a: hunter2!', 'stringData:\n  a: !hunter2', 'stringData:\n  a: *hunter2', 'stringData:\n  a: |hunter2', 'stringData:\n  a: "\\Uhunter2"', 'stringData:\n  a: ]hunter2'])(
-    'is refused without showing its value in %j',
-    (fields) => {
-      expect(printed(fromText(secret(fields)))).toEqual([expect.not.stringContaining('hunter')]);
-    },
-  );
+  it.each([
+    'data:\n  a: hunter2!',
+    'stringData:\n  a: !hunter2',
+    'stringData:\n  a: *hunter2',
+    'stringData:\n  a: |hunter2',
+    'stringData:\n  a: "\\Uhunter2"',
+    'stringData:\n  a: ]hunter2',
+  ])('is refused without showing its value in %j', (fields) => {
+    expect(printed(fromText(secret(fields)))).toEqual([expect.not.stringContaining('hunter')]);
+  });
 });

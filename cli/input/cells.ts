@@ -1,0 +1,89 @@
+import { InputError } from './batch.ts';
+
+export type DecimalMark = '.' | ',';
+
+const PLAIN_INTEGER = /^-?(?:0|[1-9]\d*)$/;
+const SCIENTIFIC = /^[+-]?\d(?:[.,](\d+)e[+-]?|e[+-])\d{1,3}$/i;
+const ROUNDED_BY_SPREADSHEET = /^\d[.,]\d{1,5}E\+(?:1[1-9]|2\d)$/;
+const MAYBE_NUMBER = /^[+\-−]?[\d.,][\d.,'’\s]{0,60}$/;
+/** A sign, the whole part and the fraction. A leading zero, as in 007, makes a code and not a number. */
+const NUMBER_WITH = {
+  '.': /^([+\-−]?)(0|[1-9]\d*|[1-9]\d{0,2}(?:[,'’\s]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}|(?=\.))(?:\.(\d+))?$/,
+  ',': /^([+\-−]?)(0|[1-9]\d*|[1-9]\d{0,2}(?:['’\s]\d{3})+|[1-9]\d{0,2}(?:\.\d{3}){1,2})(?:,(\d+))?$/,
+};
+const BOOLEAN = /^(?:true|True|TRUE|false|False|FALSE)$/;
+const NULLS = new Set(['', 'null', 'NULL', '\\N']);
+/** Null only among numbers: elsewhere NA may be Namibia. */
+const GAPS = new Set(['NA', 'N/A', 'n/a', '#N/A', 'NaN', 'nan', 'None', '-', '–', '—']);
+/** What a double can be trusted with. */
+const MAX_DIGITS = 17;
+
+export interface Column {
+  readonly name: string;
+  /** Whether the flow reads it. An ambiguous number in any other column does no harm. */
+  readonly isRead: boolean;
+  readonly isNumeric: boolean;
+}
+
+export function isNumericColumn(cells: readonly string[]): boolean {
+  const filled = cells.filter((cell) => !NULLS.has(cell) && !GAPS.has(cell));
+  const numbers = filled.filter((cell) => MAYBE_NUMBER.test(cell) || SCIENTIFIC.test(cell));
+  return filled.length === 0 || numbers.length > filled.length / 2;
+}
+
+/** The mark that most cells call for, counting only those that can be read in one way. */
+export function evidentMark(cells: readonly string[]): DecimalMark | undefined {
+  let lead = 0;
+  for (const cell of cells) {
+    if (MAYBE_NUMBER.test(cell)) lead += Number(NUMBER_WITH['.'].test(cell)) - Number(NUMBER_WITH[','].test(cell));
+  }
+  return lead === 0 ? undefined : lead > 0 ? '.' : ',';
+}
+
+/** Gives cells the types that they would have in JSON. */
+export class CellReader {
+  readonly #delimiter: string;
+  readonly #mark: DecimalMark | undefined;
+
+  constructor(delimiter: string, mark: DecimalMark | undefined) {
+    this.#delimiter = delimiter;
+    this.#mark = mark;
+  }
+
+  /** The cell as JSON text. */
+  read(cell: string, column: Column, line: number): string {
+    if (PLAIN_INTEGER.test(cell)) return cell;
+    if (NULLS.has(cell) || (column.isNumeric && GAPS.has(cell))) return 'null';
+    if (BOOLEAN.test(cell)) return cell.toLowerCase();
+    if (MAYBE_NUMBER.test(cell)) return this.#readNumber(cell, column, line) ?? JSON.stringify(cell);
+    const isNumber = SCIENTIFIC.test(cell) && !ROUNDED_BY_SPREADSHEET.test(cell);
+    return isNumber ? cell.replace(/^\+/, '').replace(',', '.') : JSON.stringify(cell);
+  }
+
+  #readNumber(cell: string, column: Column, line: number): string | undefined {
+    const withPoint = numeral(cell, '.');
+    const withComma = numeral(cell, ',');
+    if (withPoint === withComma) return withPoint;
+    if (this.#mark === ',') return withComma ?? withPoint;
+    if (this.#mark === '.' || withPoint === undefined || withComma === undefined) {
+      return withPoint ?? (this.#mark === undefined && column.isNumeric ? withComma : undefined);
+    }
+    // Where commas or tabs part the cells, 1.234 is what it is in JSON. Semicolons are the sign of a decimal comma.
+    if (cell.includes('.') && this.#delimiter !== ';') return withPoint;
+    if (!column.isRead) return undefined;
+    throw new InputError(
+      `line ${line}: ${JSON.stringify(cell)} in column ${JSON.stringify(column.name)} may be ${withPoint} or ` +
+        `${withComma}: say which with --decimal-mark . or --decimal-mark ,`,
+    );
+  }
+}
+
+/** A fraction too long for a double stays in a string, where `decimal()` finds all of its digits. */
+function numeral(cell: string, mark: DecimalMark): string | undefined {
+  const [, sign, grouped, fraction] = NUMBER_WITH[mark].exec(cell) ?? [];
+  if (grouped === undefined) return undefined;
+  const whole = (sign === '' || sign === '+' ? '' : '-') + (grouped.replace(/\D/g, '') || '0');
+  if (fraction === undefined) return whole;
+  const digits = (whole + fraction).replace(/^[-0]+/, '').replace(/0+$/, '');
+  return digits.length > MAX_DIGITS ? `"${whole}.${fraction}"` : `${whole}.${fraction}`;
+}

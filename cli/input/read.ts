@@ -1,0 +1,74 @@
+import { Option, InvalidArgumentError, type Command } from 'commander';
+import type { InputRecord } from '../../engine/record.ts';
+import { Collector, InputError, type BrokenRecord, type Splitter } from './batch.ts';
+import { peek, readUtf8, type Progress } from './bytes.ts';
+import { CsvSplitter, type CsvOptions } from './csv.ts';
+import { canDetect, detectFormat, INPUT_FORMATS, type InputFormat } from './detect.ts';
+import { JsonSplitter } from './json.ts';
+import { lineEndingOf, recordPerLine } from './lines.ts';
+
+export { InputError, type BrokenRecord };
+
+/** What `addInputOptions` adds to a command's options. */
+export interface InputFlags extends Pick<CsvOptions, 'delimiter' | 'decimalMark'> {
+  readonly inputFormat?: InputFormat | undefined;
+  readonly encoding?: string | undefined;
+}
+
+export interface InputOptions extends InputFlags, CsvOptions {
+  /** A file, or `-` for standard input. */
+  readonly path: string;
+  /** The flow's source is text, so each line is a record as it stands. */
+  readonly text: boolean;
+  /** What `record.topic` is. By default, the path. */
+  readonly topic?: string | undefined;
+}
+
+/** Unless the source is text, each record's value is JSON. Its offset is the line on which it starts. */
+export interface InputBatch extends Readonly<Progress> {
+  readonly records: readonly InputRecord[];
+  readonly broken: readonly BrokenRecord[];
+}
+
+export function addInputOptions(command: Command): Command {
+  return command
+    .addOption(new Option('--input-format <format>', 'what the input is, if not what it seems').choices(INPUT_FORMATS))
+    .option('--encoding <name>', "the input's encoding, if it is neither UTF-8 nor UTF-16, such as windows-1252")
+    .option('--delimiter <character>', "what parts a table's cells, if not a comma, tab, semicolon or |", parseDelimiter)
+    .addOption(new Option('--decimal-mark <mark>', "a table's decimal mark, where 1,234 leaves doubt").choices(['.', ',']));
+}
+
+function parseDelimiter(text: string): string {
+  if (text === '\\t' || text === 'tab') return '\t';
+  if (/^[^"\r\n]$/.test(text)) return text;
+  throw new InvalidArgumentError('It must be one character other than a quote, or "tab".');
+}
+
+/** Streams a file's records, in bounded memory. Throws an `InputError`, whose message names the file. */
+export async function* readInput(options: InputOptions): AsyncGenerator<InputBatch, void> {
+  const progress: Progress = { bytesRead: 0, totalBytes: null };
+  const collector = new Collector(options.topic ?? options.path);
+  try {
+    const utf8 = readUtf8(options.path, options.encoding, progress);
+    const [head, chunks] = await peek(utf8, (start) => (options.text && start.includes('\n')) || canDetect(start));
+    const splitter = splitterFor(head, collector, options);
+    for await (const chunk of chunks) {
+      splitter.push(chunk);
+      yield { ...collector.take(), ...progress };
+    }
+    splitter.end();
+    yield { ...collector.take(), ...progress };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError(`Cannot read ${options.path === '-' ? 'standard input' : options.path}: ${error.message}`);
+  }
+}
+
+function splitterFor(head: Buffer, collector: Collector, options: InputOptions): Splitter {
+  const ending = lineEndingOf(head);
+  if (options.text) return recordPerLine(ending, collector);
+  const format = options.inputFormat ?? (options.delimiter === undefined ? detectFormat(head) : 'csv');
+  if (format === 'jsonl') return recordPerLine(ending, collector);
+  if (format === 'json') return new JsonSplitter(ending, collector);
+  return new CsvSplitter(ending, collector, { ...options, delimiter: options.delimiter ?? (format === 'tsv' ? '\t' : undefined) });
+}

@@ -1,33 +1,102 @@
-import type { Static, TObject } from '@sinclair/typebox';
-import { exactlyOne, httpUrl, object, optional, secretRef, text } from './fields.ts';
+import type { Static, TObject, TProperties } from '@sinclair/typebox';
+import {
+  atLeastOne,
+  atMostOne,
+  exactlyOne,
+  httpUrl,
+  integer,
+  needs,
+  object,
+  optional,
+  secretRef,
+  text,
+} from './fields.ts';
 import { TlsSpec } from './tls.ts';
 
-export const RegistrySpec = object('A Confluent-compatible schema registry.', {
-  url: httpUrl("The registry's address."),
-  username: optional(text('The user, for basic authentication.')),
-  passwordSecretRef: optional(secretRef("The user's password.")),
-  tls: optional(TlsSpec),
-});
+export const RegistrySpec = object(
+  'A Confluent-compatible schema registry.',
+  {
+    url: httpUrl("The registry's address."),
+    username: optional(text('The user or API key, for basic authentication.')),
+    passwordSecretRef: optional(secretRef("The user's password.")),
+    tokenSecretRef: optional(secretRef('A bearer token.')),
+    tls: optional(TlsSpec),
+  },
+  {
+    rules: [
+      needs('username', 'passwordSecretRef'),
+      needs('passwordSecretRef', 'username'),
+      atMostOne('username', 'tokenSecretRef'),
+      {
+        rule: "!has(self.tls) || self.url.startsWith('https:')",
+        message: 'tls needs an https url.',
+        fieldPath: '.tls',
+      },
+    ],
+  },
+);
 export type RegistrySpec = Static<typeof RegistrySpec>;
 
-const schemaFields = {
-  schema: optional(text('The schema, inline.', { maxLength: 262_144 })),
-  registry: optional(RegistrySpec),
+const SCHEMA_LENGTH = { maxLength: 262_144 };
+const registry = optional(RegistrySpec);
+const message = optional(text("The message's name. The schema's first, if left out."));
+const utf8 = optional(object('UTF-8 text.', {}));
+
+const sourceFormats = {
+  json: optional(object("JSON, bare or in a registry's framing.", {})),
+  text: utf8,
+  avro: optional(
+    object(
+      "Avro: in a registry's framing with `registry`, else bare.",
+      {
+        schema: optional(
+          text('The schema, as JSON. With `registry`, every record is read as this one.', SCHEMA_LENGTH),
+        ),
+        registry,
+      },
+      { rules: [atLeastOne('schema', 'registry')] },
+    ),
+  ),
+  protobuf: optional(
+    object(
+      "Protobuf, bare or in a registry's framing.",
+      { schema: optional(text('The text of a .proto file.', SCHEMA_LENGTH)), message, registry },
+      { rules: [exactlyOne('schema', 'registry'), needs('message', 'schema')] },
+    ),
+  ),
 };
 
-const formats = {
-  json: optional(object('JSON.', {})),
-  text: optional(object('UTF-8 text.', {})),
-  avro: optional(object('Avro.', schemaFields)),
-  protobuf: optional(object('Protobuf.', { ...schemaFields, message: optional(text("The message's full name.")) })),
+const sinkSchema = {
+  schema: optional(text('The schema. With `registry`, it is registered unless it is there already.', SCHEMA_LENGTH)),
+  registry,
+  subject: optional(text("The registry's subject. `<topic>-value` or `<topic>-key`, if left out.")),
+  version: optional(integer("The subject's version. The latest when a worker starts, if left out.", { minimum: 1 })),
+};
+const sinkRules = [needs('subject', 'registry'), needs('version', 'registry'), atMostOne('schema', 'version')];
+const withSchema = { rules: [...sinkRules, atLeastOne('schema', 'registry')] };
+
+const sinkFormats = {
+  json: optional(
+    object('JSON. With a JSON Schema, each result is checked against it.', sinkSchema, { rules: sinkRules }),
+  ),
+  text: utf8,
+  avro: optional(object("Avro: in a registry's framing with `registry`, else bare.", sinkSchema, withSchema)),
+  protobuf: optional(
+    object("Protobuf: in a registry's framing with `registry`, else bare.", { ...sinkSchema, message }, withSchema),
+  ),
 };
 
-function format(description: string, byDefault: keyof typeof formats): TObject<typeof formats> {
+function format<Formats extends TProperties>(
+  description: string,
+  formats: Formats,
+  byDefault: string,
+): TObject<Formats> {
   return object(description, formats, { default: { [byDefault]: {} }, rules: [exactlyOne(...Object.keys(formats))] });
 }
 
-export const SourceFormat = format("How a record's value is read.", 'json');
-export const SourceKeyFormat = format("How a record's key is read.", 'text');
-export const SinkFormat = format('How a result is written.', 'json');
-export const SinkKeyFormat = format("How a result's key is written.", 'text');
-export type FormatSpec = Static<typeof SourceFormat>;
+export const SourceFormat = format("How a record's value is read.", sourceFormats, 'json');
+export const SourceKeyFormat = format("How a record's key is read.", sourceFormats, 'text');
+export const SinkFormat = format('How a result is written.', sinkFormats, 'json');
+export const SinkKeyFormat = format("How a result's key is written.", sinkFormats, 'text');
+export type SourceFormatSpec = Static<typeof SourceFormat>;
+export type SinkFormatSpec = Static<typeof SinkFormat>;

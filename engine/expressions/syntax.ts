@@ -1,11 +1,10 @@
 import { createRequire } from 'node:module';
 import type * as Cel from '@bufbuild/cel';
+import { LIMITS } from '../../api/limits.ts';
 import { printJson } from '../values/json.ts';
 import { fromBigInt, type Value } from '../values/value.ts';
 import { ExpressionError } from './errors.ts';
 import { explainSyntaxError, STRING_OR_COMMENT } from './syntax-errors.ts';
-
-export const MAX_EXPRESSION_BYTES = 8 * 1024;
 
 /** A parsed expression, or any part of one. Operators are calls, under CEL's names for them, such as `_+_`. */
 export type Syntax = Literal | Name | Select | Call | ListSyntax | MapSyntax;
@@ -54,7 +53,7 @@ const { parse } = createRequire(createRequire(import.meta.url).resolve('@bufbuil
 /** Throws an `ExpressionError`. */
 export function parseExpression(source: string): Syntax {
   const size = Buffer.byteLength(source);
-  if (size > MAX_EXPRESSION_BYTES) {
+  if (size > LIMITS.expressionBytes) {
     throw new ExpressionError(`the expression takes ${size} bytes, over the limit of 8 KiB`, 1);
   }
   const plain = hideQuotedFields(source);

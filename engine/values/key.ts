@@ -1,8 +1,7 @@
+import { LIMITS } from '../../api/limits.ts';
 import { Refusal } from '../refusal.ts';
 import { parseJson, printJson, quote, tooDeep, withTextKeys } from './json.ts';
 import { isList, isMap, MAX_NESTING, MixedMap, type Value } from './value.ts';
-
-export const MAX_KEY_BYTES = 16 * 1024;
 
 /**
  * A key's canonical text. Stored state and the shuffle's hash depend on it, so it never changes: JSON with no
@@ -11,7 +10,7 @@ export const MAX_KEY_BYTES = 16 * 1024;
 export function keyText(key: Value): string {
   if (typeof key === 'number' && Number.isSafeInteger(key)) return `${key}`;
   const text = canonicalText(key);
-  if (text.length > MAX_KEY_BYTES / 3 && Buffer.byteLength(text) > MAX_KEY_BYTES) {
+  if (text.length > LIMITS.keyBytes / 3 && Buffer.byteLength(text) > LIMITS.keyBytes) {
     throw new Refusal('TooLarge', `the key takes ${Buffer.byteLength(text)} bytes, over the limit of 16 KiB`);
   }
   return text;

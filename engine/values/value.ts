@@ -1,3 +1,4 @@
+import { LIMITS } from '../../api/limits.ts';
 import { Decimal } from './decimal.ts';
 import { Duration, Timestamp } from './time.ts';
 
@@ -46,7 +47,7 @@ export class TypeValue {
   }
 }
 
-export const MAX_NESTING = 128;
+export const MAX_NESTING = LIMITS.nesting;
 
 export type Kind =
   'null' | 'bool' | 'number' | 'decimal' | 'string' | 'bytes' | 'timestamp' | 'duration' | 'list' | 'map' | 'type';

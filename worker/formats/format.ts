@@ -1,0 +1,43 @@
+import type { WorkerProblem } from '../../api/worker-report.ts';
+import type { Value } from '../../engine/values/value.ts';
+
+/** Reads the bytes from `start` up to `end`, or throws a `Refusal`. The value keeps no reference to them. */
+export type Decode = (buffer: Buffer, start: number, end: number) => Value;
+
+/** A string stands for its UTF-8 bytes, which a batch's writer can make without a copy. */
+export type Encoded = string | Buffer;
+
+/** Throws a `Refusal` for a value that does not fit the schema. */
+export type Encode = (value: Value) => Encoded;
+
+export const FORMAT_REASONS = [
+  'RegistryUnavailable',
+  'RegistryUnauthorized',
+  'SchemaNotFound',
+  'SchemaRejected',
+  'InvalidSchema',
+] as const;
+export type FormatReason = (typeof FORMAT_REASONS)[number];
+
+/** No record is at fault, so the flow waits and tries again. The message holds no secret and no server's words. */
+export class FormatError extends Error implements WorkerProblem {
+  readonly reason: FormatReason;
+
+  constructor(reason: FormatReason, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.reason = reason;
+  }
+}
+
+/** A schema's text, with the schemas that it refers to, each after those that it needs. */
+export interface SchemaSource {
+  readonly text: string;
+  readonly references: readonly { readonly name: string; readonly text: string }[];
+}
+
+/** A registry's framing is a zero byte and the schema's id. */
+export const FRAME_BYTES = 5;
+
+export function isFramed(buffer: Buffer, start: number, end: number): boolean {
+  return end - start >= FRAME_BYTES && buffer[start] === 0;
+}

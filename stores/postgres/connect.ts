@@ -1,0 +1,86 @@
+import pg from 'pg';
+import type { SecretReader } from '../../api/secrets.ts';
+import type { PostgresStore } from '../../api/store.ts';
+import { accessDenied, badCredentials, failed, schemaMismatch, transportFault, unreachable } from '../faults.ts';
+import { CONNECT_TIMEOUT_MS, Link, REQUEST_TIMEOUT_MS } from '../link.ts';
+import { readLogin, readSecret, readTls } from '../security.ts';
+import { StoreError } from '../store.ts';
+import { namesOf } from './schema.ts';
+import { parseUri } from './uri.ts';
+
+const DEFAULT_PORT = 5432;
+const CONNECTIONS = 4;
+
+/** No session setting and no named statement is used anywhere, so a transaction pooler may stand in between. */
+async function openPool(spec: PostgresStore, secrets: SecretReader): Promise<pg.Pool> {
+  const text = await readSecret(secrets, spec.uriSecretRef);
+  const uri = text === undefined ? undefined : parseUri(text);
+  const login = await readLogin(spec, secrets);
+  const user = login.username ?? uri?.username;
+  if (!user) throw new StoreError('StoreAuthenticationFailed', 'PostgreSQL needs a user. Set postgres.username.');
+  // Everything is given, since the driver fills gaps from the environment and from ~/.pgpass.
+  const pool = new pg.Pool({
+    host: uri?.host ?? spec.host,
+    port: uri?.port ?? spec.port ?? DEFAULT_PORT,
+    database: uri?.database ?? spec.database ?? user,
+    user,
+    password: () => login.password ?? uri?.password ?? '',
+    ssl: (await readTls(spec.tls ?? (uri?.tls ? {} : undefined), secrets)) ?? false,
+    application_name: 'mullion',
+    max: CONNECTIONS,
+    keepAlive: true,
+    idleTimeoutMillis: 60_000,
+    allowExitOnIdle: true,
+    connectionTimeoutMillis: 2 * CONNECT_TIMEOUT_MS,
+    query_timeout: REQUEST_TIMEOUT_MS,
+  });
+  // A lost connection also fails its query, which is where it is reported. Unheard, these events end the process.
+  pool.on('error', () => undefined);
+  pool.on('connect', (client) => client.on('error', () => undefined));
+  return pool;
+}
+
+function explainReply(server: string, table: string, error: pg.DatabaseError): StoreError {
+  const code = /^[0-9A-Z]{5}$/.test(error.code ?? '') ? String(error.code) : 'unknown';
+  const because = (message: string): StoreError => new StoreError('StoreFailed', message, { cause: error });
+  if (code === '28000' && /no encryption|SSL (off|required)/.test(error.message)) {
+    const message = `${server} does not let this user in without TLS. Set postgres.tls, or mend pg_hba.conf.`;
+    return new StoreError('StoreAuthenticationFailed', message, { cause: error });
+  }
+  // PgBouncer reports all of its own refusals as protocol violations.
+  if (code.startsWith('28') || (code === '08P01' && /authentication failed/.test(error.message))) {
+    return badCredentials(server, error);
+  }
+  if (code === '42501') return accessDenied(server, error);
+  if (code === '3D000') return because(`${server} has no such database. Create it, or correct its name.`);
+  if (code === '42P01' || code === '3F000') return schemaMismatch([`the table ${table} is missing`], error);
+  if (['42703', '42804', '42P10'].includes(code)) return schemaMismatch([`the table ${table} was altered`], error);
+  if (code === '25006') return unreachable(server, 'is a read-only replica, and the store needs the primary', error);
+  if (code === '53100') return because(`${server} is out of disk space. Give it more.`);
+  if (code === '53300') return because(`${server} has no connection left. Each worker takes up to ${CONNECTIONS}.`);
+  if (/^(08|57P)/.test(code)) return unreachable(server, 'is not taking requests', error);
+  return failed(server, `SQLSTATE ${code}`, error);
+}
+
+function explain(server: string, table: string, error: unknown): StoreError {
+  if (error instanceof pg.DatabaseError) return explainReply(server, table, error);
+  const message = error instanceof Error ? error.message : '';
+  if (/does not support SSL/.test(message)) {
+    const problem = `${server} does not offer TLS. Turn it on there, or remove postgres.tls.`;
+    return new StoreError('StoreTlsFailed', problem, { cause: error });
+  }
+  if (message.startsWith('SASL:')) return badCredentials(server, error);
+  return transportFault(server, error) ?? unreachable(server, 'dropped the connection or did not answer', error);
+}
+
+export function connectPostgres(spec: PostgresStore, secrets: SecretReader): Link<pg.Pool> {
+  const server = spec.uriSecretRef
+    ? `PostgreSQL at the URI in the Secret "${spec.uriSecretRef.name}"`
+    : `PostgreSQL at ${spec.host}:${spec.port ?? DEFAULT_PORT}`;
+  return new Link({
+    server,
+    open: () => openPool(spec, secrets),
+    close: (pool) => pool.end(),
+    explain: (error) => explain(server, namesOf(spec).table, error),
+  });
+}

@@ -55,7 +55,9 @@ const KafkaStore = object("Compacted topics, on each flow's own cluster.", {
 const PostgresStore = object(
   'A PostgreSQL table, with a view of its open windows.',
   {
-    host: optional(text('The primary, or a pooler.', { pattern: '^[-A-Za-z0-9_.:]+$', expects: 'a host name or address' })),
+    host: optional(
+      text('The primary, or a pooler.', { pattern: '^[-A-Za-z0-9_.:]+$', expects: 'a host name or address' }),
+    ),
     port: optional(integer('Its port: 5432 if left out.', { minimum: 1, maximum: 65535 })),
     database: optional(text("The database: the user's name if left out.")),
     uriSecretRef: optional(secretRef('A postgresql:// URI, in place of host, port, database and credentials.')),

@@ -7,7 +7,7 @@ import { badCredentials, failed, schemaMismatch, transportFault, unreachable } f
 import { Link } from '../link.ts';
 import { readSecret, readTls, splitAddress } from '../security.ts';
 import { StoreError } from '../store.ts';
-import { MESSAGE_LIMITS, STREAM_ADAPTER, type StreamRecord, type SubscribeResponse } from './protocol.ts';
+import { MESSAGE_LIMITS, STREAM_ADAPTER, type PublishRequest, type StreamRecord, type SubscribeResponse } from './protocol.ts';
 
 /** One Kafka batch, which by default may be 1 MiB. */
 const REQUEST_BYTES = 512 << 10;
@@ -79,7 +79,9 @@ function explain(server: string, topic: string, error: unknown): StoreError {
     case grpc.status.CANCELLED:
     case grpc.status.INTERNAL: {
       const socketError = { code: SOCKET_ERRORS.find(([words]) => words.test(details))?.[1], cause: error };
-      return transportFault(server, socketError) ?? unreachable(server, 'dropped the connection or did not answer', error);
+      return (
+        transportFault(server, socketError) ?? unreachable(server, 'dropped the connection or did not answer', error)
+      );
     }
     default:
       return transportFault(server, error) ?? failed(server, `gRPC status ${Number(code)}`, error);
@@ -130,8 +132,13 @@ export class AdapterClient {
     const { path, requestSerialize, responseDeserialize } = method;
     const send = ({ client, metadata }: Channel): Promise<Response> =>
       new Promise((resolve, reject) => {
-        call = client.makeUnaryRequest(path, requestSerialize, responseDeserialize, request, metadata, (error, reply) =>
-          error ? reject(error) : resolve(reply as Response),
+        call = client.makeUnaryRequest(
+          path,
+          requestSerialize,
+          responseDeserialize,
+          request,
+          metadata,
+          (error, reply) => (error ? reject(error) : resolve(reply as Response)),
         );
       });
     return this.#link.use(send).finally(() => call?.cancel());
@@ -139,7 +146,7 @@ export class AdapterClient {
 
   /** Resolves once every record is durable. */
   async publish(partition: number, records: Iterable<StreamRecord>): Promise<void> {
-    let stream: Stream<object, object> | undefined;
+    let stream: Stream<PublishRequest, object> | undefined;
     let unanswered = 0;
     const awaitAnswer = async (): Promise<void> => {
       if (!(await stream?.next())) throw unreachable(this.#server, 'ended the stream before it had answered');
@@ -164,7 +171,7 @@ export class AdapterClient {
     const stream = await this.#open(STREAM_ADAPTER.subscribe);
     try {
       stream.call.write({ topic: this.#topic, partition, keyPrefix: Buffer.from(prefix), credits: WINDOW });
-      for (let response: SubscribeResponse | undefined; (response = await stream.next()); ) {
+      for (let response: SubscribeResponse | undefined; (response = await stream.next());) {
         yield response.records;
         stream.call.write({ credits: 1 });
       }
@@ -179,7 +186,12 @@ export class AdapterClient {
 
   #open<Request, Response>(method: MethodDefinition<Request, Response>): Promise<Stream<Request, Response>> {
     return this.#link.use(({ client, metadata }) => {
-      const call = client.makeBidiStreamRequest(method.path, method.requestSerialize, method.responseDeserialize, metadata);
+      const call = client.makeBidiStreamRequest(
+        method.path,
+        method.requestSerialize,
+        method.responseDeserialize,
+        metadata,
+      );
       // Only the status tells a whole stream from one that broke off: the responses end in both cases.
       const outcome = new Promise<grpc.StatusObject>((resolve) => call.once('status', resolve));
       const responses = call.on('error', () => undefined)[Symbol.asyncIterator]() as AsyncIterator<Response, undefined>;

@@ -42,7 +42,10 @@ export const MESSAGE_LIMITS = {
 export const ADAPTER_PROTO = protobuf.loadSync(packagePath('proto/mullion/v1/adapter.proto')).resolveAll();
 
 /** What grpc-js needs to know of one method of a .proto file. */
-export function methodOf<Request, Response>(service: protobuf.Service, name: string): MethodDefinition<Request, Response> {
+export function methodOf<Request, Response>(
+  service: protobuf.Service,
+  name: string,
+): MethodDefinition<Request, Response> {
   const method = service.methods[name] as protobuf.Method;
   const request = service.lookupType(method.requestType);
   const response = service.lookupType(method.responseType);

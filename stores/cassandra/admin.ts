@@ -7,7 +7,15 @@ import type { Link } from '../link.ts';
 import { columnProblems, quoteIdentifier, SCHEMA_VERSION, versionProblems } from '../schema.ts';
 import { StoreError, type StoreAdmin } from '../store.ts';
 import { connectCassandra, pagesOf, selectAll } from './connect.ts';
-import { allTables, createKeyspace, createTable, DEFAULT_COPIES, primaryKeyOf, tablesOf, type Table } from './schema.ts';
+import {
+  allTables,
+  createKeyspace,
+  createTable,
+  DEFAULT_COPIES,
+  primaryKeyOf,
+  tablesOf,
+  type Table,
+} from './schema.ts';
 
 interface TableRow {
   table_name: string;

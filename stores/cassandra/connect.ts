@@ -22,7 +22,9 @@ const CONSISTENCY = {
 function identityCheck({ contactPoints }: CassandraStore) {
   const names = contactPoints.map((point) => splitAddress(point).host);
   return (address: string, certificate: PeerCertificate): Error | undefined =>
-    names.some((name) => !checkServerIdentity(name, certificate)) ? undefined : checkServerIdentity(address, certificate);
+    names.some((name) => !checkServerIdentity(name, certificate))
+      ? undefined
+      : checkServerIdentity(address, certificate);
 }
 
 async function openClient(spec: CassandraStore, secrets: SecretReader): Promise<Client> {

@@ -78,7 +78,9 @@ export class CassandraTableStore implements TableStore {
     const below = [job, task, rangeOf(floor)];
     const dead = await selectAll<{ id_range: types.Long }>(this.#link, list, below);
     if (dead.length === 0) return;
-    await forEachPipelined(dead, WIDTH, (row) => this.#link.use((client) => client.execute(drop, [job, task, row.id_range])));
+    await forEachPipelined(dead, WIDTH, (row) =>
+      this.#link.use((client) => client.execute(drop, [job, task, row.id_range])),
+    );
     await this.#link.use((client) => client.execute(unlist, below));
   }
 
@@ -130,7 +132,12 @@ export class CassandraTableStore implements TableStore {
       `SELECT id, version, closed_window, entry FROM ${this.#tables.entries.cql} ` +
       'WHERE job = ? AND task = ? AND id_range = ? AND id >= ? AND id < ?';
     const rows: StoredRow[] = [];
-    for await (const page of pagesOf<EntryRow>(this.#link, query, [job, task, range, ids.floor, ids.nextId], PAGE_ROWS)) {
+    for await (const page of pagesOf<EntryRow>(
+      this.#link,
+      query,
+      [job, task, range, ids.floor, ids.nextId],
+      PAGE_ROWS,
+    )) {
       signal.throwIfAborted();
       for (const { id, version, closed_window: closed, entry } of page) {
         rows.push({ id: id.toNumber(), version: version.toNumber(), closed, entry: entry ?? Buffer.alloc(0) });

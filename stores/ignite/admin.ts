@@ -57,7 +57,9 @@ export class IgniteAdmin implements StoreAdmin {
     const types = new Map(columns.map(([name, type]) => [String(name), SQL_TYPES.get(type) ?? 'other']));
     const problems = [
       ...columnProblems(label, { ...KEY.fields, ...VALUE.fields }, types),
-      ...settings.filter(([, wanted, found]) => wanted !== found).map(([name, wanted]) => `${label} lacks ${name}=${wanted}`),
+      ...settings
+        .filter(([, wanted, found]) => wanted !== found)
+        .map(([name, wanted]) => `${label} lacks ${name}=${wanted}`),
     ];
     if (problems.length > 0) throw schemaMismatch(problems);
     await this.#link.use((client) => client.getAll(0n, [0]));

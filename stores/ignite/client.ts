@@ -104,7 +104,8 @@ export class IgniteClient {
   /** Once for each connection, since a cluster without persistence forgets types when it restarts. */
   async #registerTypes(): Promise<void> {
     if (this.#typesRegistered) return;
-    for (const type of [KEY_TYPE, VALUE_TYPE]) await this.#connection.request(OP.putBinaryType, (out) => type.describe(out));
+    for (const type of [KEY_TYPE, VALUE_TYPE])
+      await this.#connection.request(OP.putBinaryType, (out) => type.describe(out));
     this.#typesRegistered = true;
   }
 

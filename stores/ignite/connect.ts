@@ -36,7 +36,8 @@ function explainReply(server: string, spec: IgniteStore, error: IgniteError): St
   if (status === STATUS.noCache || /(table|object) \S+ not found/i.test(message)) {
     return schemaMismatch([`the table ${sqlTable(spec)} is missing`], error);
   }
-  if (status === STATUS.notReady || status === STATUS.recovering) return unreachable(server, 'is starting or stopping', error);
+  if (status === STATUS.notReady || status === STATUS.recovering)
+    return unreachable(server, 'is starting or stopping', error);
   if (/cluster is (inactive|in read-only)|read-only mode/i.test(message)) {
     return because(`${server} is not active. Activate it with "control.sh --set-state ACTIVE".`);
   }

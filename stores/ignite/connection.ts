@@ -54,9 +54,14 @@ export class IgniteConnection {
   #wanted = 4;
 
   static async open({ host, port, tls, timeoutMs, username, password }: ConnectionOptions): Promise<IgniteConnection> {
-    const socket = tls ? connectTls({ host, port, ...(!isIP(host) && { servername: host }), ...tls }) : connect(port, host);
+    const socket = tls
+      ? connectTls({ host, port, ...(!isIP(host) && { servername: host }), ...tls })
+      : connect(port, host);
     const connection = new IgniteConnection(socket);
-    const timer = setTimeout(() => connection.close(Object.assign(new Error('No greeting.'), { code: 'ETIMEDOUT' })), timeoutMs);
+    const timer = setTimeout(
+      () => connection.close(Object.assign(new Error('No greeting.'), { code: 'ETIMEDOUT' })),
+      timeoutMs,
+    );
     try {
       const reply = await new Promise<Reader>((resolve, reject) => {
         connection.#greeting = { resolve, reject };

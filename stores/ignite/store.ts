@@ -21,9 +21,14 @@ function* pagesOf({ floor, nextId }: IdRange): Generator<number[]> {
 }
 
 /** Removes a task's rows below `floor`, a few at a time: one DELETE would gather them all on the server's heap. */
-export async function removeBelow(link: Link<IgniteClient>, table: string, taskKey: bigint, floor: number): Promise<void> {
+export async function removeBelow(
+  link: Link<IgniteClient>,
+  table: string,
+  taskKey: bigint,
+  floor: number,
+): Promise<void> {
   const query = `SELECT ID FROM ${table} WHERE TASK_KEY = ? AND ID < ? LIMIT ${REMOVE_ROWS}`;
-  for (let more = true; more; ) {
+  for (let more = true; more;) {
     more = await link.use(async (client) => {
       const keys = (await client.sql(query, taskKey, BigInt(floor))).map(([id]): RowKey => [taskKey, Number(id)]);
       if (keys.length > 0) await client.removeAll(keys);

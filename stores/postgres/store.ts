@@ -88,7 +88,7 @@ export class PostgresTableStore implements TableStore {
 
   async *load({ job, task }: TaskAddress, range: IdRange, signal: AbortSignal): AsyncGenerator<StoredRow[]> {
     const text = selectPage(this.#table);
-    for (let from = range.floor; from < range.nextId; ) {
+    for (let from = range.floor; from < range.nextId;) {
       signal.throwIfAborted();
       const query = { text, values: [job, task, from, range.nextId], rowMode: 'array' as const };
       const { rows } = await this.#link.use((pool) => pool.query<[string, string, boolean, Buffer]>(query));

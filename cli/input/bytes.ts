@@ -91,7 +91,11 @@ async function openFile(path: string, progress: Progress): Promise<Readable> {
 
 async function* gunzip(chunks: Chunks): Chunks {
   // An error also destroys the last stream, which is where it is met.
-  const stream = pipeline(Readable.from(chunks, { objectMode: false }), createGunzip({ chunkSize: CHUNK_BYTES }), () => {});
+  const stream = pipeline(
+    Readable.from(chunks, { objectMode: false }),
+    createGunzip({ chunkSize: CHUNK_BYTES }),
+    () => {},
+  );
   try {
     yield* stream as AsyncIterable<Buffer>;
   } catch (error) {

@@ -99,7 +99,8 @@ class Table {
     for (const row of this.#rowReader.read(lines, isLast)) {
       // Files joined with `cat` repeat their header.
       if (row.line <= this.#header.line || row.text === this.#header.text) continue;
-      if (row.cells === null) this.#refuse(row, 'a quote in the row is never closed, or is not doubled inside its cell');
+      if (row.cells === null)
+        this.#refuse(row, 'a quote in the row is never closed, or is not doubled inside its cell');
       else if (row.cells.some((cell) => cell !== '')) this.#addRow(row, row.cells);
     }
   }
@@ -109,7 +110,10 @@ class Table {
     if (cells.length < this.#width || hasExtra) {
       const header = `the header on line ${this.#header.line} has ${this.#width}`;
       const advice = hasExtra ? 'quote any cell that holds the delimiter' : 'give it one for each column';
-      return this.#refuse(row, `the row has ${cells.length} cell${cells.length === 1 ? '' : 's'} and ${header}: ${advice}`);
+      return this.#refuse(
+        row,
+        `the row has ${cells.length} cell${cells.length === 1 ? '' : 's'} and ${header}: ${advice}`,
+      );
     }
     let json = '';
     this.#columns.forEach((column, at) => {

@@ -31,7 +31,10 @@ export function detectFormat(head: Buffer): InputFormat {
 
 function sampleLines(head: Buffer): string[] {
   const lines = head.toString('utf8', 0, SAMPLE_BYTES).split(/[\r\n]+/);
-  return lines.map((line) => line.replace('\x1e', '').trim()).filter((line) => line !== '').slice(0, SAMPLE_LINES);
+  return lines
+    .map((line) => line.replace('\x1e', '').trim())
+    .filter((line) => line !== '')
+    .slice(0, SAMPLE_LINES);
 }
 
 function isMap(line = ''): boolean {

@@ -34,8 +34,14 @@ export function addInputOptions(command: Command): Command {
   return command
     .addOption(new Option('--input-format <format>', 'what the input is, if not what it seems').choices(INPUT_FORMATS))
     .option('--encoding <name>', "the input's encoding, if it is neither UTF-8 nor UTF-16, such as windows-1252")
-    .option('--delimiter <character>', "what parts a table's cells, if not a comma, tab, semicolon or |", parseDelimiter)
-    .addOption(new Option('--decimal-mark <mark>', "a table's decimal mark, where 1,234 leaves doubt").choices(['.', ',']));
+    .option(
+      '--delimiter <character>',
+      "what parts a table's cells, if not a comma, tab, semicolon or |",
+      parseDelimiter,
+    )
+    .addOption(
+      new Option('--decimal-mark <mark>', "a table's decimal mark, where 1,234 leaves doubt").choices(['.', ',']),
+    );
 }
 
 function parseDelimiter(text: string): string {
@@ -70,5 +76,8 @@ function splitterFor(head: Buffer, collector: Collector, options: InputOptions):
   const format = options.inputFormat ?? (options.delimiter === undefined ? detectFormat(head) : 'csv');
   if (format === 'jsonl') return recordPerLine(ending, collector);
   if (format === 'json') return new JsonSplitter(ending, collector);
-  return new CsvSplitter(ending, collector, { ...options, delimiter: options.delimiter ?? (format === 'tsv' ? '\t' : undefined) });
+  return new CsvSplitter(ending, collector, {
+    ...options,
+    delimiter: options.delimiter ?? (format === 'tsv' ? '\t' : undefined),
+  });
 }

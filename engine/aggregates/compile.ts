@@ -40,7 +40,10 @@ function overX<State, Input>(fold: Fold<State, Input>, read: (x: Evaluate) => Re
 }
 
 function overXBy<State>(fold: Fold<State, Ranked>): Kind {
-  return { parameters: ['x', 'by'], build: (args) => reading(fold, readRanked(args.expression(0), args.expression(1))) };
+  return {
+    parameters: ['x', 'by'],
+    build: (args) => reading(fold, readRanked(args.expression(0), args.expression(1))),
+  };
 }
 
 function count(args: Arguments): Reading {

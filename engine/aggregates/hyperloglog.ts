@@ -64,7 +64,8 @@ function estimate(registers: Uint8Array): number {
 
 function sigma(share: number): number {
   let sum = share;
-  for (let power = share ** 2, weight = 1; sum + power * weight > sum; power *= power, weight *= 2) sum += power * weight;
+  for (let power = share ** 2, weight = 1; sum + power * weight > sum; power *= power, weight *= 2)
+    sum += power * weight;
   return sum;
 }
 
@@ -104,7 +105,7 @@ export const approxDistinctFold: Fold<Sketch, number> = {
     while (reader.pos < end) {
       const found = reader.uint32();
       if (found === REGISTERS) sketch.cells = new Uint8Array(reader.bytes());
-      else if (found === HASHES) for (const stop = readEnd(reader); reader.pos < stop; ) add(sketch, reader.sfixed32());
+      else if (found === HASHES) for (const stop = readEnd(reader); reader.pos < stop;) add(sketch, reader.sfixed32());
       else throw unknownField(found);
     }
     return sketch;

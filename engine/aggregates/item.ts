@@ -73,7 +73,15 @@ export function encodeItem(item: Item, writer: Writer, usualTopic = ''): void {
 
 /** Also reads what `encodeRanked` wrote. */
 export function decodeItem(reader: Reader, end: number, usualTopic = ''): Item {
-  const item = { value: null as Value, by: null as Value, time: 0, topic: usualTopic, partition: 0, offset: 0, item: 0 };
+  const item = {
+    value: null as Value,
+    by: null as Value,
+    time: 0,
+    topic: usualTopic,
+    partition: 0,
+    offset: 0,
+    item: 0,
+  };
   while (reader.pos < end) {
     const found = reader.uint32();
     if (found === VALUE) item.value = readValue(reader);

@@ -110,8 +110,8 @@ function decode(reader: Reader, end: number): Histogram {
     const found = reader.uint32();
     if (found === LOWEST) state.lowest = reader.double();
     else if (found === HIGHEST) state.highest = reader.double();
-    else if (found === BUCKETS) for (const stop = readEnd(reader); reader.pos < stop; ) buckets.push(reader.sint32());
-    else if (found === COUNTS) for (const stop = readEnd(reader); reader.pos < stop; ) counts.push(readCount(reader));
+    else if (found === BUCKETS) for (const stop = readEnd(reader); reader.pos < stop;) buckets.push(reader.sint32());
+    else if (found === COUNTS) for (const stop = readEnd(reader); reader.pos < stop;) counts.push(readCount(reader));
     else throw unknownField(found);
   }
   buckets.forEach((bucket, at) => state.counts.set(bucket, counts[at] ?? 0));

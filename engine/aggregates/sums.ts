@@ -84,7 +84,7 @@ export const stddevFold: Fold<Spread, Numeric> = {
     while (reader.pos < end) {
       const found = reader.uint32();
       if (found !== SQUARES) decodeMeanField(state, found, reader);
-      else for (const stop = readEnd(reader); reader.pos < stop; ) state.squares.decodeField(reader.uint32(), reader);
+      else for (const stop = readEnd(reader); reader.pos < stop;) state.squares.decodeField(reader.uint32(), reader);
     }
     return state;
   },
@@ -143,7 +143,8 @@ function sampleDeviation(state: Spread): Value {
 /** The same for any two fractions of equal value, and safe from overflow on the way. */
 function rootOfRatio(numerator: bigint, denominator: bigint): number {
   const shift = 4 * (32 + denominator.toString(16).length - numerator.toString(16).length);
-  const [top, bottom] = shift >= 0 ? [numerator << BigInt(shift), denominator] : [numerator, denominator << BigInt(-shift)];
+  const [top, bottom] =
+    shift >= 0 ? [numerator << BigInt(shift), denominator] : [numerator, denominator << BigInt(-shift)];
   // The last bit stands for the remainder, so that the quotient is rounded only once.
   const quotient = (top / bottom) | (top % bottom === 0n ? 0n : 1n);
   return Math.sqrt(Number(quotient)) * 2 ** (-shift / 2);

@@ -99,7 +99,7 @@ export class Total {
     else if (found !== FRACTIONS) throw unknownField(found);
     else {
       const fractions = ((this.rare ??= new Rare()).fractions ??= new Expansion());
-      for (const end = readEnd(reader); reader.pos < end; ) fractions.add(reader.double());
+      for (const end = readEnd(reader); reader.pos < end;) fractions.add(reader.double());
     }
   }
 

@@ -33,7 +33,9 @@ export function readEnd(reader: Reader): number {
 
 /** Skipping a field would give a wrong total in silence. */
 export function unknownField(found: number): Error {
-  return new Error(`a stored aggregate has the unknown field ${found >>> 3}: it is damaged, or a newer release wrote it`);
+  return new Error(
+    `a stored aggregate has the unknown field ${found >>> 3}: it is damaged, or a newer release wrote it`,
+  );
 }
 
 const VALUE = tag(1, DELIMITED);

@@ -59,7 +59,12 @@ export function compilePattern(pattern: string, zone: TimeZone | undefined): (te
     const fields = form.exec(text.trim())?.groups;
     if (fields === undefined) return NaN;
     const hour = hourOfDay(Number(fields.hour ?? 0), fields.meridiem);
-    const clock = clockMillis(hour, Number(fields.minute ?? 0), Number(fields.second ?? 0), fractionMillis(fields.fraction));
+    const clock = clockMillis(
+      hour,
+      Number(fields.minute ?? 0),
+      Number(fields.second ?? 0),
+      fractionMillis(fields.fraction),
+    );
     const wall = dateOf(fields) + clock;
     return fields.zone === undefined ? fromWallTime(wall, zone) : wall - offsetMillis(fields.zone);
   };

@@ -56,7 +56,12 @@ function drawLegend(trace: Trace): string[] {
   const entries: [isDrawn: boolean, name: string, width: number, draw: (x: number) => string][] = [
     [true, 'event', 8, (x) => element('circle', { cx: x + 4, cy: y, r: 4, fill: INK })],
     [trace.lateEvents.offered > 0, 'too late', 8, (x) => cross(x + 4, y, 4)],
-    [trace.lastWatermark !== null, 'watermark', 22, (x) => element('path', { d: `M${x} ${y + 4}h11v-8h11`, ...WATERMARK })],
+    [
+      trace.lastWatermark !== null,
+      'watermark',
+      22,
+      (x) => element('path', { d: `M${x} ${y + 4}h11v-8h11`, ...WATERMARK }),
+    ],
     ...(Object.keys(PANE_STYLES) as PaneKind[]).map((kind): (typeof entries)[number] => [
       trace.panes[kind].offered > 0,
       `${PANE_STYLES[kind].name} pane`,

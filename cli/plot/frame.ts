@@ -45,7 +45,10 @@ export class Frame {
   draw(): string[] {
     const { left, right, top, bottom } = AREA;
     const across = timeTicks(this.eventTime);
-    const up = this.#firstClock === null ? { ticks: countTicks(this.#processing), note: 'events so far' } : timeTicks(this.#processing);
+    const up =
+      this.#firstClock === null
+        ? { ticks: countTicks(this.#processing), note: 'events so far' }
+        : timeTicks(this.#processing);
     const columns = across.ticks.map(({ at, label }) => ({ label, x: this.x(at) }));
     const rows = up.ticks.map(({ at, label }) => ({ label, y: this.#processing.pixel(at) }));
     return [
@@ -59,7 +62,10 @@ export class Frame {
         ...rows.map(({ y, label }) => text(label, left - 6, y + 4, { 'text-anchor': 'end' })),
       ]),
       text(`Event time (${across.note})`, (left + right) / 2, HEIGHT - 12, { 'text-anchor': 'middle' }),
-      text(`Processing time (${up.note})`, -(top + bottom) / 2, 16, { 'text-anchor': 'middle', transform: 'rotate(-90)' }),
+      text(`Processing time (${up.note})`, -(top + bottom) / 2, 16, {
+        'text-anchor': 'middle',
+        transform: 'rotate(-90)',
+      }),
     ];
   }
 

@@ -123,13 +123,22 @@ function drawLabel({ kind, left, right, y, panes }: Bar, hasManyKeys: boolean, o
   const width = textWidth(content, LABEL_SIZE);
   const [above, below] = [y - 3 - LABEL_SIZE, y + 3];
   const boxes = (kind === 'retraction' ? [below] : [above, below]).flatMap((top) =>
-    [(left + right - width) / 2, left + 3, right - width - 3].map(
-      (start): Box => ({ left: start, right: start + width, top, bottom: top + LABEL_SIZE }),
-    ),
+    [(left + right - width) / 2, left + 3, right - width - 3].map((start): Box => ({
+      left: start,
+      right: start + width,
+      top,
+      bottom: top + LABEL_SIZE,
+    })),
   );
   const box = boxes.find((one) => one.left >= AREA.left && one.right <= AREA.right && occupancy.isFree(one));
   if (box === undefined) return [];
   occupancy.take(box);
   const style = kind === 'retraction' ? { 'text-decoration': 'line-through' } : { 'font-weight': 'bold' };
-  return [text(content, box.left + width / 2, box.bottom - 2, { 'text-anchor': 'middle', fill: PANE_STYLES[kind].stroke, ...style })];
+  return [
+    text(content, box.left + width / 2, box.bottom - 2, {
+      'text-anchor': 'middle',
+      fill: PANE_STYLES[kind].stroke,
+      ...style,
+    }),
+  ];
 }

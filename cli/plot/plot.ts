@@ -42,7 +42,14 @@ export function openPlot({ plot: path, plotStep, plotKey }: PlotFlags, flow: Agg
 
   const windowed = flow.spec.steps.filter(({ window }) => window !== undefined);
   const step = windowed.find(({ name }) => plotStep === undefined || name === plotStep);
-  if (step === undefined) throw new Failure(whyNoStep(plotStep, windowed.map(({ name }) => name)), EXIT_USAGE);
+  if (step === undefined)
+    throw new Failure(
+      whyNoStep(
+        plotStep,
+        windowed.map(({ name }) => name),
+      ),
+      EXIT_USAGE,
+    );
 
   const trace = new Trace(step.name, plotKey);
   const [aggregate = 'results'] = Object.keys(step.aggregates ?? {});

@@ -27,7 +27,9 @@ export function round(pixels: number): number {
 
 /** XML cannot hold most control characters or a lone surrogate, even escaped. */
 export function escape(content: string): string {
-  return content.replace(/[\p{Cc}\p{Cs}\ufffe\uffff]/gu, '\ufffd').replace(/[&<>"]/g, (mark) => `&#${mark.charCodeAt(0)};`);
+  return content
+    .replace(/[\p{Cc}\p{Cs}\ufffe\uffff]/gu, '\ufffd')
+    .replace(/[&<>"]/g, (mark) => `&#${mark.charCodeAt(0)};`);
 }
 
 export interface Box {

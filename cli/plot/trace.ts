@@ -75,7 +75,10 @@ export class Trace implements Observer {
       time: event.time,
       clock: this.#clock,
       arrival: this.#arrival,
-      label: 'input' in event && (typeof event.input === 'number' || event.input instanceof Decimal) ? event.input.toString() : '',
+      label:
+        'input' in event && (typeof event.input === 'number' || event.input instanceof Decimal)
+          ? event.input.toString()
+          : '',
     }));
   }
 

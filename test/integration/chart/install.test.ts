@@ -73,7 +73,7 @@ test('an upgrade changes the CRDs, an uninstall keeps them with their flows, and
 test('the plain-YAML install applies, and applying it again changes nothing', async () => {
   await api.helm(['uninstall', 'mullion', '-n', 'ops', '--ignore-not-found']);
   await api.kubectl(['delete', 'crd', '--all']);
-  const apply = () => api.kubectl(['apply', '-k', packagePath('deploy')]);
+  const apply = () => api.kubectl(['apply', '-f', packagePath('deploy/install.yaml')]);
   expect(await apply()).toContain('deployment.apps/mullion-operator created');
-  expect(await api.kubectl(['diff', '-k', packagePath('deploy')])).toBe('');
+  expect(await api.kubectl(['diff', '-f', packagePath('deploy/install.yaml')])).toBe('');
 });

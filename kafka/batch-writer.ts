@@ -1,0 +1,187 @@
+import { crc32c } from '@node-rs/crc32';
+import type { Header } from '../engine/record.ts';
+import { Refusal } from '../engine/refusal.ts';
+import { At, Attribute, BATCH_PREFIX_BYTES, MAGIC } from './records/layout.ts';
+
+/** A batch grows past this only for a single large record, so that no reader has to fetch much at once. */
+const USUAL_BATCH_BYTES = 1 << 20;
+const FIRST_BUFFER_BYTES = 1024;
+const NO_HEADERS: readonly Header[] = [];
+
+export interface BatchStamp {
+  readonly producerId: bigint;
+  readonly epoch: number;
+  readonly sequence: number;
+  readonly timestamp: number;
+}
+
+/** The longest value that is sure to fit in a batch of `limit` bytes, beside this key and these headers. */
+export function maxValueBytes(limit: number, key: Buffer | null, headers: readonly Header[] = NO_HEADERS): number {
+  const twoLongestLengths = 10;
+  return limit - At.records - twoLongestLengths - 3 - fieldBytes(key?.length ?? -1) - headerBytes(headers);
+}
+
+/** One uncompressed record batch, encoded as its records come. */
+export class Batch {
+  count = 0;
+  length: number = At.records;
+  #bytes = Buffer.allocUnsafe(FIRST_BUFFER_BYTES);
+
+  /** `contentBytes` is the encoded size of the key, value and headers. */
+  lengthWith(contentBytes: number): number {
+    return this.length + fieldBytes(2 + varintBytes(this.count) + contentBytes);
+  }
+
+  append(
+    contentBytes: number,
+    key: Buffer | null,
+    value: Buffer | string | null,
+    valueBytes: number,
+    headers: readonly Header[],
+  ): void {
+    this.#reserve(this.lengthWith(contentBytes));
+    this.#varint(2 + varintBytes(this.count) + contentBytes);
+    this.#bytes[this.length++] = 0; // attributes
+    this.#bytes[this.length++] = 0; // every record takes the batch's timestamp
+    this.#varint(this.count++);
+    this.#field(key, key?.length ?? -1);
+    this.#field(value, valueBytes);
+    this.#varint(headers.length);
+    for (const header of headers) {
+      this.#field(header.name, Buffer.byteLength(header.name));
+      this.#field(header.value, header.value?.length ?? -1);
+    }
+  }
+
+  /** Fills in the header, and gives the bytes to send. */
+  seal({ producerId, epoch, sequence, timestamp }: BatchStamp): Buffer {
+    const batch = this.#bytes.subarray(0, this.length);
+    batch.writeBigInt64BE(0n, At.baseOffset);
+    batch.writeInt32BE(batch.length - BATCH_PREFIX_BYTES, At.length);
+    batch.writeInt32BE(-1, At.leaderEpoch);
+    batch.writeInt8(MAGIC, At.magic);
+    batch.writeInt16BE(Attribute.transactional, At.attributes);
+    batch.writeInt32BE(this.count - 1, At.lastOffsetDelta);
+    batch.writeBigInt64BE(BigInt(timestamp), At.baseTimestamp);
+    batch.writeBigInt64BE(BigInt(timestamp), At.maxTimestamp);
+    batch.writeBigInt64BE(producerId, At.producerId);
+    batch.writeInt16BE(epoch, At.producerEpoch);
+    batch.writeInt32BE(sequence, At.baseSequence);
+    batch.writeInt32BE(this.count, At.count);
+    batch.writeUInt32BE(crc32c(batch.subarray(At.attributes)), At.crc);
+    return batch;
+  }
+
+  #reserve(needed: number): void {
+    if (needed <= this.#bytes.length) return;
+    const grown = Buffer.allocUnsafe(Math.max(needed, Math.min(this.#bytes.length * 4, USUAL_BATCH_BYTES)));
+    this.#bytes.copy(grown, 0, 0, this.length);
+    this.#bytes = grown;
+  }
+
+  #varint(value: number): void {
+    let rest = zigzag(value);
+    for (; rest >= 0x80; rest >>>= 7) this.#bytes[this.length++] = (rest & 0x7f) | 0x80;
+    this.#bytes[this.length++] = rest;
+  }
+
+  #field(content: Buffer | string | null, length: number): void {
+    this.#varint(length);
+    if (content === null) return;
+    if (typeof content === 'string') this.#bytes.write(content, this.length, length);
+    else this.#bytes.set(content, this.length);
+    this.length += length;
+  }
+}
+
+export interface PartitionWrites {
+  readonly topic: string;
+  readonly partition: number;
+  readonly limit: number;
+  readonly batches: Batch[];
+  count: number;
+}
+
+/** The records of one transaction. Each is copied into its batch at once, so the caller may reuse its buffers. */
+export class Writes {
+  readonly #limitOf: (topic: string) => number;
+  readonly #topics = new Map<string, Map<number, PartitionWrites>>();
+  #bytes = 0;
+
+  /** `limitOf` gives the largest batch that a topic takes. */
+  constructor(limitOf: (topic: string) => number = () => 1_000_000) {
+    this.#limitOf = limitOf;
+  }
+
+  get bytes(): number {
+    return this.#bytes;
+  }
+
+  get empty(): boolean {
+    return this.#bytes === 0;
+  }
+
+  count(topic: string, partition: number): number {
+    return this.#topics.get(topic)?.get(partition)?.count ?? 0;
+  }
+
+  /** Throws a `TooLarge` refusal, and adds nothing, for a record that no batch of the topic could hold. */
+  add(
+    topic: string,
+    partition: number,
+    key: Buffer | null,
+    value: Buffer | string | null,
+    headers: readonly Header[] = NO_HEADERS,
+  ): void {
+    const valueBytes = typeof value === 'string' ? Buffer.byteLength(value) : (value?.length ?? -1);
+    const contentBytes = fieldBytes(key?.length ?? -1) + fieldBytes(valueBytes) + headerBytes(headers);
+    const writes = this.#writesTo(topic, partition);
+    let batch = writes.batches.at(-1);
+    if (!batch || batch.lengthWith(contentBytes) > Math.min(writes.limit, USUAL_BATCH_BYTES)) {
+      batch = new Batch();
+      const needed = batch.lengthWith(contentBytes);
+      if (needed > writes.limit) {
+        const limit = `max.message.bytes of topic ${topic} is ${writes.limit}`;
+        throw new Refusal('TooLarge', `The record takes ${needed} bytes, and ${limit}.`);
+      }
+      writes.batches.push(batch);
+      this.#bytes += batch.length;
+    }
+    const before = batch.length;
+    batch.append(contentBytes, key, value, valueBytes, headers);
+    this.#bytes += batch.length - before;
+    writes.count++;
+  }
+
+  /** Those that have records. */
+  partitions(): PartitionWrites[] {
+    return [...this.#topics.values()].flatMap((topic) => [...topic.values()]).filter(({ count }) => count > 0);
+  }
+
+  #writesTo(topic: string, partition: number): PartitionWrites {
+    const known = this.#topics.get(topic)?.get(partition);
+    if (known) return known;
+    const writes = { topic, partition, limit: this.#limitOf(topic), batches: [], count: 0 };
+    this.#topics.set(topic, (this.#topics.get(topic) ?? new Map<number, PartitionWrites>()).set(partition, writes));
+    return writes;
+  }
+}
+
+function zigzag(value: number): number {
+  return ((value << 1) ^ (value >> 31)) >>> 0;
+}
+
+function varintBytes(value: number): number {
+  return ((38 - Math.clz32(zigzag(value) | 1)) / 7) | 0;
+}
+
+/** A length, which is -1 for null, and that many bytes. */
+function fieldBytes(length: number): number {
+  return varintBytes(length) + Math.max(0, length);
+}
+
+function headerBytes(headers: readonly Header[]): number {
+  let total = varintBytes(headers.length);
+  for (const { name, value } of headers) total += fieldBytes(Buffer.byteLength(name)) + fieldBytes(value?.length ?? -1);
+  return total;
+}

@@ -1,0 +1,141 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Code, KafkaFault } from '../faults.ts';
+import type { ConnectionSettings } from '../settings.ts';
+import { Reader } from './library.ts';
+import { apiVersions, type Reply, type Request, saslHandshake } from './requests.ts';
+import { authenticate, mechanismList } from './sasl.ts';
+import { addressText, type BrokerAddress, socketFault } from './socket-faults.ts';
+import { FrameSocket } from './socket.ts';
+
+export const REQUEST_TIMEOUT_MS = 15_000;
+const CONNECT_TIMEOUT_MS = 10_000;
+/** Load balancers drop silent connections, some after four minutes and without a word. */
+const LONGEST_IDLE_MS = 180_000;
+const SESSION_SHARE = 0.7;
+
+/** When a broker will next take requests. Connections that count against the same quota share one. */
+export interface Throttle {
+  until: number;
+}
+
+/** A connection to one broker. It connects at its first request, and is of no more use after any failure. */
+export class Connection {
+  readonly address: BrokerAddress;
+  readonly #settings: ConnectionSettings;
+  readonly #throttle: Throttle;
+  readonly #socket: FrameSocket;
+  readonly #clientId: Buffer;
+  readonly #closing = new AbortController();
+  #versions: Map<number, { minVersion: number; maxVersion: number }> | undefined;
+  #sessionEnd = Infinity;
+  #lastUsed = performance.now();
+
+  constructor(address: BrokerAddress, settings: ConnectionSettings, throttle: Throttle = { until: 0 }) {
+    this.address = address;
+    this.#settings = settings;
+    this.#throttle = throttle;
+    this.#socket = new FrameSocket(address);
+    this.#clientId = Buffer.from(settings.clientId);
+  }
+
+  /** False too when its SASL session is about to end: a new connection then signs in with current credentials. */
+  get usable(): boolean {
+    const now = performance.now();
+    return this.#socket.open && Math.max(now, this.#throttle.until) < this.#sessionEnd && now - this.#lastUsed < LONGEST_IDLE_MS;
+  }
+
+  async send<Body>(request: Request<Body>, timeoutMs = REQUEST_TIMEOUT_MS): Promise<Reply<Body>> {
+    const pause = this.#throttle.until - performance.now();
+    // Closing ends the pause, and the closed socket then gives the fault.
+    if (pause > 0) await sleep(pause, undefined, { signal: this.#closing.signal }).catch(() => undefined);
+    if (this.#versions) return this.#exchange(request, timeoutMs);
+
+    await this.#open();
+    try {
+      return await this.#exchange(request, timeoutMs);
+    } catch (error) {
+      const hungUp = error instanceof KafkaFault && error.details.unanswered === 'disconnect';
+      throw (hungUp && !this.#settings.usesSasl && (await this.#missingSaslFault())) || error;
+    }
+  }
+
+  close(): void {
+    this.#closing.abort();
+    this.#socket.close();
+  }
+
+  async #open(): Promise<void> {
+    try {
+      const credentials = await this.#settings.credentials();
+      await this.#socket.connect(await this.#settings.secureContext(), CONNECT_TIMEOUT_MS);
+      const { body } = await this.#exchange(apiVersions('', ''), CONNECT_TIMEOUT_MS);
+      this.#versions = new Map(body.apiKeys.map((api) => [api.apiKey, api]));
+      if (!credentials) return;
+      const started = performance.now();
+      const send = <Body>(request: Request<Body>): Promise<Reply<Body>> => this.#exchange(request, CONNECT_TIMEOUT_MS);
+      const lifetimeMs = await authenticate(send, credentials, this.address);
+      if (lifetimeMs > 0) this.#sessionEnd = started + lifetimeMs * SESSION_SHARE;
+    } catch (error) {
+      this.close();
+      if (!(error instanceof KafkaFault)) throw error;
+      if (error.reason === 'AuthenticationFailed') this.#settings.forgetToken();
+      // The caller's own request never left.
+      throw new KafkaFault(error.reason, error.message, { transient: error.details.transient });
+    }
+  }
+
+  /** A listener that wants SASL just hangs up on other requests. Asking for its mechanisms tells that from a crash. */
+  async #missingSaslFault(): Promise<KafkaFault | undefined> {
+    const probe = new Connection(this.address, this.#settings);
+    try {
+      await probe.#open();
+      const { code, body } = await probe.#exchange(saslHandshake(''), CONNECT_TIMEOUT_MS);
+      if (code !== Code.unsupportedMechanism) return undefined;
+      const wants = `wants SASL (${mechanismList(body.mechanisms)})`;
+      return new KafkaFault('AuthenticationFailed', `The Kafka broker at ${addressText(this.address)} ${wants}. Set kafka.sasl.`);
+    } catch {
+      return undefined;
+    } finally {
+      probe.close();
+    }
+  }
+
+  async #exchange<Body>(request: Request<Body>, timeoutMs: number): Promise<Reply<Body>> {
+    const version = this.#negotiate(request);
+    const encoded = request.encode(version);
+    const header = Buffer.alloc(14 + this.#clientId.length + (encoded.flexible ? 1 : 0));
+    header.writeInt16BE(request.key, 4);
+    header.writeInt16BE(version, 6);
+    header.writeInt16BE(this.#clientId.length, 12);
+    this.#clientId.copy(header, 14);
+
+    const bytes = await this.#socket.exchange(header, encoded.payload, timeoutMs);
+    this.#lastUsed = performance.now();
+    try {
+      const reply = encoded.parse(encoded.flexible ? afterTaggedFields(bytes) : bytes);
+      if (reply.throttleMs > 0) this.#throttle.until = Math.max(this.#throttle.until, this.#lastUsed + reply.throttleMs);
+      return reply;
+    } catch {
+      this.close();
+      throw socketFault(this.address, 'EBADMSG', true);
+    }
+  }
+
+  #negotiate({ name, key, versions }: Request<unknown>): number {
+    const range = this.#versions ? this.#versions.get(key) : { minVersion: 0, maxVersion: Infinity };
+    const version = range && versions.find((each) => each >= range.minVersion && each <= range.maxVersion);
+    if (version !== undefined) return version;
+    throw new KafkaFault(
+      'BrokerUnsupported',
+      `The broker at ${addressText(this.address)} does not serve version ${versions.join(' or ')} of the ${name} ` +
+        'request. Mullion needs Kafka 3.0 or later, with transactions.',
+    );
+  }
+}
+
+function afterTaggedFields(bytes: Buffer): Buffer {
+  if (bytes[0] === 0) return bytes.subarray(1);
+  const reader = Reader.from(bytes);
+  reader.readTaggedFields();
+  return bytes.subarray(reader.position);
+}

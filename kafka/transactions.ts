@@ -1,0 +1,172 @@
+import type { PartitionWrites, Writes } from './batch-writer.ts';
+import type { Brokers, Coordinated } from './brokers.ts';
+import type { Cluster } from './cluster.ts';
+import { deliver } from './delivery.ts';
+import { type Activity, closedFault, Code, KafkaFault } from './faults.ts';
+import { groupByTopic } from './protocol/produce.ts';
+import { addOffsets, addPartitions, endTransaction, initProducerId, type Request } from './protocol/requests.ts';
+import { retrying } from './retry.ts';
+
+export interface Committed {
+  /** The offset of the partition's first record. Throws unless the rest followed it with no gap. */
+  baseOffset(topic: string, partition: number): number;
+}
+
+interface Placement {
+  readonly first: number;
+  next: number;
+  contiguous: boolean;
+}
+
+const NEEDS_ID = 'Write on that transactional id';
+
+/** Sequences wrap from 2^31 - 1 to 0, in the middle of a batch too. */
+export function sequenceAfter(sequence: number, count: number): number {
+  return (sequence + count) % 2 ** 31;
+}
+
+/** A request that is still on its way could otherwise land in a later transaction. */
+function wasAnswered({ details }: KafkaFault): boolean {
+  return details.unanswered === undefined;
+}
+
+/** Other errors can come after the commit was logged, and so leave its outcome unknown. */
+function wasNotApplied({ details }: KafkaFault): boolean {
+  return details.code === Code.concurrentTransactions || details.code === Code.coordinatorLoading;
+}
+
+/** The one writer of a transactional id. Its first error ends it for good: only `fence` settles what it left open. */
+export class TransactionalProducer {
+  readonly #brokers: Brokers;
+  readonly #id: Coordinated;
+  readonly #producerId: bigint;
+  readonly #epoch: number;
+  readonly #sequences = new Map<string, number>();
+  #previous: Promise<unknown> = Promise.resolve();
+  #death: Error | undefined;
+
+  private constructor(brokers: Brokers, id: Coordinated, producerId: bigint, epoch: number) {
+    this.#brokers = brokers;
+    this.#id = id;
+    this.#producerId = producerId;
+    this.#epoch = epoch;
+  }
+
+  /** Ends every earlier producer of this id. By the time it resolves, their last transaction is settled. */
+  static async fence(
+    { brokers }: Cluster,
+    transactionalId: string,
+    { timeoutMs }: { readonly timeoutMs: number },
+  ): Promise<TransactionalProducer> {
+    const id: Coordinated = { kind: 'transactional id', name: transactionalId };
+    const request = initProducerId(transactionalId, timeoutMs, -1n, -1);
+    const activity = { action: `use transactional id ${transactionalId}`, needs: NEEDS_ID };
+    const { producerId, producerEpoch } = await retrying(() => brokers.askCoordinator(id, request, activity));
+    return new TransactionalProducer(brokers, id, producerId, producerEpoch);
+  }
+
+  /** Writes all of them or none. After a rejection it is not known which. With no writes it sends nothing. */
+  commit(writes: Writes): Promise<Committed> {
+    return this.#inTurn(async () => {
+      const partitions = writes.partitions();
+      if (partitions.length === 0) return committedAt(new Map());
+      await this.#enlist(partitions);
+      const placements = await this.#write(partitions);
+      await this.#end();
+      return committedAt(placements);
+    });
+  }
+
+  /** A transaction that writes nothing. It succeeds only if nobody has fenced this producer. */
+  proveOwnership(groupId: string): Promise<void> {
+    return this.#inTurn(async () => {
+      const request = addOffsets(this.#id.name, this.#producerId, this.#epoch, groupId);
+      const action = `add group ${groupId} to a transaction of ${this.#id.name}`;
+      await this.#ask(request, { action, needs: `Read on that group and ${NEEDS_ID}` }, wasAnswered);
+      await this.#end();
+    });
+  }
+
+  /** A commit that is under way sends no further request. */
+  close(): void {
+    this.#death ??= closedFault('producer');
+  }
+
+  #inTurn<T>(transaction: () => Promise<T>): Promise<T> {
+    const outcome = this.#previous.then(() => {
+      this.#checkAlive();
+      return transaction();
+    });
+    this.#previous = outcome.catch((error: Error) => (this.#death ??= error));
+    return outcome;
+  }
+
+  #checkAlive(): void {
+    if (this.#death) throw this.#death;
+  }
+
+  async #ask(request: Request<unknown>, activity: Activity, when: (fault: KafkaFault) => boolean): Promise<void> {
+    const attempt = (): Promise<unknown> => {
+      this.#checkAlive();
+      return this.#brokers.askCoordinator(this.#id, request, activity);
+    };
+    await retrying(attempt, { when });
+  }
+
+  #enlist(partitions: readonly PartitionWrites[]): Promise<void> {
+    const topics = [...groupByTopic(partitions)].map(([name, ofTopic]) => ({
+      name,
+      partitions: ofTopic.map(({ partition }) => partition),
+    }));
+    const transaction = { transactionalId: this.#id.name, producerId: this.#producerId, producerEpoch: this.#epoch };
+    const action = `write to ${topics.map(({ name }) => name).join(', ')} in a transaction of ${this.#id.name}`;
+    const activity = { action, needs: `Write on each of those topics and ${NEEDS_ID}` };
+    return this.#ask(addPartitions([{ ...transaction, verifyOnly: false, topics }]), activity, wasAnswered);
+  }
+
+  /** A request may carry one batch for a partition, so a partition's batches go in as many rounds. */
+  async #write(partitions: readonly PartitionWrites[]): Promise<Map<string, Placement>> {
+    const placements = new Map<string, Placement>();
+    const stamp = { producerId: this.#producerId, epoch: this.#epoch, timestamp: Date.now() };
+    for (let round = 0; ; round++) {
+      const batches = partitions.flatMap(({ topic, partition, batches: { [round]: batch } }) => {
+        if (!batch) return [];
+        const key = keyOf(topic, partition);
+        const sequence = this.#sequences.get(key) ?? 0;
+        this.#sequences.set(key, sequenceAfter(sequence, batch.count));
+        return [{ topic, partition, key, count: batch.count, bytes: batch.seal({ ...stamp, sequence }) }];
+      });
+      if (batches.length === 0) return placements;
+
+      const offsets = await deliver(this.#brokers, this.#id.name, batches, () => this.#checkAlive());
+      for (const batch of batches) {
+        const offset = offsets.get(batch) ?? -1;
+        const placement = placements.get(batch.key) ?? { first: offset, next: offset, contiguous: offset >= 0 };
+        placement.contiguous &&= offset === placement.next;
+        placement.next = offset + batch.count;
+        placements.set(batch.key, placement);
+      }
+    }
+  }
+
+  #end(): Promise<void> {
+    const request = endTransaction(this.#id.name, this.#producerId, this.#epoch, true);
+    return this.#ask(request, { action: `commit a transaction of ${this.#id.name}`, needs: NEEDS_ID }, wasNotApplied);
+  }
+}
+
+function keyOf(topic: string, partition: number): string {
+  return `${partition} ${topic}`;
+}
+
+function committedAt(placements: ReadonlyMap<string, Placement>): Committed {
+  return {
+    baseOffset(topic, partition) {
+      const placement = placements.get(keyOf(topic, partition));
+      if (!placement) throw new Error(`The commit wrote nothing to partition ${partition} of topic ${topic}.`);
+      if (placement.contiguous) return placement.first;
+      const message = `Something else is writing to partition ${partition} of topic ${topic}. Stop that writer.`;
+      throw new KafkaFault('KafkaFailed', message);
+    },
+  };
+}

@@ -1,4 +1,4 @@
-import type { Static } from '@sinclair/typebox';
+import type { Static, TUnsafe } from '@sinclair/typebox';
 import {
   atMostOne,
   choice,
@@ -12,6 +12,7 @@ import {
   text,
   textMap,
 } from './fields.ts';
+import type { SecretRef } from './secrets.ts';
 import { TlsSpec } from './tls.ts';
 
 const OAuthSpec = object('The client credentials grant, for OAUTHBEARER.', {
@@ -19,8 +20,20 @@ const OAuthSpec = object('The client credentials grant, for OAUTHBEARER.', {
   clientId: text('The OAuth client.'),
   clientSecretRef: secretRef("The OAuth client's secret."),
   scope: optional(text('The scope to ask for.', { maxLength: 1024 })),
+  audience: optional(text('The audience to ask for.', { maxLength: 1024 })),
+  extensions: optional(
+    textMap('SASL extensions to send with the token, such as logicalCluster.', {
+      rules: [
+        {
+          rule: "self.all(name, name.matches('^[A-Za-z]+$') && name != 'auth')",
+          message: 'A name must be letters only, and not auth.',
+        },
+      ],
+    }),
+  ),
   tls: optional(TlsSpec),
 });
+export type OAuthSpec = Static<typeof OAuthSpec>;
 
 export const SaslSpec = object(
   'Logs in with SASL.',
@@ -43,11 +56,35 @@ export const SaslSpec = object(
 );
 export type SaslSpec = Static<typeof SaslSpec>;
 
+/** Settings that could make a broker drop state or shuffled events. */
+export const RESERVED_TOPIC_SETTINGS = [
+  'cleanup.policy',
+  'retention.ms',
+  'retention.bytes',
+  'unclean.leader.election.enable',
+];
+
+/** Topic settings that a user may add to Mullion's own. */
+export function topicConfig(description: string): TUnsafe<Record<string, string>> {
+  return textMap(description, {
+    rules: [
+      {
+        rule: RESERVED_TOPIC_SETTINGS.map((name) => `!('${name}' in self)`).join(' && '),
+        message: `Exact results depend on ${RESERVED_TOPIC_SETTINGS.join(', ')}, so Mullion sets them. To choose them for the sink or dead letters, create that topic yourself.`,
+      },
+      {
+        rule: "!('max.message.bytes' in self) || self['max.message.bytes'].matches('^[1-9][0-9]{6,9}$')",
+        message: 'max.message.bytes must be at least 1000000, to hold a state entry.',
+      },
+    ],
+  });
+}
+
 const TopicsSpec = object(
   'How the topics that the flow needs are made.',
   {
     replicationFactor: optional(integer("The broker's default if left out.", { minimum: 1, maximum: 32767 })),
-    config: optional(textMap('More topic settings, such as min.insync.replicas.')),
+    config: optional(topicConfig('More settings for the topics that Mullion creates, such as min.insync.replicas.')),
     provisioning: choice('`Verify` only checks topics that an administrator has made.', ['Create', 'Verify'], {
       default: 'Create',
     }),
@@ -72,3 +109,10 @@ export const KafkaSpec = object('The one cluster that holds the source, the sink
   topics: TopicsSpec,
 });
 export type KafkaSpec = Static<typeof KafkaSpec>;
+
+/** Every Secret key that a connection reads. */
+export function kafkaSecretRefs({ tls, sasl }: KafkaSpec): SecretRef[] {
+  const ofTls = [tls, sasl?.oauth?.tls].flatMap((each) => [each?.caSecretRef, each?.certSecretRef, each?.keySecretRef]);
+  const refs = [...ofTls, sasl?.usernameSecretRef, sasl?.passwordSecretRef, sasl?.oauth?.clientSecretRef];
+  return refs.filter((ref) => ref !== undefined);
+}

@@ -1,10 +1,9 @@
-import type { KafkaSpec } from '../api/kafka.ts';
 import type { SecretReader } from '../api/secrets.ts';
 import { accepted, Brokers, describing } from './brokers.ts';
 import { Code, faultForCode, type KafkaFault } from './faults.ts';
 import { deleteRecords, describeConfigs, listOffsets } from './protocol/requests.ts';
 import { retrying } from './retry.ts';
-import { ConnectionSettings } from './settings.ts';
+import { ConnectionSettings, type ConnectionSpec } from './settings.ts';
 
 export interface TopicInfo {
   readonly id: string;
@@ -13,7 +12,7 @@ export interface TopicInfo {
 
 export type OffsetMark = 'earliest' | 'highWatermark' | 'lastStable';
 
-export const TOPIC_RESOURCE = 2;
+export const TOPIC_RESOURCE = 2 as const;
 const EARLIEST = -2;
 const LATEST = -1;
 const DELETE_TIMEOUT_MS = 10_000;
@@ -25,7 +24,7 @@ const WHILE_REACHABLE = { when: (fault: KafkaFault) => fault.reason !== 'BrokerU
 export class Cluster {
   readonly brokers: Brokers;
 
-  constructor(spec: KafkaSpec, secrets: SecretReader) {
+  constructor(spec: ConnectionSpec, secrets: SecretReader) {
     this.brokers = new Brokers(new ConnectionSettings(spec, secrets));
   }
 
@@ -63,7 +62,7 @@ export class Cluster {
   /** The values in force, whether the topic overrides them or takes the broker's. */
   topicSettings(topic: string, names: readonly string[]): Promise<Map<string, string>> {
     const activity = { action: `read the settings of topic ${topic}`, needs: 'DescribeConfigs on that topic' };
-    const resource = { resourceType: TOPIC_RESOURCE, resourceName: topic, configurationKeys: [...names] } as const;
+    const resource = { resourceType: TOPIC_RESOURCE, resourceName: topic, configurationKeys: [...names] };
     return retrying(async () => {
       const { results } = accepted(await this.brokers.sendToAny(describeConfigs([resource], false, false)), activity);
       return new Map(results[0]?.configs.map(({ name, value }) => [name, value ?? '']));
@@ -84,7 +83,10 @@ export class Cluster {
     const partitions = [{ partitionIndex: partition, offset: BigInt(before) }];
     await retrying(async (again) => {
       const { address } = await this.brokers.leader(topic, partition, again);
-      accepted(await this.brokers.send(address, deleteRecords([{ name: topic, partitions }], DELETE_TIMEOUT_MS)), activity);
+      accepted(
+        await this.brokers.send(address, deleteRecords([{ name: topic, partitions }], DELETE_TIMEOUT_MS)),
+        activity,
+      );
     });
   }
 

@@ -53,6 +53,7 @@ export const Code = {
   rebalanceInProgress: 27,
   unsupportedMechanism: 33,
   topicExists: 36,
+  invalidPartitions: 37,
   concurrentTransactions: 51,
   notAttempted: 55,
   groupNotFound: 69,

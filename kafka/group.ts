@@ -11,7 +11,15 @@ import {
 } from './protocol/consumer-protocol.ts';
 import type { OwnConnection } from './protocol/pool.ts';
 import { groupByTopic } from './protocol/produce.ts';
-import { heartbeat, joinGroup, leaveGroup, offsetCommit, offsetFetch, type Request, syncGroup } from './protocol/requests.ts';
+import {
+  heartbeat,
+  joinGroup,
+  leaveGroup,
+  offsetCommit,
+  offsetFetch,
+  type Request,
+  syncGroup,
+} from './protocol/requests.ts';
 import { retrying } from './retry.ts';
 
 export interface GroupOptions {
@@ -184,7 +192,9 @@ export class GroupMember {
     const revision = this.#revision;
     // Members rejoin at their next heartbeat, so one that takes longer than a session is as good as gone.
     const timeoutMs = sessionTimeoutMs + REQUEST_TIMEOUT_MS;
-    const protocols = [{ name: PROTOCOL, metadata: encodeSubscription(topics, revision, this.#options.subscription()) }];
+    const protocols = [
+      { name: PROTOCOL, metadata: encodeSubscription(topics, revision, this.#options.subscription()) },
+    ];
     const join = joinGroup(groupId, sessionTimeoutMs, sessionTimeoutMs, this.#memberId, null, PROTOCOL_TYPE, protocols);
     const reply = await this.#connection.send(await this.#brokers.coordinator(this.#group, false), join, timeoutMs);
     if (reply.code === Code.memberIdRequired) {
@@ -235,7 +245,7 @@ export class GroupMember {
 function asFault(error: unknown): KafkaFault {
   if (error instanceof KafkaFault) return error;
   const cause = error instanceof Error ? error.message : 'an unknown error';
-  return new KafkaFault('KafkaFailed', `Could not deal out the group's tasks: ${cause}`);
+  return new KafkaFault('KafkaFailed', `Could not take part in the group: ${cause}`);
 }
 
 /** Every offset that the group has committed. The caller need not be a member. */

@@ -5,10 +5,8 @@ import { REQUEST_TIMEOUT_MS } from './protocol/connection.ts';
 import { fetchPartition } from './protocol/fetch.ts';
 import type { OwnConnection } from './protocol/pool.ts';
 import { selectBatches } from './records/batches.ts';
-import { RecordCursor } from './records/cursor.ts';
+import { RecordCursor } from './record-cursor.ts';
 import { PATIENCE_MS, retrying } from './retry.ts';
-
-export type { RecordCursor };
 
 export interface FetchLimits {
   readonly maxWaitMs: number;
@@ -55,7 +53,10 @@ export class PartitionReader {
   fetch(limits: FetchLimits): Promise<Fetched> {
     return new Promise((resolve, reject) => {
       this.#abandon = reject;
-      retrying((again) => this.#attempt(limits, again), { forMs: PATIENCE_MS + limits.maxWaitMs }).then(resolve, reject);
+      retrying((again) => this.#attempt(limits, again), { forMs: PATIENCE_MS + limits.maxWaitMs }).then(
+        resolve,
+        reject,
+      );
     });
   }
 
@@ -79,7 +80,8 @@ export class PartitionReader {
       const reply = await this.#connection.send(address, request, maxWaitMs + REQUEST_TIMEOUT_MS);
       const body = accepted(reply, { action, needs: 'Read on that topic' });
       if (!body && reply.throttleMs > 0) continue;
-      if (!body) throw new KafkaFault('KafkaUnavailable', `Could not ${action}: the reply was empty.`, { transient: true });
+      if (!body)
+        throw new KafkaFault('KafkaUnavailable', `Could not ${action}: the reply was empty.`, { transient: true });
 
       const selection = selectBatches({ topic, partition, offset }, body.batches, body.aborted);
       this.position = selection.nextOffset;

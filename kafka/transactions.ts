@@ -42,6 +42,7 @@ export class TransactionalProducer {
   readonly #producerId: bigint;
   readonly #epoch: number;
   readonly #sequences = new Map<string, number>();
+  readonly #callers = new Set<(error: Error) => void>();
   #previous: Promise<unknown> = Promise.resolve();
   #death: Error | undefined;
 
@@ -87,9 +88,10 @@ export class TransactionalProducer {
     });
   }
 
-  /** A commit that is under way sends no further request. */
+  /** A commit that is under way rejects at once, and sends no further request. */
   close(): void {
     this.#death ??= closedFault('producer');
+    for (const reject of this.#callers) reject(this.#death);
   }
 
   #inTurn<T>(transaction: () => Promise<T>): Promise<T> {
@@ -98,7 +100,10 @@ export class TransactionalProducer {
       return transaction();
     });
     this.#previous = outcome.catch((error: Error) => (this.#death ??= error));
-    return outcome;
+    return new Promise((resolve, reject) => {
+      this.#callers.add(reject);
+      void outcome.then(resolve, reject).finally(() => this.#callers.delete(reject));
+    });
   }
 
   #checkAlive(): void {

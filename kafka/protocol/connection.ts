@@ -41,7 +41,11 @@ export class Connection {
   /** False too when its SASL session is about to end: a new connection then signs in with current credentials. */
   get usable(): boolean {
     const now = performance.now();
-    return this.#socket.open && Math.max(now, this.#throttle.until) < this.#sessionEnd && now - this.#lastUsed < LONGEST_IDLE_MS;
+    return (
+      this.#socket.open &&
+      Math.max(now, this.#throttle.until) < this.#sessionEnd &&
+      now - this.#lastUsed < LONGEST_IDLE_MS
+    );
   }
 
   async send<Body>(request: Request<Body>, timeoutMs = REQUEST_TIMEOUT_MS): Promise<Reply<Body>> {
@@ -67,7 +71,7 @@ export class Connection {
   async #open(): Promise<void> {
     try {
       const credentials = await this.#settings.credentials();
-      await this.#socket.connect(await this.#settings.secureContext(), CONNECT_TIMEOUT_MS);
+      await this.#socket.connect(await this.#settings.tls(), CONNECT_TIMEOUT_MS);
       const { body } = await this.#exchange(apiVersions('', ''), CONNECT_TIMEOUT_MS);
       this.#versions = new Map(body.apiKeys.map((api) => [api.apiKey, api]));
       if (!credentials) return;
@@ -92,7 +96,10 @@ export class Connection {
       const { code, body } = await probe.#exchange(saslHandshake(''), CONNECT_TIMEOUT_MS);
       if (code !== Code.unsupportedMechanism) return undefined;
       const wants = `wants SASL (${mechanismList(body.mechanisms)})`;
-      return new KafkaFault('AuthenticationFailed', `The Kafka broker at ${addressText(this.address)} ${wants}. Set kafka.sasl.`);
+      return new KafkaFault(
+        'AuthenticationFailed',
+        `The Kafka broker at ${addressText(this.address)} ${wants}. Set kafka.sasl.`,
+      );
     } catch {
       return undefined;
     } finally {
@@ -113,7 +120,8 @@ export class Connection {
     this.#lastUsed = performance.now();
     try {
       const reply = encoded.parse(encoded.flexible ? afterTaggedFields(bytes) : bytes);
-      if (reply.throttleMs > 0) this.#throttle.until = Math.max(this.#throttle.until, this.#lastUsed + reply.throttleMs);
+      if (reply.throttleMs > 0)
+        this.#throttle.until = Math.max(this.#throttle.until, this.#lastUsed + reply.throttleMs);
       return reply;
     } catch {
       this.close();

@@ -95,4 +95,8 @@ export const addOffsets = define<typeof Library.addOffsetsToTxnV3>('producer/add
 export const endTransaction = define<typeof Library.endTxnV3>('producer/end-txn', 26, [3]);
 export const deleteRecords = define<typeof Library.deleteRecordsV2>('admin/delete-records', 21, [2]);
 export const describeConfigs = define<typeof Library.describeConfigsV4>('admin/describe-configs', 32, [4]);
-export const alterConfigs = define<typeof Library.incrementalAlterConfigsV1>('admin/incremental-alter-configs', 44, [1]);
+export const alterConfigs = define<typeof Library.incrementalAlterConfigsV1>(
+  'admin/incremental-alter-configs',
+  44,
+  [1],
+);

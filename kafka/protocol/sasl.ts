@@ -28,12 +28,14 @@ export async function authenticate(send: Send, credentials: Credentials, address
   if (handshake.code !== 0) {
     throw handshake.body.mechanisms.length === 0
       ? refusal('does not use SASL on this listener. Remove kafka.sasl, or name another listener.')
-      : refusal(`does not offer ${mechanism}, but ${mechanismList(handshake.body.mechanisms)}. Change kafka.sasl.mechanism.`);
+      : refusal(
+          `does not offer ${mechanism}, but ${mechanismList(handshake.body.mechanisms)}. Change kafka.sasl.mechanism.`,
+        );
   }
 
   const rejected =
     mechanism === 'OAUTHBEARER'
-      ? "rejected the OAuth token. Check that kafka.sasl.oauth gives the issuer, audience and scope that it expects."
+      ? 'rejected the OAuth token. Check that kafka.sasl.oauth gives the issuer, audience and scope that it expects.'
       : `rejected the ${mechanism} user name or password. Check kafka.sasl and the Secret that it names.`;
   let lifetimeMs = 0;
   const step: Step = async (message) => {

@@ -18,13 +18,14 @@ const NETWORK_CAUSES: Readonly<Record<string, string>> = {
   EHOSTUNREACH: 'there is no route to it',
   ENETUNREACH: 'there is no route to it',
   ETIMEDOUT: 'it did not answer in time',
+  ERR_SOCKET_BAD_PORT: 'no port has that number',
   EBADMSG: "what answers there does not speak Kafka's protocol",
 };
 
 const TLS_CAUSES: readonly (readonly [RegExp, string])[] = [
   [
     /^ERR_TLS_CERT_ALTNAME/,
-    'its certificate is for another host name. Connect by a name that the certificate lists, or reissue it.',
+    'its certificate is for another host name. Connect by a name that it lists, or set kafka.tls.serverName to one.',
   ],
   [/^CERT_(HAS_EXPIRED|NOT_YET_VALID)/, 'its certificate has expired or is not valid yet. Renew it.'],
   [
@@ -55,4 +56,8 @@ export function socketFault(address: BrokerAddress, code: string, unanswered: bo
       'Check kafka.bootstrapServers, and that the broker is up.';
   const how = code === 'ETIMEDOUT' ? 'timeout' : 'disconnect';
   return new KafkaFault('BrokerUnreachable', message, { transient: true, unanswered: unanswered ? how : undefined });
+}
+
+export function isTlsError(code: string): boolean {
+  return TLS_CAUSES.some(([pattern]) => pattern.test(code));
 }

@@ -7,6 +7,7 @@ const SIZE_BYTES = 4;
 const HEADER_BYTES = 8;
 const SMALL_REPLY_BYTES = 4096;
 const LARGEST_REPLY_BYTES = 1 << 30;
+const LAST_PORT = 65535;
 const TLS_ALERT = 0x1503;
 
 interface Waiter {
@@ -38,22 +39,23 @@ export class FrameSocket {
     return this.#fault === undefined;
   }
 
-  async connect(secureContext: tls.SecureContext | undefined, timeoutMs: number): Promise<void> {
+  async connect(security: tls.ConnectionOptions | undefined, timeoutMs: number): Promise<void> {
     if (this.#fault) throw this.#fault;
     const { host, port } = this.#address;
+    if (port > LAST_PORT) throw socketFault(this.#address, 'ERR_SOCKET_BAD_PORT', false);
     const onread = {
       buffer: () => (this.#frame ?? this.#head).subarray(this.#filled),
       callback: (count: number) => this.#received(count),
     };
     const options = { host, port, onread };
-    const socket = secureContext
-      ? tls.connect({ ...options, secureContext, servername: net.isIP(host) ? undefined : host })
+    const socket = security
+      ? tls.connect({ ...options, servername: net.isIP(host) ? undefined : host, ...security })
       : net.connect(options);
     this.#socket = socket;
     // A request's deadline keeps the process alive; an idle connection should not.
     socket.setNoDelay(true).setKeepAlive(true, 30_000).unref();
-    socket.once('connect', () => (this.#inHandshake = secureContext !== undefined));
-    socket.once(secureContext ? 'secureConnect' : 'connect', () => {
+    socket.once('connect', () => (this.#inHandshake = security !== undefined));
+    socket.once(security ? 'secureConnect' : 'connect', () => {
       this.#inHandshake = false;
       this.#takeWaiter()?.resolve(this.#head);
     });

@@ -53,7 +53,8 @@ export function selectBatches(from: Place, bytes: Buffer, aborted: readonly Abor
 
 function isIntact(batch: Buffer): boolean {
   if (batch.length < SHORTEST_MESSAGE_BYTES) return false;
-  const soundAsFormat2 = batch.length >= At.records && crc32c(batch.subarray(At.attributes)) === batch.readUInt32BE(At.crc);
+  const soundAsFormat2 =
+    batch.length >= At.records && crc32c(batch.subarray(At.attributes)) === batch.readUInt32BE(At.crc);
   const magic = batch.readUInt8(At.magic);
   // The checksum does not cover the magic byte, so damage there must not pass for an old format.
   return magic === MAGIC ? soundAsFormat2 : magic < MAGIC && !soundAsFormat2;

@@ -8,7 +8,7 @@ const SHORTEST_MATCH = 4;
 /** Decodes LZ4 frames. Their own checksums are skipped, since the batch's CRC covers the same bytes. */
 export function decompressLz4(input: Buffer): Buffer {
   const output = new Output(input, input.length * 6);
-  for (let at = 0; at < input.length; ) at = readFrame(input, at, output);
+  for (let at = 0; at < input.length;) at = readFrame(input, at, output);
   return output.finish();
 }
 

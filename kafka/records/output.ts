@@ -1,9 +1,10 @@
+import { LIMITS } from '../../api/limits.ts';
 import { Refusal } from '../../engine/refusal.ts';
 
-export const MAX_BATCH_BYTES = 256 * 1024 * 1024;
+export const MAX_BATCH_BYTES = LIMITS.batchBytes;
 
 export function overTheCap(): Refusal {
-  return new Refusal('TooLarge', 'it decompresses to more than the limit of 256 MiB');
+  return new Refusal('TooLarge', `it decompresses to more than the limit of ${MAX_BATCH_BYTES >> 20} MiB`);
 }
 
 export function damaged(codec: string): Refusal {

@@ -1,8 +1,8 @@
-import type { Header, InputRecord } from '../../engine/record.ts';
-import { Refusal } from '../../engine/refusal.ts';
-import { lastOffsetOf, type Selection } from './batches.ts';
-import { decompress } from './compression.ts';
-import { At, Attribute, MAGIC, readInt64 } from './layout.ts';
+import type { Header, InputRecord } from '../engine/record.ts';
+import { Refusal } from '../engine/refusal.ts';
+import { lastOffsetOf, type Selection } from './records/batches.ts';
+import { decompress } from './records/compression.ts';
+import { At, Attribute, MAGIC, readInt64 } from './records/layout.ts';
 
 const NO_BYTES = Buffer.alloc(0);
 const NO_HEADERS: readonly Header[] = [];

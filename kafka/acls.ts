@@ -1,0 +1,84 @@
+import { type FlowLayout, isInternal } from './layout.ts';
+
+export type Operation =
+  'Read' | 'Write' | 'Create' | 'Delete' | 'Alter' | 'Describe' | 'DescribeConfigs' | 'AlterConfigs';
+
+export interface AclResource {
+  readonly type: 'Topic' | 'Group' | 'TransactionalId';
+  readonly name: string;
+  readonly pattern: 'Literal' | 'Prefixed';
+}
+
+export interface Acl extends AclResource {
+  readonly operation: Operation;
+  readonly purpose: string;
+}
+
+type Grants = Partial<Record<Operation, string | false>>;
+
+/**
+ * The least that workers need. Kafka lets Read, Write, Delete and Alter imply Describe, and AlterConfigs
+ * imply DescribeConfigs, so no list repeats those.
+ */
+export function workerAcls(layout: FlowLayout): Acl[] {
+  const trims = layout.topics.some(({ required }) => required['cleanup.policy'] === 'delete');
+  const size = 'learn the largest batch';
+  return [
+    ...grant(sources(layout), { Read: 'read events' }),
+    ...grant(internal(layout, 'Topic'), {
+      Read: 'restore state, read the shuffle',
+      Write: 'commit state, write the shuffle',
+      Delete: trims && 'trim what has been consumed',
+      DescribeConfigs: size,
+    }),
+    ...grant(outputs(layout), { Write: 'write results or dead letters', DescribeConfigs: size }),
+    ...grant(internal(layout, 'Group'), { Read: 'share tasks, commit offsets' }),
+    ...grant(internal(layout, 'TransactionalId'), { Write: 'commit transactions' }),
+  ];
+}
+
+/** The least that provisioning needs, whether the operator does it or `mullion worker`. */
+export function operatorAcls(layout: FlowLayout): Acl[] {
+  const { kafka, deletionPolicy } = layout.flow.spec;
+  const deletes = deletionPolicy === 'Delete' && 'deletionPolicy: Delete';
+  const check: Grants = { Describe: 'check that it exists', DescribeConfigs: 'check its settings' };
+  const manage: Grants = {
+    Create: 'create internal topics',
+    Alter: 'add partitions as the source grows',
+    AlterConfigs: 'mend their settings',
+    Delete: deletes,
+  };
+  const creates = kafka.topics.provisioning === 'Create';
+  return [
+    ...grant(sources(layout), { Describe: 'count partitions' }),
+    ...grant(internal(layout, 'Topic'), creates ? manage : check),
+    ...grant(outputs(layout), { Create: creates && 'create it if it is missing', ...check }),
+    ...grant(internal(layout, 'Group'), { Delete: deletes }),
+    ...grant(internal(layout, 'TransactionalId'), { Write: 'fence the workers of an old state version' }),
+  ];
+}
+
+function grant(resources: readonly AclResource[], grants: Grants): Acl[] {
+  return resources.flatMap((resource) =>
+    Object.entries(grants).flatMap(([operation, purpose]) =>
+      purpose ? [{ ...resource, operation: operation as Operation, purpose }] : [],
+    ),
+  );
+}
+
+function topic(name: string): AclResource {
+  return { type: 'Topic', name, pattern: 'Literal' };
+}
+
+function sources({ flow }: FlowLayout): AclResource[] {
+  return flow.spec.source.topics.map(topic);
+}
+
+function outputs({ topics }: FlowLayout): AclResource[] {
+  return topics.filter((each) => !isInternal(each)).map(({ name }) => topic(name));
+}
+
+/** The prefix stops before the state version's number, so that a new version needs no new ACL. */
+function internal({ names }: FlowLayout, type: AclResource['type']): AclResource[] {
+  return [{ type, name: names.group.replace(/\d+$/, ''), pattern: 'Prefixed' }];
+}

@@ -1,0 +1,100 @@
+import { type AggregationFlow, flowIdOf } from '../api/flow.ts';
+import { namespaceOf } from '../api/metadata.ts';
+import type { StoreSpec } from '../api/store.ts';
+import type { StagePlan } from '../engine/plan/plan.ts';
+import { FlowNames } from './names.ts';
+
+export type TopicRole = 'state' | 'shuffle' | 'sink' | 'deadLetter';
+export type TopicSettings = Readonly<Record<string, string>>;
+
+export interface WantedTopic {
+  readonly name: string;
+  readonly role: TopicRole;
+  /** `source` is as many as the widest source topic has. Undefined is the broker's default, or whatever it has. */
+  readonly partitions: number | 'source' | undefined;
+  readonly replicationFactor: number | undefined;
+  /** Everything that it is created with. */
+  readonly settings: TopicSettings;
+  /** Those of them that exact results depend on. */
+  readonly required: TopicSettings;
+}
+
+/** What one state version of a flow needs of its Kafka cluster. */
+export interface FlowLayout {
+  readonly flow: AggregationFlow;
+  readonly names: FlowNames;
+  readonly topics: readonly WantedTopic[];
+}
+
+const MINUTE = 60_000;
+const LARGE_BATCHES = { 'max.message.bytes': String(8 << 20) };
+
+/** Trimming and compaction free only closed segments, so segments close early. */
+const SMALL_SEGMENTS = { 'segment.bytes': String(64 << 20), 'segment.ms': String(10 * MINUTE) };
+
+/** Every closed window leaves a tombstone. A restore that outlasts them fails its checksum and starts again. */
+const BRIEF_TOMBSTONES = { 'delete.retention.ms': String(30 * MINUTE), 'min.compaction.lag.ms': '0' };
+
+const NO_LOST_WRITES = { 'unclean.leader.election.enable': 'false' };
+const COMPACTED = { 'cleanup.policy': 'compact', ...NO_LOST_WRITES };
+const KEPT_UNTIL_TRIMMED = {
+  'cleanup.policy': 'delete',
+  'retention.ms': '-1',
+  'retention.bytes': '-1',
+  ...NO_LOST_WRITES,
+};
+
+export function namesOf(flow: AggregationFlow, stateVersion = flow.spec.stateVersion): FlowNames {
+  const { resourcePrefix } = flow.spec.kafka;
+  return new FlowNames({ resourcePrefix, namespace: namespaceOf(flow), flowId: flowIdOf(flow), stateVersion });
+}
+
+export function isInternal({ role }: WantedTopic): boolean {
+  return role === 'state' || role === 'shuffle';
+}
+
+/** `store` is undefined for a flow with no `storeRef`. */
+export function flowLayout(
+  flow: AggregationFlow,
+  stages: readonly StagePlan[],
+  store: StoreSpec | undefined,
+): FlowLayout {
+  const names = namesOf(flow);
+  const { kafka, sink, deadLetter } = flow.spec;
+  const { replicationFactor, config } = kafka.topics;
+
+  const stateTopic = ({ index, tasks, hasState }: StagePlan): WantedTopic => {
+    const compacted = !hasState || store === undefined || store.kafka !== undefined;
+    const required = compacted ? COMPACTED : KEPT_UNTIL_TRIMMED;
+    const defaults = { ...LARGE_BATCHES, ...SMALL_SEGMENTS, ...(compacted && BRIEF_TOMBSTONES) };
+    return {
+      name: names.stateTopic(index),
+      role: 'state',
+      partitions: tasks,
+      replicationFactor: store?.kafka?.replicationFactor ?? replicationFactor,
+      settings: { ...defaults, ...config, ...store?.kafka?.topicConfig, ...required },
+      required,
+    };
+  };
+  const shuffleTopic = ({ index, tasks }: StagePlan): WantedTopic => ({
+    name: names.shuffleTopic(index),
+    role: 'shuffle',
+    partitions: tasks,
+    replicationFactor,
+    settings: { ...LARGE_BATCHES, ...SMALL_SEGMENTS, ...config, ...KEPT_UNTIL_TRIMMED },
+    required: KEPT_UNTIL_TRIMMED,
+  });
+  const output = { partitions: undefined, replicationFactor, required: {} };
+
+  const topics: WantedTopic[] = [
+    ...stages.flatMap((stage) => (stage.index === 0 ? [stateTopic(stage)] : [shuffleTopic(stage), stateTopic(stage)])),
+    { ...output, name: sink.topic, role: 'sink', settings: { ...config } },
+    {
+      ...output,
+      name: deadLetter?.topic ?? names.defaultDeadLetterTopic,
+      role: 'deadLetter',
+      settings: { ...LARGE_BATCHES, ...config },
+    },
+  ];
+  return { flow, names, topics };
+}

@@ -1,0 +1,227 @@
+import { LIMITS } from '../api/limits.ts';
+import { Admin } from './admin.ts';
+import { describing } from './brokers.ts';
+import type { Cluster, TopicInfo } from './cluster.ts';
+import { Code, faultForCode, KafkaFault } from './faults.ts';
+import { type FlowLayout, isInternal, type TopicRole, type WantedTopic } from './layout.ts';
+import type { FlowNames } from './names.ts';
+import { retrying } from './retry.ts';
+import { isCompacted, mendSettings, verifySettings } from './topic-settings.ts';
+import { TransactionalProducer } from './transactions.ts';
+
+export interface ProvisionedTopic extends TopicInfo {
+  readonly name: string;
+  readonly role: TopicRole;
+  /** By this call. */
+  readonly created: boolean;
+}
+
+export interface Provisioned {
+  readonly sources: ReadonlyMap<string, TopicInfo>;
+  readonly topics: readonly ProvisionedTopic[];
+  /** A sentence for each thing that this call changed. */
+  readonly changes: readonly string[];
+  readonly warnings: readonly string[];
+}
+
+/** A topic with its number of partitions worked out. */
+type SizedTopic = WantedTopic & { readonly width: number | undefined };
+
+const FENCE_TIMEOUT_MS = 10_000;
+
+/**
+ * Makes the cluster fit the layout, or with `Verify` checks that it does. When it fits, nothing is written.
+ * Several processes may run it at once. `knownIds` has, by name, the ids that earlier calls gave.
+ */
+export async function provision(
+  cluster: Cluster,
+  layout: FlowLayout,
+  knownIds: ReadonlyMap<string, string> = new Map(),
+): Promise<Provisioned> {
+  const { source, kafka } = layout.flow.spec;
+  await cluster.brokers.checkAdvertised();
+  const sources = await findSources(cluster, source.topics);
+  const widest = Math.max(...[...sources.values()].map(({ partitions }) => partitions));
+  const wanted = layout.topics.map((each) => ({
+    ...each,
+    width: each.partitions === 'source' ? widest : each.partitions,
+  }));
+  const existing = await findExisting(cluster, wanted, knownIds);
+  for (const topic of wanted) checkWidth(topic, existing.get(topic.name));
+
+  const created = new Set<string>();
+  const changes: string[] = [];
+  const warnings: string[] = [];
+  if (kafka.topics.provisioning === 'Verify') {
+    warnings.push(...(await verify(cluster, wanted, existing, Object.keys(kafka.topics.config ?? {}))));
+  } else {
+    await withAdmin(cluster, source.topics[0], async (admin) => {
+      for (const topic of wanted) {
+        const found = existing.get(topic.name);
+        if (found) changes.push(...(await mend(cluster, admin, topic, found)));
+        else if (await admin.createTopic({ ...topic, partitions: topic.width })) created.add(topic.name);
+      }
+    });
+    changes.push(...[...created].map((name) => `Created topic ${name}.`));
+  }
+
+  const topics = await retrying(async () => {
+    const found = await cluster.topics(wanted.map(({ name }) => name));
+    return wanted.map((topic) => ({ ...ready(topic, found.get(topic.name)), created: created.has(topic.name) }));
+  });
+  warnings.push(...(await outputWarnings(cluster, layout)));
+  return { sources, topics, changes, warnings };
+}
+
+/** Ends the producers of every task of a state version, and settles their open transactions. */
+export async function fenceStateVersion(cluster: Cluster, names: FlowNames): Promise<void> {
+  const stages = Array.from({ length: LIMITS.steps + 1 }, (_, stage) => stage);
+  const found = await cluster.topics(stages.map((stage) => names.stateTopic(stage)));
+  for (const stage of stages) {
+    const tasks = Array.from({ length: found.get(names.stateTopic(stage))?.partitions ?? 0 }, (_, task) => task);
+    const ids = tasks.map((task) => names.transactionalId(stage, task));
+    await Promise.all(ids.map((id) => TransactionalProducer.fence(cluster, id, { timeoutMs: FENCE_TIMEOUT_MS })));
+  }
+}
+
+/**
+ * Deletes a state version's group, then those of `topics` that still have the given id, and gives their names.
+ * While the group has members it fails, and deletes nothing.
+ */
+export async function deleteStateVersion(
+  cluster: Cluster,
+  groupId: string,
+  topics: readonly { readonly name: string; readonly id: string }[],
+): Promise<string[]> {
+  const found = await cluster.topics(topics.map(({ name }) => name));
+  const ours = topics.filter(({ name, id }) => found.get(name)?.id === id).map(({ name }) => name);
+  await withAdmin(cluster, ours[0], async (admin) => {
+    await admin.deleteGroup(groupId);
+    if (ours.length > 0) await admin.deleteTopics(ours);
+  });
+  return ours;
+}
+
+async function withAdmin(
+  cluster: Cluster,
+  knownTopic: string | undefined,
+  work: (admin: Admin) => Promise<void>,
+): Promise<void> {
+  const admin = new Admin(cluster.brokers.settings, knownTopic);
+  try {
+    await work(admin);
+  } finally {
+    admin.close();
+  }
+}
+
+function findSources(cluster: Cluster, names: readonly string[]): Promise<Map<string, TopicInfo>> {
+  const attempt = async (): Promise<Map<string, TopicInfo>> => {
+    const found = await cluster.topics(names);
+    const missing = names.find((name) => !found.has(name));
+    if (missing === undefined) return found;
+    const message = `The source topic ${missing} does not exist. Create it, or correct source.topics.`;
+    throw new KafkaFault('TopicMissing', message, { transient: true });
+  };
+  return retrying(attempt, { forMs: 1000 });
+}
+
+/** One broker's word that a state topic is gone may be stale, so it is asked for a while. */
+function findExisting(
+  cluster: Cluster,
+  wanted: readonly WantedTopic[],
+  knownIds: ReadonlyMap<string, string>,
+): Promise<Map<string, TopicInfo>> {
+  const attempt = async (): Promise<Map<string, TopicInfo>> => {
+    const found = await cluster.topics(wanted.map(({ name }) => name));
+    const lost = wanted.find(
+      ({ name, role }) => role === 'state' && knownIds.has(name) && knownIds.get(name) !== found.get(name)?.id,
+    );
+    if (!lost) return found;
+    const fate = found.has(lost.name) ? 'was deleted and created again' : 'is gone';
+    const fix =
+      'Check that kafka.bootstrapServers names the same cluster as before, or raise stateVersion to start from empty state.';
+    throw new KafkaFault('StateLost', `The state topic ${lost.name} ${fate}, and the flow's state with it. ${fix}`, {
+      transient: true,
+    });
+  };
+  return retrying(attempt, { forMs: 2000 });
+}
+
+/** A key's task depends on the width of the shuffle, so that can never change. */
+function checkWidth({ name, partitions }: WantedTopic, found: TopicInfo | undefined): void {
+  if (!found || typeof partitions !== 'number' || found.partitions === partitions) return;
+  throw new KafkaFault(
+    'TopicMisconfigured',
+    `Topic ${name} has ${found.partitions} partitions, but shufflePartitions is ${partitions}. ` +
+      'Make them agree, or raise stateVersion to start from empty state.',
+  );
+}
+
+async function mend(cluster: Cluster, admin: Admin, topic: SizedTopic, found: TopicInfo): Promise<string[]> {
+  if (!isInternal(topic)) return [];
+  const changes: string[] = [];
+  const mended = await mendSettings(cluster, topic);
+  if (mended.length > 0) changes.push(`Set ${mended.join(', ')} on topic ${topic.name}.`);
+  if (topic.width !== undefined && found.partitions < topic.width) {
+    await admin.growTopic(topic.name, topic.width);
+    changes.push(`Grew topic ${topic.name} to ${topic.width} partitions.`);
+  }
+  return changes;
+}
+
+async function verify(
+  cluster: Cluster,
+  wanted: readonly SizedTopic[],
+  existing: ReadonlyMap<string, TopicInfo>,
+  configured: readonly string[],
+): Promise<string[]> {
+  const missing = wanted.filter(({ name }) => !existing.has(name)).map(({ name }) => name);
+  if (missing.length > 0) {
+    const fix = 'Have an administrator create them as `mullion describe` prints them.';
+    throw new KafkaFault(
+      'TopicMissing',
+      `Provisioning is Verify, and these topics are missing: ${missing.join(', ')}. ${fix}`,
+    );
+  }
+  const warnings: string[] = [];
+  for (const topic of wanted.filter(isInternal)) {
+    if ((existing.get(topic.name)?.partitions ?? 0) < (topic.width ?? 0)) {
+      const fix = `Have an administrator grow it to ${topic.width} partitions.`;
+      throw new KafkaFault('TopicMisconfigured', `Topic ${topic.name} is narrower than the source. ${fix}`);
+    }
+    const asked = Object.fromEntries(Object.entries(topic.settings).filter(([name]) => configured.includes(name)));
+    const differing = await verifySettings(cluster, topic, asked);
+    if (differing.length > 0)
+      warnings.push(`Topic ${topic.name} differs from kafka.topics.config in ${differing.join(', ')}.`);
+  }
+  return warnings;
+}
+
+/** Brokers hear of a new topic or partition a moment after it is made. */
+function ready(topic: SizedTopic, found: TopicInfo | undefined): Omit<ProvisionedTopic, 'created'> {
+  if (!found || found.partitions < (topic.width ?? 1))
+    throw faultForCode(Code.leaderNotAvailable, describing(topic.name));
+  checkWidth(topic, found);
+  return { name: topic.name, role: topic.role, ...found };
+}
+
+async function outputWarnings(cluster: Cluster, { flow, topics }: FlowLayout): Promise<string[]> {
+  const warnings: string[] = [];
+  for (const { name, role } of topics.filter((topic) => !isInternal(topic))) {
+    if (!(await isCompacted(cluster, name))) continue;
+    if (role === 'deadLetter') {
+      const fix = 'Set its cleanup.policy to delete, or name another in deadLetter.topic.';
+      throw new KafkaFault(
+        'TopicMisconfigured',
+        `The dead-letter topic ${name} is compacted, so it would lose or refuse records. ${fix}`,
+      );
+    }
+    if (flow.spec.sink.key === undefined) {
+      warnings.push(
+        `The sink ${name} is compacted, so with the default key it keeps one window for each key. To keep all, put the window in sink.key.`,
+      );
+    }
+  }
+  return warnings;
+}

@@ -270,6 +270,21 @@ spec:
                               type: string
                               minLength: 1
                               maxLength: 1024
+                            audience:
+                              description: The audience to ask for.
+                              type: string
+                              minLength: 1
+                              maxLength: 1024
+                            extensions:
+                              description: SASL extensions to send with the token, such as logicalCluster.
+                              type: object
+                              additionalProperties:
+                                type: string
+                                maxLength: 4096
+                              maxProperties: 64
+                              x-kubernetes-validations:
+                                - rule: self.all(name, name.matches('^[A-Za-z]+$') && name != 'auth')
+                                  message: A name must be letters only, and not auth.
                             tls:
                               description: Turns TLS on. `{}` verifies the server against the system's authorities.
                               type: object
@@ -374,12 +389,17 @@ spec:
                           minimum: 1
                           maximum: 32767
                         config:
-                          description: More topic settings, such as min.insync.replicas.
+                          description: More settings for the topics that Mullion creates, such as min.insync.replicas.
                           type: object
                           additionalProperties:
                             type: string
                             maxLength: 4096
                           maxProperties: 64
+                          x-kubernetes-validations:
+                            - rule: "!('cleanup.policy' in self) && !('retention.ms' in self) && !('retention.bytes' in self) && !('unclean.leader.election.enable' in self)"
+                              message: Exact results depend on cleanup.policy, retention.ms, retention.bytes, unclean.leader.election.enable, so Mullion sets them. To choose them for the sink or dead letters, create that topic yourself.
+                            - rule: "!('max.message.bytes' in self) || self['max.message.bytes'].matches('^[1-9][0-9]{6,9}$')"
+                              message: max.message.bytes must be at least 1000000, to hold a state entry.
                         provisioning:
                           description: "`Verify` only checks topics that an administrator has made."
                           type: string

@@ -134,8 +134,8 @@ export class Admin {
     const retry = { retries: 3, initialRetryTime: 200, maxRetryTime: 1000, factor: 0.2, multiplier: 2 };
     const client = new Kafka({
       // kafkajs cuts an address at its first colon, which an IPv6 host has to hide.
-brokers: this.#settings.bootstrap.map(({ host, port }) => `${encodeURIComponent(host)}:${port}`),
-socketFactory: (target) => this.#openSocket(target),
+      brokers: this.#settings.bootstrap.map(({ host, port }) => `${encodeURIComponent(host)}:${port}`),
+      socketFactory: (target) => this.#openSocket(target),
       clientId: this.#settings.clientId,
       ssl: await this.#settings.tls(),
       sasl: credentials && saslOptions(credentials),

@@ -436,17 +436,17 @@ spec:
                         json: {}
                       properties:
                         json:
-                          description: JSON.
+                          description: JSON, bare or in a registry's framing.
                           type: object
                         text:
                           description: UTF-8 text.
                           type: object
                         avro:
-                          description: Avro.
+                          description: "Avro: in a registry's framing with `registry`, else bare."
                           type: object
                           properties:
                             schema:
-                              description: The schema, inline.
+                              description: The schema, as JSON. With `registry`, every record is read as this one.
                               type: string
                               minLength: 1
                               maxLength: 262144
@@ -463,12 +463,31 @@ spec:
                                   maxLength: 2048
                                   pattern: ^https?://[^/@\s]+(/\S*)?$
                                 username:
-                                  description: The user, for basic authentication.
+                                  description: The user or API key, for basic authentication.
                                   type: string
                                   minLength: 1
                                   maxLength: 253
                                 passwordSecretRef:
                                   description: The user's password.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tokenSecretRef:
+                                  description: A bearer token.
                                   type: object
                                   required:
                                     - name
@@ -562,132 +581,184 @@ spec:
                                     - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
                                       message: keySecretRef needs certSecretRef.
                                       fieldPath: .keySecretRef
+                              x-kubernetes-validations:
+                                - rule: "!has(self.username) || has(self.passwordSecretRef)"
+                                  message: username needs passwordSecretRef.
+                                  fieldPath: .username
+                                - rule: "!has(self.passwordSecretRef) || has(self.username)"
+                                  message: passwordSecretRef needs username.
+                                  fieldPath: .passwordSecretRef
+                                - rule: "(has(self.username) ? 1 : 0) + (has(self.tokenSecretRef) ? 1 : 0) <= 1"
+                                  message: Set at most one of username, tokenSecretRef.
+                                - rule: "!has(self.tls) || self.url.startsWith('https:')"
+                                  message: tls needs an https url.
+                                  fieldPath: .tls
+                          x-kubernetes-validations:
+                            - rule: has(self.schema) || has(self.registry)
+                              message: Set at least one of schema, registry.
                         protobuf:
-                          description: Protobuf.
+                          description: Protobuf, bare or in a registry's framing.
                           type: object
                           properties:
                             schema:
-                              description: The schema, inline.
+                              description: The text of a .proto file.
                               type: string
                               minLength: 1
                               maxLength: 262144
-                            registry:
-                              description: A Confluent-compatible schema registry.
-                              type: object
-                              required:
-                                - url
-                              properties:
-                                url:
-                                  description: The registry's address.
-                                  type: string
-                                  minLength: 1
-                                  maxLength: 2048
-                                  pattern: ^https?://[^/@\s]+(/\S*)?$
-                                username:
-                                  description: The user, for basic authentication.
-                                  type: string
-                                  minLength: 1
-                                  maxLength: 253
-                                passwordSecretRef:
-                                  description: The user's password.
-                                  type: object
-                                  required:
-                                    - name
-                                    - key
-                                  properties:
-                                    name:
-                                      description: The name of a Secret in the same namespace.
-                                      type: string
-                                      minLength: 1
-                                      maxLength: 253
-                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                                    key:
-                                      description: A key of that Secret.
-                                      type: string
-                                      minLength: 1
-                                      maxLength: 253
-                                      pattern: ^[-._A-Za-z0-9]+$
-                                tls:
-                                  description: Turns TLS on. `{}` verifies the server against the system's authorities.
-                                  type: object
-                                  properties:
-                                    caSecretRef:
-                                      description: PEM certificates of the authorities to trust, in place of the system's.
-                                      type: object
-                                      required:
-                                        - name
-                                        - key
-                                      properties:
-                                        name:
-                                          description: The name of a Secret in the same namespace.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                                        key:
-                                          description: A key of that Secret.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[-._A-Za-z0-9]+$
-                                    certSecretRef:
-                                      description: A PEM client certificate, for mutual TLS.
-                                      type: object
-                                      required:
-                                        - name
-                                        - key
-                                      properties:
-                                        name:
-                                          description: The name of a Secret in the same namespace.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                                        key:
-                                          description: A key of that Secret.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[-._A-Za-z0-9]+$
-                                    keySecretRef:
-                                      description: The client certificate's PEM private key.
-                                      type: object
-                                      required:
-                                        - name
-                                        - key
-                                      properties:
-                                        name:
-                                          description: The name of a Secret in the same namespace.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                                        key:
-                                          description: A key of that Secret.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[-._A-Za-z0-9]+$
-                                    serverName:
-                                      description: The name to expect in the server's certificate, if it is not the host's.
-                                      type: string
-                                      minLength: 1
-                                      maxLength: 253
-                                    insecureSkipVerify:
-                                      description: Accepts any certificate. For trials only.
-                                      type: boolean
-                                  x-kubernetes-validations:
-                                    - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
-                                      message: certSecretRef needs keySecretRef.
-                                      fieldPath: .certSecretRef
-                                    - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
-                                      message: keySecretRef needs certSecretRef.
-                                      fieldPath: .keySecretRef
                             message:
-                              description: The message's full name.
+                              description: The message's name. The schema's first, if left out.
                               type: string
                               minLength: 1
                               maxLength: 253
+                            registry:
+                              description: A Confluent-compatible schema registry.
+                              type: object
+                              required:
+                                - url
+                              properties:
+                                url:
+                                  description: The registry's address.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 2048
+                                  pattern: ^https?://[^/@\s]+(/\S*)?$
+                                username:
+                                  description: The user or API key, for basic authentication.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                passwordSecretRef:
+                                  description: The user's password.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tokenSecretRef:
+                                  description: A bearer token.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tls:
+                                  description: Turns TLS on. `{}` verifies the server against the system's authorities.
+                                  type: object
+                                  properties:
+                                    caSecretRef:
+                                      description: PEM certificates of the authorities to trust, in place of the system's.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    certSecretRef:
+                                      description: A PEM client certificate, for mutual TLS.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    keySecretRef:
+                                      description: The client certificate's PEM private key.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    serverName:
+                                      description: The name to expect in the server's certificate, if it is not the host's.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                    insecureSkipVerify:
+                                      description: Accepts any certificate. For trials only.
+                                      type: boolean
+                                  x-kubernetes-validations:
+                                    - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
+                                      message: certSecretRef needs keySecretRef.
+                                      fieldPath: .certSecretRef
+                                    - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
+                                      message: keySecretRef needs certSecretRef.
+                                      fieldPath: .keySecretRef
+                              x-kubernetes-validations:
+                                - rule: "!has(self.username) || has(self.passwordSecretRef)"
+                                  message: username needs passwordSecretRef.
+                                  fieldPath: .username
+                                - rule: "!has(self.passwordSecretRef) || has(self.username)"
+                                  message: passwordSecretRef needs username.
+                                  fieldPath: .passwordSecretRef
+                                - rule: "(has(self.username) ? 1 : 0) + (has(self.tokenSecretRef) ? 1 : 0) <= 1"
+                                  message: Set at most one of username, tokenSecretRef.
+                                - rule: "!has(self.tls) || self.url.startsWith('https:')"
+                                  message: tls needs an https url.
+                                  fieldPath: .tls
+                          x-kubernetes-validations:
+                            - rule: "(has(self.schema) ? 1 : 0) + (has(self.registry) ? 1 : 0) == 1"
+                              message: Set exactly one of schema, registry.
+                            - rule: "!has(self.message) || has(self.schema)"
+                              message: message needs schema.
+                              fieldPath: .message
                       x-kubernetes-validations:
                         - rule: "(has(self.json) ? 1 : 0) + (has(self.text) ? 1 : 0) + (has(self.avro) ? 1 : 0) + (has(self.protobuf) ? 1 : 0) == 1"
                           message: Set exactly one of json, text, avro, protobuf.
@@ -698,17 +769,17 @@ spec:
                         text: {}
                       properties:
                         json:
-                          description: JSON.
+                          description: JSON, bare or in a registry's framing.
                           type: object
                         text:
                           description: UTF-8 text.
                           type: object
                         avro:
-                          description: Avro.
+                          description: "Avro: in a registry's framing with `registry`, else bare."
                           type: object
                           properties:
                             schema:
-                              description: The schema, inline.
+                              description: The schema, as JSON. With `registry`, every record is read as this one.
                               type: string
                               minLength: 1
                               maxLength: 262144
@@ -725,12 +796,31 @@ spec:
                                   maxLength: 2048
                                   pattern: ^https?://[^/@\s]+(/\S*)?$
                                 username:
-                                  description: The user, for basic authentication.
+                                  description: The user or API key, for basic authentication.
                                   type: string
                                   minLength: 1
                                   maxLength: 253
                                 passwordSecretRef:
                                   description: The user's password.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tokenSecretRef:
+                                  description: A bearer token.
                                   type: object
                                   required:
                                     - name
@@ -824,132 +914,184 @@ spec:
                                     - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
                                       message: keySecretRef needs certSecretRef.
                                       fieldPath: .keySecretRef
+                              x-kubernetes-validations:
+                                - rule: "!has(self.username) || has(self.passwordSecretRef)"
+                                  message: username needs passwordSecretRef.
+                                  fieldPath: .username
+                                - rule: "!has(self.passwordSecretRef) || has(self.username)"
+                                  message: passwordSecretRef needs username.
+                                  fieldPath: .passwordSecretRef
+                                - rule: "(has(self.username) ? 1 : 0) + (has(self.tokenSecretRef) ? 1 : 0) <= 1"
+                                  message: Set at most one of username, tokenSecretRef.
+                                - rule: "!has(self.tls) || self.url.startsWith('https:')"
+                                  message: tls needs an https url.
+                                  fieldPath: .tls
+                          x-kubernetes-validations:
+                            - rule: has(self.schema) || has(self.registry)
+                              message: Set at least one of schema, registry.
                         protobuf:
-                          description: Protobuf.
+                          description: Protobuf, bare or in a registry's framing.
                           type: object
                           properties:
                             schema:
-                              description: The schema, inline.
+                              description: The text of a .proto file.
                               type: string
                               minLength: 1
                               maxLength: 262144
-                            registry:
-                              description: A Confluent-compatible schema registry.
-                              type: object
-                              required:
-                                - url
-                              properties:
-                                url:
-                                  description: The registry's address.
-                                  type: string
-                                  minLength: 1
-                                  maxLength: 2048
-                                  pattern: ^https?://[^/@\s]+(/\S*)?$
-                                username:
-                                  description: The user, for basic authentication.
-                                  type: string
-                                  minLength: 1
-                                  maxLength: 253
-                                passwordSecretRef:
-                                  description: The user's password.
-                                  type: object
-                                  required:
-                                    - name
-                                    - key
-                                  properties:
-                                    name:
-                                      description: The name of a Secret in the same namespace.
-                                      type: string
-                                      minLength: 1
-                                      maxLength: 253
-                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                                    key:
-                                      description: A key of that Secret.
-                                      type: string
-                                      minLength: 1
-                                      maxLength: 253
-                                      pattern: ^[-._A-Za-z0-9]+$
-                                tls:
-                                  description: Turns TLS on. `{}` verifies the server against the system's authorities.
-                                  type: object
-                                  properties:
-                                    caSecretRef:
-                                      description: PEM certificates of the authorities to trust, in place of the system's.
-                                      type: object
-                                      required:
-                                        - name
-                                        - key
-                                      properties:
-                                        name:
-                                          description: The name of a Secret in the same namespace.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                                        key:
-                                          description: A key of that Secret.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[-._A-Za-z0-9]+$
-                                    certSecretRef:
-                                      description: A PEM client certificate, for mutual TLS.
-                                      type: object
-                                      required:
-                                        - name
-                                        - key
-                                      properties:
-                                        name:
-                                          description: The name of a Secret in the same namespace.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                                        key:
-                                          description: A key of that Secret.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[-._A-Za-z0-9]+$
-                                    keySecretRef:
-                                      description: The client certificate's PEM private key.
-                                      type: object
-                                      required:
-                                        - name
-                                        - key
-                                      properties:
-                                        name:
-                                          description: The name of a Secret in the same namespace.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                                        key:
-                                          description: A key of that Secret.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[-._A-Za-z0-9]+$
-                                    serverName:
-                                      description: The name to expect in the server's certificate, if it is not the host's.
-                                      type: string
-                                      minLength: 1
-                                      maxLength: 253
-                                    insecureSkipVerify:
-                                      description: Accepts any certificate. For trials only.
-                                      type: boolean
-                                  x-kubernetes-validations:
-                                    - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
-                                      message: certSecretRef needs keySecretRef.
-                                      fieldPath: .certSecretRef
-                                    - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
-                                      message: keySecretRef needs certSecretRef.
-                                      fieldPath: .keySecretRef
                             message:
-                              description: The message's full name.
+                              description: The message's name. The schema's first, if left out.
                               type: string
                               minLength: 1
                               maxLength: 253
+                            registry:
+                              description: A Confluent-compatible schema registry.
+                              type: object
+                              required:
+                                - url
+                              properties:
+                                url:
+                                  description: The registry's address.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 2048
+                                  pattern: ^https?://[^/@\s]+(/\S*)?$
+                                username:
+                                  description: The user or API key, for basic authentication.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                passwordSecretRef:
+                                  description: The user's password.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tokenSecretRef:
+                                  description: A bearer token.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tls:
+                                  description: Turns TLS on. `{}` verifies the server against the system's authorities.
+                                  type: object
+                                  properties:
+                                    caSecretRef:
+                                      description: PEM certificates of the authorities to trust, in place of the system's.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    certSecretRef:
+                                      description: A PEM client certificate, for mutual TLS.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    keySecretRef:
+                                      description: The client certificate's PEM private key.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    serverName:
+                                      description: The name to expect in the server's certificate, if it is not the host's.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                    insecureSkipVerify:
+                                      description: Accepts any certificate. For trials only.
+                                      type: boolean
+                                  x-kubernetes-validations:
+                                    - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
+                                      message: certSecretRef needs keySecretRef.
+                                      fieldPath: .certSecretRef
+                                    - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
+                                      message: keySecretRef needs certSecretRef.
+                                      fieldPath: .keySecretRef
+                              x-kubernetes-validations:
+                                - rule: "!has(self.username) || has(self.passwordSecretRef)"
+                                  message: username needs passwordSecretRef.
+                                  fieldPath: .username
+                                - rule: "!has(self.passwordSecretRef) || has(self.username)"
+                                  message: passwordSecretRef needs username.
+                                  fieldPath: .passwordSecretRef
+                                - rule: "(has(self.username) ? 1 : 0) + (has(self.tokenSecretRef) ? 1 : 0) <= 1"
+                                  message: Set at most one of username, tokenSecretRef.
+                                - rule: "!has(self.tls) || self.url.startsWith('https:')"
+                                  message: tls needs an https url.
+                                  fieldPath: .tls
+                          x-kubernetes-validations:
+                            - rule: "(has(self.schema) ? 1 : 0) + (has(self.registry) ? 1 : 0) == 1"
+                              message: Set exactly one of schema, registry.
+                            - rule: "!has(self.message) || has(self.schema)"
+                              message: message needs schema.
+                              fieldPath: .message
                       x-kubernetes-validations:
                         - rule: "(has(self.json) ? 1 : 0) + (has(self.text) ? 1 : 0) + (has(self.avro) ? 1 : 0) + (has(self.protobuf) ? 1 : 0) == 1"
                           message: Set exactly one of json, text, avro, protobuf.
@@ -1000,7 +1142,7 @@ spec:
                             - Nanos
                           default: Auto
                         pattern:
-                          description: The layout of times that no `format` reads, such as `dd/MM/yyyy HH:mm:ss`.
+                          description: "The layout of times that no `format` reads, as strftime writes it: `%d/%m/%Y %H:%M:%S`."
                           type: string
                           minLength: 1
                           maxLength: 128
@@ -1469,12 +1611,6 @@ spec:
                       - rule: "!has(self.trigger) || !has(self.window) || !(has(self.window.count) || has(self.window.until))"
                         message: A count or until window goes by arrival and reports by itself, so it takes no trigger.
                         fieldPath: .trigger
-                      - rule: "!has(self.allowedLateness) || !has(self.window) || !(has(self.window.count) || has(self.window.until))"
-                        message: A count or until window goes by arrival and reports by itself, so it takes no allowedLateness.
-                        fieldPath: .allowedLateness
-                      - rule: "!has(self.accumulation) || !has(self.window) || !(has(self.window.count) || has(self.window.until))"
-                        message: A count or until window goes by arrival and reports by itself, so it takes no accumulation.
-                        fieldPath: .accumulation
                   x-kubernetes-validations:
                     - rule: self.all(a, self.exists_one(b, a.name == b.name))
                       message: Give each step a name of its own.
@@ -1497,17 +1633,185 @@ spec:
                         json: {}
                       properties:
                         json:
-                          description: JSON.
+                          description: JSON. With a JSON Schema, each result is checked against it.
                           type: object
+                          properties:
+                            schema:
+                              description: The schema. With `registry`, it is registered unless it is there already.
+                              type: string
+                              minLength: 1
+                              maxLength: 262144
+                            registry:
+                              description: A Confluent-compatible schema registry.
+                              type: object
+                              required:
+                                - url
+                              properties:
+                                url:
+                                  description: The registry's address.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 2048
+                                  pattern: ^https?://[^/@\s]+(/\S*)?$
+                                username:
+                                  description: The user or API key, for basic authentication.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                passwordSecretRef:
+                                  description: The user's password.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tokenSecretRef:
+                                  description: A bearer token.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tls:
+                                  description: Turns TLS on. `{}` verifies the server against the system's authorities.
+                                  type: object
+                                  properties:
+                                    caSecretRef:
+                                      description: PEM certificates of the authorities to trust, in place of the system's.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    certSecretRef:
+                                      description: A PEM client certificate, for mutual TLS.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    keySecretRef:
+                                      description: The client certificate's PEM private key.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    serverName:
+                                      description: The name to expect in the server's certificate, if it is not the host's.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                    insecureSkipVerify:
+                                      description: Accepts any certificate. For trials only.
+                                      type: boolean
+                                  x-kubernetes-validations:
+                                    - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
+                                      message: certSecretRef needs keySecretRef.
+                                      fieldPath: .certSecretRef
+                                    - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
+                                      message: keySecretRef needs certSecretRef.
+                                      fieldPath: .keySecretRef
+                              x-kubernetes-validations:
+                                - rule: "!has(self.username) || has(self.passwordSecretRef)"
+                                  message: username needs passwordSecretRef.
+                                  fieldPath: .username
+                                - rule: "!has(self.passwordSecretRef) || has(self.username)"
+                                  message: passwordSecretRef needs username.
+                                  fieldPath: .passwordSecretRef
+                                - rule: "(has(self.username) ? 1 : 0) + (has(self.tokenSecretRef) ? 1 : 0) <= 1"
+                                  message: Set at most one of username, tokenSecretRef.
+                                - rule: "!has(self.tls) || self.url.startsWith('https:')"
+                                  message: tls needs an https url.
+                                  fieldPath: .tls
+                            subject:
+                              description: The registry's subject. `<topic>-value` or `<topic>-key`, if left out.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                            version:
+                              description: The subject's version. The latest when a worker starts, if left out.
+                              type: integer
+                              minimum: 1
+                              maximum: 2147483647
+                          x-kubernetes-validations:
+                            - rule: "!has(self.subject) || has(self.registry)"
+                              message: subject needs registry.
+                              fieldPath: .subject
+                            - rule: "!has(self.version) || has(self.registry)"
+                              message: version needs registry.
+                              fieldPath: .version
+                            - rule: "(has(self.schema) ? 1 : 0) + (has(self.version) ? 1 : 0) <= 1"
+                              message: Set at most one of schema, version.
                         text:
                           description: UTF-8 text.
                           type: object
                         avro:
-                          description: Avro.
+                          description: "Avro: in a registry's framing with `registry`, else bare."
                           type: object
                           properties:
                             schema:
-                              description: The schema, inline.
+                              description: The schema. With `registry`, it is registered unless it is there already.
                               type: string
                               minLength: 1
                               maxLength: 262144
@@ -1524,12 +1828,31 @@ spec:
                                   maxLength: 2048
                                   pattern: ^https?://[^/@\s]+(/\S*)?$
                                 username:
-                                  description: The user, for basic authentication.
+                                  description: The user or API key, for basic authentication.
                                   type: string
                                   minLength: 1
                                   maxLength: 253
                                 passwordSecretRef:
                                   description: The user's password.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tokenSecretRef:
+                                  description: A bearer token.
                                   type: object
                                   required:
                                     - name
@@ -1623,132 +1946,217 @@ spec:
                                     - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
                                       message: keySecretRef needs certSecretRef.
                                       fieldPath: .keySecretRef
-                        protobuf:
-                          description: Protobuf.
-                          type: object
-                          properties:
-                            schema:
-                              description: The schema, inline.
-                              type: string
-                              minLength: 1
-                              maxLength: 262144
-                            registry:
-                              description: A Confluent-compatible schema registry.
-                              type: object
-                              required:
-                                - url
-                              properties:
-                                url:
-                                  description: The registry's address.
-                                  type: string
-                                  minLength: 1
-                                  maxLength: 2048
-                                  pattern: ^https?://[^/@\s]+(/\S*)?$
-                                username:
-                                  description: The user, for basic authentication.
-                                  type: string
-                                  minLength: 1
-                                  maxLength: 253
-                                passwordSecretRef:
-                                  description: The user's password.
-                                  type: object
-                                  required:
-                                    - name
-                                    - key
-                                  properties:
-                                    name:
-                                      description: The name of a Secret in the same namespace.
-                                      type: string
-                                      minLength: 1
-                                      maxLength: 253
-                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                                    key:
-                                      description: A key of that Secret.
-                                      type: string
-                                      minLength: 1
-                                      maxLength: 253
-                                      pattern: ^[-._A-Za-z0-9]+$
-                                tls:
-                                  description: Turns TLS on. `{}` verifies the server against the system's authorities.
-                                  type: object
-                                  properties:
-                                    caSecretRef:
-                                      description: PEM certificates of the authorities to trust, in place of the system's.
-                                      type: object
-                                      required:
-                                        - name
-                                        - key
-                                      properties:
-                                        name:
-                                          description: The name of a Secret in the same namespace.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                                        key:
-                                          description: A key of that Secret.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[-._A-Za-z0-9]+$
-                                    certSecretRef:
-                                      description: A PEM client certificate, for mutual TLS.
-                                      type: object
-                                      required:
-                                        - name
-                                        - key
-                                      properties:
-                                        name:
-                                          description: The name of a Secret in the same namespace.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                                        key:
-                                          description: A key of that Secret.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[-._A-Za-z0-9]+$
-                                    keySecretRef:
-                                      description: The client certificate's PEM private key.
-                                      type: object
-                                      required:
-                                        - name
-                                        - key
-                                      properties:
-                                        name:
-                                          description: The name of a Secret in the same namespace.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                                        key:
-                                          description: A key of that Secret.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[-._A-Za-z0-9]+$
-                                    serverName:
-                                      description: The name to expect in the server's certificate, if it is not the host's.
-                                      type: string
-                                      minLength: 1
-                                      maxLength: 253
-                                    insecureSkipVerify:
-                                      description: Accepts any certificate. For trials only.
-                                      type: boolean
-                                  x-kubernetes-validations:
-                                    - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
-                                      message: certSecretRef needs keySecretRef.
-                                      fieldPath: .certSecretRef
-                                    - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
-                                      message: keySecretRef needs certSecretRef.
-                                      fieldPath: .keySecretRef
-                            message:
-                              description: The message's full name.
+                              x-kubernetes-validations:
+                                - rule: "!has(self.username) || has(self.passwordSecretRef)"
+                                  message: username needs passwordSecretRef.
+                                  fieldPath: .username
+                                - rule: "!has(self.passwordSecretRef) || has(self.username)"
+                                  message: passwordSecretRef needs username.
+                                  fieldPath: .passwordSecretRef
+                                - rule: "(has(self.username) ? 1 : 0) + (has(self.tokenSecretRef) ? 1 : 0) <= 1"
+                                  message: Set at most one of username, tokenSecretRef.
+                                - rule: "!has(self.tls) || self.url.startsWith('https:')"
+                                  message: tls needs an https url.
+                                  fieldPath: .tls
+                            subject:
+                              description: The registry's subject. `<topic>-value` or `<topic>-key`, if left out.
                               type: string
                               minLength: 1
                               maxLength: 253
+                            version:
+                              description: The subject's version. The latest when a worker starts, if left out.
+                              type: integer
+                              minimum: 1
+                              maximum: 2147483647
+                          x-kubernetes-validations:
+                            - rule: "!has(self.subject) || has(self.registry)"
+                              message: subject needs registry.
+                              fieldPath: .subject
+                            - rule: "!has(self.version) || has(self.registry)"
+                              message: version needs registry.
+                              fieldPath: .version
+                            - rule: "(has(self.schema) ? 1 : 0) + (has(self.version) ? 1 : 0) <= 1"
+                              message: Set at most one of schema, version.
+                            - rule: has(self.schema) || has(self.registry)
+                              message: Set at least one of schema, registry.
+                        protobuf:
+                          description: "Protobuf: in a registry's framing with `registry`, else bare."
+                          type: object
+                          properties:
+                            schema:
+                              description: The schema. With `registry`, it is registered unless it is there already.
+                              type: string
+                              minLength: 1
+                              maxLength: 262144
+                            registry:
+                              description: A Confluent-compatible schema registry.
+                              type: object
+                              required:
+                                - url
+                              properties:
+                                url:
+                                  description: The registry's address.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 2048
+                                  pattern: ^https?://[^/@\s]+(/\S*)?$
+                                username:
+                                  description: The user or API key, for basic authentication.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                passwordSecretRef:
+                                  description: The user's password.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tokenSecretRef:
+                                  description: A bearer token.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tls:
+                                  description: Turns TLS on. `{}` verifies the server against the system's authorities.
+                                  type: object
+                                  properties:
+                                    caSecretRef:
+                                      description: PEM certificates of the authorities to trust, in place of the system's.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    certSecretRef:
+                                      description: A PEM client certificate, for mutual TLS.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    keySecretRef:
+                                      description: The client certificate's PEM private key.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    serverName:
+                                      description: The name to expect in the server's certificate, if it is not the host's.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                    insecureSkipVerify:
+                                      description: Accepts any certificate. For trials only.
+                                      type: boolean
+                                  x-kubernetes-validations:
+                                    - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
+                                      message: certSecretRef needs keySecretRef.
+                                      fieldPath: .certSecretRef
+                                    - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
+                                      message: keySecretRef needs certSecretRef.
+                                      fieldPath: .keySecretRef
+                              x-kubernetes-validations:
+                                - rule: "!has(self.username) || has(self.passwordSecretRef)"
+                                  message: username needs passwordSecretRef.
+                                  fieldPath: .username
+                                - rule: "!has(self.passwordSecretRef) || has(self.username)"
+                                  message: passwordSecretRef needs username.
+                                  fieldPath: .passwordSecretRef
+                                - rule: "(has(self.username) ? 1 : 0) + (has(self.tokenSecretRef) ? 1 : 0) <= 1"
+                                  message: Set at most one of username, tokenSecretRef.
+                                - rule: "!has(self.tls) || self.url.startsWith('https:')"
+                                  message: tls needs an https url.
+                                  fieldPath: .tls
+                            subject:
+                              description: The registry's subject. `<topic>-value` or `<topic>-key`, if left out.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                            version:
+                              description: The subject's version. The latest when a worker starts, if left out.
+                              type: integer
+                              minimum: 1
+                              maximum: 2147483647
+                            message:
+                              description: The message's name. The schema's first, if left out.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                          x-kubernetes-validations:
+                            - rule: "!has(self.subject) || has(self.registry)"
+                              message: subject needs registry.
+                              fieldPath: .subject
+                            - rule: "!has(self.version) || has(self.registry)"
+                              message: version needs registry.
+                              fieldPath: .version
+                            - rule: "(has(self.schema) ? 1 : 0) + (has(self.version) ? 1 : 0) <= 1"
+                              message: Set at most one of schema, version.
+                            - rule: has(self.schema) || has(self.registry)
+                              message: Set at least one of schema, registry.
                       x-kubernetes-validations:
                         - rule: "(has(self.json) ? 1 : 0) + (has(self.text) ? 1 : 0) + (has(self.avro) ? 1 : 0) + (has(self.protobuf) ? 1 : 0) == 1"
                           message: Set exactly one of json, text, avro, protobuf.
@@ -1759,17 +2167,185 @@ spec:
                         text: {}
                       properties:
                         json:
-                          description: JSON.
+                          description: JSON. With a JSON Schema, each result is checked against it.
                           type: object
+                          properties:
+                            schema:
+                              description: The schema. With `registry`, it is registered unless it is there already.
+                              type: string
+                              minLength: 1
+                              maxLength: 262144
+                            registry:
+                              description: A Confluent-compatible schema registry.
+                              type: object
+                              required:
+                                - url
+                              properties:
+                                url:
+                                  description: The registry's address.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 2048
+                                  pattern: ^https?://[^/@\s]+(/\S*)?$
+                                username:
+                                  description: The user or API key, for basic authentication.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                passwordSecretRef:
+                                  description: The user's password.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tokenSecretRef:
+                                  description: A bearer token.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tls:
+                                  description: Turns TLS on. `{}` verifies the server against the system's authorities.
+                                  type: object
+                                  properties:
+                                    caSecretRef:
+                                      description: PEM certificates of the authorities to trust, in place of the system's.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    certSecretRef:
+                                      description: A PEM client certificate, for mutual TLS.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    keySecretRef:
+                                      description: The client certificate's PEM private key.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    serverName:
+                                      description: The name to expect in the server's certificate, if it is not the host's.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                    insecureSkipVerify:
+                                      description: Accepts any certificate. For trials only.
+                                      type: boolean
+                                  x-kubernetes-validations:
+                                    - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
+                                      message: certSecretRef needs keySecretRef.
+                                      fieldPath: .certSecretRef
+                                    - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
+                                      message: keySecretRef needs certSecretRef.
+                                      fieldPath: .keySecretRef
+                              x-kubernetes-validations:
+                                - rule: "!has(self.username) || has(self.passwordSecretRef)"
+                                  message: username needs passwordSecretRef.
+                                  fieldPath: .username
+                                - rule: "!has(self.passwordSecretRef) || has(self.username)"
+                                  message: passwordSecretRef needs username.
+                                  fieldPath: .passwordSecretRef
+                                - rule: "(has(self.username) ? 1 : 0) + (has(self.tokenSecretRef) ? 1 : 0) <= 1"
+                                  message: Set at most one of username, tokenSecretRef.
+                                - rule: "!has(self.tls) || self.url.startsWith('https:')"
+                                  message: tls needs an https url.
+                                  fieldPath: .tls
+                            subject:
+                              description: The registry's subject. `<topic>-value` or `<topic>-key`, if left out.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                            version:
+                              description: The subject's version. The latest when a worker starts, if left out.
+                              type: integer
+                              minimum: 1
+                              maximum: 2147483647
+                          x-kubernetes-validations:
+                            - rule: "!has(self.subject) || has(self.registry)"
+                              message: subject needs registry.
+                              fieldPath: .subject
+                            - rule: "!has(self.version) || has(self.registry)"
+                              message: version needs registry.
+                              fieldPath: .version
+                            - rule: "(has(self.schema) ? 1 : 0) + (has(self.version) ? 1 : 0) <= 1"
+                              message: Set at most one of schema, version.
                         text:
                           description: UTF-8 text.
                           type: object
                         avro:
-                          description: Avro.
+                          description: "Avro: in a registry's framing with `registry`, else bare."
                           type: object
                           properties:
                             schema:
-                              description: The schema, inline.
+                              description: The schema. With `registry`, it is registered unless it is there already.
                               type: string
                               minLength: 1
                               maxLength: 262144
@@ -1786,12 +2362,31 @@ spec:
                                   maxLength: 2048
                                   pattern: ^https?://[^/@\s]+(/\S*)?$
                                 username:
-                                  description: The user, for basic authentication.
+                                  description: The user or API key, for basic authentication.
                                   type: string
                                   minLength: 1
                                   maxLength: 253
                                 passwordSecretRef:
                                   description: The user's password.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tokenSecretRef:
+                                  description: A bearer token.
                                   type: object
                                   required:
                                     - name
@@ -1885,132 +2480,217 @@ spec:
                                     - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
                                       message: keySecretRef needs certSecretRef.
                                       fieldPath: .keySecretRef
-                        protobuf:
-                          description: Protobuf.
-                          type: object
-                          properties:
-                            schema:
-                              description: The schema, inline.
-                              type: string
-                              minLength: 1
-                              maxLength: 262144
-                            registry:
-                              description: A Confluent-compatible schema registry.
-                              type: object
-                              required:
-                                - url
-                              properties:
-                                url:
-                                  description: The registry's address.
-                                  type: string
-                                  minLength: 1
-                                  maxLength: 2048
-                                  pattern: ^https?://[^/@\s]+(/\S*)?$
-                                username:
-                                  description: The user, for basic authentication.
-                                  type: string
-                                  minLength: 1
-                                  maxLength: 253
-                                passwordSecretRef:
-                                  description: The user's password.
-                                  type: object
-                                  required:
-                                    - name
-                                    - key
-                                  properties:
-                                    name:
-                                      description: The name of a Secret in the same namespace.
-                                      type: string
-                                      minLength: 1
-                                      maxLength: 253
-                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                                    key:
-                                      description: A key of that Secret.
-                                      type: string
-                                      minLength: 1
-                                      maxLength: 253
-                                      pattern: ^[-._A-Za-z0-9]+$
-                                tls:
-                                  description: Turns TLS on. `{}` verifies the server against the system's authorities.
-                                  type: object
-                                  properties:
-                                    caSecretRef:
-                                      description: PEM certificates of the authorities to trust, in place of the system's.
-                                      type: object
-                                      required:
-                                        - name
-                                        - key
-                                      properties:
-                                        name:
-                                          description: The name of a Secret in the same namespace.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                                        key:
-                                          description: A key of that Secret.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[-._A-Za-z0-9]+$
-                                    certSecretRef:
-                                      description: A PEM client certificate, for mutual TLS.
-                                      type: object
-                                      required:
-                                        - name
-                                        - key
-                                      properties:
-                                        name:
-                                          description: The name of a Secret in the same namespace.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                                        key:
-                                          description: A key of that Secret.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[-._A-Za-z0-9]+$
-                                    keySecretRef:
-                                      description: The client certificate's PEM private key.
-                                      type: object
-                                      required:
-                                        - name
-                                        - key
-                                      properties:
-                                        name:
-                                          description: The name of a Secret in the same namespace.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                                        key:
-                                          description: A key of that Secret.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[-._A-Za-z0-9]+$
-                                    serverName:
-                                      description: The name to expect in the server's certificate, if it is not the host's.
-                                      type: string
-                                      minLength: 1
-                                      maxLength: 253
-                                    insecureSkipVerify:
-                                      description: Accepts any certificate. For trials only.
-                                      type: boolean
-                                  x-kubernetes-validations:
-                                    - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
-                                      message: certSecretRef needs keySecretRef.
-                                      fieldPath: .certSecretRef
-                                    - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
-                                      message: keySecretRef needs certSecretRef.
-                                      fieldPath: .keySecretRef
-                            message:
-                              description: The message's full name.
+                              x-kubernetes-validations:
+                                - rule: "!has(self.username) || has(self.passwordSecretRef)"
+                                  message: username needs passwordSecretRef.
+                                  fieldPath: .username
+                                - rule: "!has(self.passwordSecretRef) || has(self.username)"
+                                  message: passwordSecretRef needs username.
+                                  fieldPath: .passwordSecretRef
+                                - rule: "(has(self.username) ? 1 : 0) + (has(self.tokenSecretRef) ? 1 : 0) <= 1"
+                                  message: Set at most one of username, tokenSecretRef.
+                                - rule: "!has(self.tls) || self.url.startsWith('https:')"
+                                  message: tls needs an https url.
+                                  fieldPath: .tls
+                            subject:
+                              description: The registry's subject. `<topic>-value` or `<topic>-key`, if left out.
                               type: string
                               minLength: 1
                               maxLength: 253
+                            version:
+                              description: The subject's version. The latest when a worker starts, if left out.
+                              type: integer
+                              minimum: 1
+                              maximum: 2147483647
+                          x-kubernetes-validations:
+                            - rule: "!has(self.subject) || has(self.registry)"
+                              message: subject needs registry.
+                              fieldPath: .subject
+                            - rule: "!has(self.version) || has(self.registry)"
+                              message: version needs registry.
+                              fieldPath: .version
+                            - rule: "(has(self.schema) ? 1 : 0) + (has(self.version) ? 1 : 0) <= 1"
+                              message: Set at most one of schema, version.
+                            - rule: has(self.schema) || has(self.registry)
+                              message: Set at least one of schema, registry.
+                        protobuf:
+                          description: "Protobuf: in a registry's framing with `registry`, else bare."
+                          type: object
+                          properties:
+                            schema:
+                              description: The schema. With `registry`, it is registered unless it is there already.
+                              type: string
+                              minLength: 1
+                              maxLength: 262144
+                            registry:
+                              description: A Confluent-compatible schema registry.
+                              type: object
+                              required:
+                                - url
+                              properties:
+                                url:
+                                  description: The registry's address.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 2048
+                                  pattern: ^https?://[^/@\s]+(/\S*)?$
+                                username:
+                                  description: The user or API key, for basic authentication.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                passwordSecretRef:
+                                  description: The user's password.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tokenSecretRef:
+                                  description: A bearer token.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tls:
+                                  description: Turns TLS on. `{}` verifies the server against the system's authorities.
+                                  type: object
+                                  properties:
+                                    caSecretRef:
+                                      description: PEM certificates of the authorities to trust, in place of the system's.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    certSecretRef:
+                                      description: A PEM client certificate, for mutual TLS.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    keySecretRef:
+                                      description: The client certificate's PEM private key.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    serverName:
+                                      description: The name to expect in the server's certificate, if it is not the host's.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                    insecureSkipVerify:
+                                      description: Accepts any certificate. For trials only.
+                                      type: boolean
+                                  x-kubernetes-validations:
+                                    - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
+                                      message: certSecretRef needs keySecretRef.
+                                      fieldPath: .certSecretRef
+                                    - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
+                                      message: keySecretRef needs certSecretRef.
+                                      fieldPath: .keySecretRef
+                              x-kubernetes-validations:
+                                - rule: "!has(self.username) || has(self.passwordSecretRef)"
+                                  message: username needs passwordSecretRef.
+                                  fieldPath: .username
+                                - rule: "!has(self.passwordSecretRef) || has(self.username)"
+                                  message: passwordSecretRef needs username.
+                                  fieldPath: .passwordSecretRef
+                                - rule: "(has(self.username) ? 1 : 0) + (has(self.tokenSecretRef) ? 1 : 0) <= 1"
+                                  message: Set at most one of username, tokenSecretRef.
+                                - rule: "!has(self.tls) || self.url.startsWith('https:')"
+                                  message: tls needs an https url.
+                                  fieldPath: .tls
+                            subject:
+                              description: The registry's subject. `<topic>-value` or `<topic>-key`, if left out.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                            version:
+                              description: The subject's version. The latest when a worker starts, if left out.
+                              type: integer
+                              minimum: 1
+                              maximum: 2147483647
+                            message:
+                              description: The message's name. The schema's first, if left out.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                          x-kubernetes-validations:
+                            - rule: "!has(self.subject) || has(self.registry)"
+                              message: subject needs registry.
+                              fieldPath: .subject
+                            - rule: "!has(self.version) || has(self.registry)"
+                              message: version needs registry.
+                              fieldPath: .version
+                            - rule: "(has(self.schema) ? 1 : 0) + (has(self.version) ? 1 : 0) <= 1"
+                              message: Set at most one of schema, version.
+                            - rule: has(self.schema) || has(self.registry)
+                              message: Set at least one of schema, registry.
                       x-kubernetes-validations:
                         - rule: "(has(self.json) ? 1 : 0) + (has(self.text) ? 1 : 0) + (has(self.avro) ? 1 : 0) + (has(self.protobuf) ? 1 : 0) == 1"
                           message: Set exactly one of json, text, avro, protobuf.
@@ -2386,27 +3066,27 @@ spec:
                       maximum: 8
                       default: 0
                 postgres:
-                  description: A PostgreSQL table.
+                  description: A PostgreSQL table, with a view of its open windows.
                   type: object
                   properties:
                     host:
-                      description: The server.
+                      description: The primary, or a pooler.
                       type: string
                       minLength: 1
                       maxLength: 253
+                      pattern: ^[-A-Za-z0-9_.:]+$
                     port:
-                      description: Its port.
+                      description: "Its port: 5432 if left out."
                       type: integer
                       minimum: 1
                       maximum: 65535
-                      default: 5432
                     database:
-                      description: The database.
+                      description: "The database: the user's name if left out."
                       type: string
                       minLength: 1
                       maxLength: 253
                     uriSecretRef:
-                      description: A connection URI, in place of host, port, database and credentials.
+                      description: A postgresql:// URI, in place of host, port, database and credentials.
                       type: object
                       required:
                         - name
@@ -2428,16 +3108,59 @@ spec:
                       description: The schema.
                       type: string
                       minLength: 1
-                      maxLength: 40
-                      default: public
-                      pattern: ^[a-z][a-z0-9_]*$
+                      maxLength: 58
+                      default: mullion
+                      pattern: ^[ -~]+$
                     table:
-                      description: The table.
+                      description: The table. Its view is named `open_<table>`.
                       type: string
                       minLength: 1
-                      maxLength: 40
-                      default: mullion_windows
-                      pattern: ^[a-z][a-z0-9_]*$
+                      maxLength: 58
+                      default: windows
+                      pattern: ^[ -~]+$
+                    username:
+                      description: The user.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    usernameSecretRef:
+                      description: The user, from a Secret.
+                      type: object
+                      required:
+                        - name
+                        - key
+                      properties:
+                        name:
+                          description: The name of a Secret in the same namespace.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        key:
+                          description: A key of that Secret.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[-._A-Za-z0-9]+$
+                    passwordSecretRef:
+                      description: The user's password.
+                      type: object
+                      required:
+                        - name
+                        - key
+                      properties:
+                        name:
+                          description: The name of a Secret in the same namespace.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        key:
+                          description: A key of that Secret.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[-._A-Za-z0-9]+$
                     tls:
                       description: Turns TLS on. `{}` verifies the server against the system's authorities.
                       type: object
@@ -2514,33 +3237,19 @@ spec:
                         - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
                           message: keySecretRef needs certSecretRef.
                           fieldPath: .keySecretRef
-                    username:
-                      description: The user.
-                      type: string
-                      minLength: 1
-                      maxLength: 253
-                    passwordSecretRef:
-                      description: The user's password.
-                      type: object
-                      required:
-                        - name
-                        - key
-                      properties:
-                        name:
-                          description: The name of a Secret in the same namespace.
-                          type: string
-                          minLength: 1
-                          maxLength: 253
-                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                        key:
-                          description: A key of that Secret.
-                          type: string
-                          minLength: 1
-                          maxLength: 253
-                          pattern: ^[-._A-Za-z0-9]+$
                   x-kubernetes-validations:
                     - rule: "(has(self.host) ? 1 : 0) + (has(self.uriSecretRef) ? 1 : 0) == 1"
                       message: Set exactly one of host, uriSecretRef.
+                    - rule: "!has(self.port) || has(self.host)"
+                      message: port needs host.
+                      fieldPath: .port
+                    - rule: "!has(self.database) || has(self.host)"
+                      message: database needs host.
+                      fieldPath: .database
+                    - rule: "(has(self.username) ? 1 : 0) + (has(self.usernameSecretRef) ? 1 : 0) <= 1"
+                      message: Set at most one of username, usernameSecretRef.
+                    - rule: "!has(self.host) || has(self.username) || has(self.usernameSecretRef)"
+                      message: host needs username or usernameSecretRef.
                 cassandra:
                   description: Cassandra tables.
                   type: object
@@ -2572,26 +3281,111 @@ spec:
                       default: mullion
                       pattern: ^[a-z][a-z0-9_]*$
                     replication:
-                      description: The keyspace's replication, if the operator makes it.
+                      description: "Copies by data centre, for a keyspace that the operator makes. Left out: 3 in the local one, or as many as it has nodes."
                       type: object
                       additionalProperties:
-                        type: string
-                        maxLength: 4096
+                        description: How many copies.
+                        type: integer
+                        minimum: 1
+                        maximum: 16
                       maxProperties: 64
+                      minProperties: 1
                     table:
-                      description: The table of entries.
-                      type: string
-                      minLength: 1
-                      maxLength: 40
-                      default: entries
-                      pattern: ^[a-z][a-z0-9_]*$
-                    windowTable:
-                      description: The table that tells when each key's windows opened.
+                      description: The table of entries. `<table>_ranges` lists its partitions.
                       type: string
                       minLength: 1
                       maxLength: 40
                       default: windows
                       pattern: ^[a-z][a-z0-9_]*$
+                    windowTable:
+                      description: The table that tells when each key's open windows started.
+                      type: string
+                      minLength: 1
+                      maxLength: 40
+                      default: open_windows
+                      pattern: ^[a-z][a-z0-9_]*$
+                    driver:
+                      description: The driver's settings.
+                      type: object
+                      default: {}
+                      properties:
+                        protocolVersion:
+                          description: "The native protocol: negotiated if left out."
+                          type: integer
+                          minimum: 3
+                          maximum: 4
+                        connectTimeout:
+                          description: How long connecting to a node may take.
+                          type: string
+                          minLength: 1
+                          maxLength: 32
+                          pattern: ^([0-9]+(ms|s|m|h|d))+$
+                          default: 5s
+                          x-kubernetes-validations:
+                            - rule: self.matches('[1-9]')
+                              message: It must be longer than zero.
+                        readTimeout:
+                          description: How long a node's answer may take.
+                          type: string
+                          minLength: 1
+                          maxLength: 32
+                          pattern: ^([0-9]+(ms|s|m|h|d))+$
+                          default: 12s
+                          x-kubernetes-validations:
+                            - rule: self.matches('[1-9]')
+                              message: It must be longer than zero.
+                        consistency:
+                          description: For reads and writes. Weaker levels could lose state.
+                          type: string
+                          enum:
+                            - LOCAL_QUORUM
+                            - QUORUM
+                            - EACH_QUORUM
+                            - ALL
+                          default: LOCAL_QUORUM
+                    username:
+                      description: The user.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    usernameSecretRef:
+                      description: The user, from a Secret.
+                      type: object
+                      required:
+                        - name
+                        - key
+                      properties:
+                        name:
+                          description: The name of a Secret in the same namespace.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        key:
+                          description: A key of that Secret.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[-._A-Za-z0-9]+$
+                    passwordSecretRef:
+                      description: The user's password.
+                      type: object
+                      required:
+                        - name
+                        - key
+                      properties:
+                        name:
+                          description: The name of a Secret in the same namespace.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        key:
+                          description: A key of that Secret.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[-._A-Za-z0-9]+$
                     tls:
                       description: Turns TLS on. `{}` verifies the server against the system's authorities.
                       type: object
@@ -2668,32 +3462,16 @@ spec:
                         - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
                           message: keySecretRef needs certSecretRef.
                           fieldPath: .keySecretRef
-                    username:
-                      description: The user.
-                      type: string
-                      minLength: 1
-                      maxLength: 253
-                    passwordSecretRef:
-                      description: The user's password.
-                      type: object
-                      required:
-                        - name
-                        - key
-                      properties:
-                        name:
-                          description: The name of a Secret in the same namespace.
-                          type: string
-                          minLength: 1
-                          maxLength: 253
-                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                        key:
-                          description: A key of that Secret.
-                          type: string
-                          minLength: 1
-                          maxLength: 253
-                          pattern: ^[-._A-Za-z0-9]+$
+                  x-kubernetes-validations:
+                    - rule: "(has(self.username) ? 1 : 0) + (has(self.usernameSecretRef) ? 1 : 0) <= 1"
+                      message: Set at most one of username, usernameSecretRef.
+                    - rule: has(self.passwordSecretRef) == (has(self.username) || has(self.usernameSecretRef))
+                      message: Set both a username and passwordSecretRef, or neither.
+                    - rule: self.windowTable != self.table && self.windowTable != self.table + '_ranges'
+                      message: windowTable needs a name of its own.
+                      fieldPath: .windowTable
                 ignite:
-                  description: An Ignite table.
+                  description: An SQL table of Ignite 2.
                   type: object
                   required:
                     - endpoints
@@ -2714,14 +3492,57 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 40
-                      default: mullion_windows
+                      default: windows
                       pattern: ^[a-z][a-z0-9_]*$
                     backups:
-                      description: How many more copies of each row the cluster keeps.
+                      description: How many more copies of each row a table that the operator makes has.
                       type: integer
                       minimum: 0
                       maximum: 16
                       default: 1
+                    username:
+                      description: The user.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    usernameSecretRef:
+                      description: The user, from a Secret.
+                      type: object
+                      required:
+                        - name
+                        - key
+                      properties:
+                        name:
+                          description: The name of a Secret in the same namespace.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        key:
+                          description: A key of that Secret.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[-._A-Za-z0-9]+$
+                    passwordSecretRef:
+                      description: The user's password.
+                      type: object
+                      required:
+                        - name
+                        - key
+                      properties:
+                        name:
+                          description: The name of a Secret in the same namespace.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        key:
+                          description: A key of that Secret.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[-._A-Za-z0-9]+$
                     tls:
                       description: Turns TLS on. `{}` verifies the server against the system's authorities.
                       type: object
@@ -2798,13 +3619,32 @@ spec:
                         - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
                           message: keySecretRef needs certSecretRef.
                           fieldPath: .keySecretRef
-                    username:
-                      description: The user.
+                  x-kubernetes-validations:
+                    - rule: "(has(self.username) ? 1 : 0) + (has(self.usernameSecretRef) ? 1 : 0) <= 1"
+                      message: Set at most one of username, usernameSecretRef.
+                    - rule: has(self.passwordSecretRef) == (has(self.username) || has(self.usernameSecretRef))
+                      message: Set both a username and passwordSecretRef, or neither.
+                adapter:
+                  description: A gRPC stream adapter in front of Kafka.
+                  type: object
+                  required:
+                    - endpoint
+                    - topic
+                  properties:
+                    endpoint:
+                      description: The adapter.
                       type: string
                       minLength: 1
-                      maxLength: 253
-                    passwordSecretRef:
-                      description: The user's password.
+                      maxLength: 261
+                      pattern: ^([-A-Za-z0-9_.]+|\[[0-9A-Fa-f:.]+\]):[0-9]{1,5}$
+                    topic:
+                      description: The compacted topic behind it. It must be on the adapter's allow-list.
+                      type: string
+                      minLength: 1
+                      maxLength: 249
+                      pattern: ^([.]{3,}|[-A-Za-z0-9_.]*[-A-Za-z0-9_][-A-Za-z0-9_.]*)$
+                    tokenSecretRef:
+                      description: The adapter's token.
                       type: object
                       required:
                         - name
@@ -2822,25 +3662,6 @@ spec:
                           minLength: 1
                           maxLength: 253
                           pattern: ^[-._A-Za-z0-9]+$
-                adapter:
-                  description: A gRPC stream adapter in front of Kafka.
-                  type: object
-                  required:
-                    - endpoint
-                    - topic
-                  properties:
-                    endpoint:
-                      description: The adapter.
-                      type: string
-                      minLength: 1
-                      maxLength: 261
-                      pattern: ^([-A-Za-z0-9_.]+|\[[0-9A-Fa-f:.]+\]):[0-9]{1,5}$
-                    topic:
-                      description: The compacted topic behind it.
-                      type: string
-                      minLength: 1
-                      maxLength: 249
-                      pattern: ^([.]{3,}|[-A-Za-z0-9_.]*[-A-Za-z0-9_][-A-Za-z0-9_.]*)$
                     tls:
                       description: Turns TLS on. `{}` verifies the server against the system's authorities.
                       type: object

@@ -415,17 +415,17 @@ spec:
                         json: {}
                       properties:
                         json:
-                          description: JSON.
+                          description: JSON, bare or in a registry's framing.
                           type: object
                         text:
                           description: UTF-8 text.
                           type: object
                         avro:
-                          description: Avro.
+                          description: "Avro: in a registry's framing with `registry`, else bare."
                           type: object
                           properties:
                             schema:
-                              description: The schema, inline.
+                              description: The schema, as JSON. With `registry`, every record is read as this one.
                               type: string
                               minLength: 1
                               maxLength: 262144
@@ -442,12 +442,31 @@ spec:
                                   maxLength: 2048
                                   pattern: ^https?://[^/@\s]+(/\S*)?$
                                 username:
-                                  description: The user, for basic authentication.
+                                  description: The user or API key, for basic authentication.
                                   type: string
                                   minLength: 1
                                   maxLength: 253
                                 passwordSecretRef:
                                   description: The user's password.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tokenSecretRef:
+                                  description: A bearer token.
                                   type: object
                                   required:
                                     - name
@@ -541,132 +560,184 @@ spec:
                                     - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
                                       message: keySecretRef needs certSecretRef.
                                       fieldPath: .keySecretRef
+                              x-kubernetes-validations:
+                                - rule: "!has(self.username) || has(self.passwordSecretRef)"
+                                  message: username needs passwordSecretRef.
+                                  fieldPath: .username
+                                - rule: "!has(self.passwordSecretRef) || has(self.username)"
+                                  message: passwordSecretRef needs username.
+                                  fieldPath: .passwordSecretRef
+                                - rule: "(has(self.username) ? 1 : 0) + (has(self.tokenSecretRef) ? 1 : 0) <= 1"
+                                  message: Set at most one of username, tokenSecretRef.
+                                - rule: "!has(self.tls) || self.url.startsWith('https:')"
+                                  message: tls needs an https url.
+                                  fieldPath: .tls
+                          x-kubernetes-validations:
+                            - rule: has(self.schema) || has(self.registry)
+                              message: Set at least one of schema, registry.
                         protobuf:
-                          description: Protobuf.
+                          description: Protobuf, bare or in a registry's framing.
                           type: object
                           properties:
                             schema:
-                              description: The schema, inline.
+                              description: The text of a .proto file.
                               type: string
                               minLength: 1
                               maxLength: 262144
-                            registry:
-                              description: A Confluent-compatible schema registry.
-                              type: object
-                              required:
-                                - url
-                              properties:
-                                url:
-                                  description: The registry's address.
-                                  type: string
-                                  minLength: 1
-                                  maxLength: 2048
-                                  pattern: ^https?://[^/@\s]+(/\S*)?$
-                                username:
-                                  description: The user, for basic authentication.
-                                  type: string
-                                  minLength: 1
-                                  maxLength: 253
-                                passwordSecretRef:
-                                  description: The user's password.
-                                  type: object
-                                  required:
-                                    - name
-                                    - key
-                                  properties:
-                                    name:
-                                      description: The name of a Secret in the same namespace.
-                                      type: string
-                                      minLength: 1
-                                      maxLength: 253
-                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                                    key:
-                                      description: A key of that Secret.
-                                      type: string
-                                      minLength: 1
-                                      maxLength: 253
-                                      pattern: ^[-._A-Za-z0-9]+$
-                                tls:
-                                  description: Turns TLS on. `{}` verifies the server against the system's authorities.
-                                  type: object
-                                  properties:
-                                    caSecretRef:
-                                      description: PEM certificates of the authorities to trust, in place of the system's.
-                                      type: object
-                                      required:
-                                        - name
-                                        - key
-                                      properties:
-                                        name:
-                                          description: The name of a Secret in the same namespace.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                                        key:
-                                          description: A key of that Secret.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[-._A-Za-z0-9]+$
-                                    certSecretRef:
-                                      description: A PEM client certificate, for mutual TLS.
-                                      type: object
-                                      required:
-                                        - name
-                                        - key
-                                      properties:
-                                        name:
-                                          description: The name of a Secret in the same namespace.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                                        key:
-                                          description: A key of that Secret.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[-._A-Za-z0-9]+$
-                                    keySecretRef:
-                                      description: The client certificate's PEM private key.
-                                      type: object
-                                      required:
-                                        - name
-                                        - key
-                                      properties:
-                                        name:
-                                          description: The name of a Secret in the same namespace.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                                        key:
-                                          description: A key of that Secret.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[-._A-Za-z0-9]+$
-                                    serverName:
-                                      description: The name to expect in the server's certificate, if it is not the host's.
-                                      type: string
-                                      minLength: 1
-                                      maxLength: 253
-                                    insecureSkipVerify:
-                                      description: Accepts any certificate. For trials only.
-                                      type: boolean
-                                  x-kubernetes-validations:
-                                    - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
-                                      message: certSecretRef needs keySecretRef.
-                                      fieldPath: .certSecretRef
-                                    - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
-                                      message: keySecretRef needs certSecretRef.
-                                      fieldPath: .keySecretRef
                             message:
-                              description: The message's full name.
+                              description: The message's name. The schema's first, if left out.
                               type: string
                               minLength: 1
                               maxLength: 253
+                            registry:
+                              description: A Confluent-compatible schema registry.
+                              type: object
+                              required:
+                                - url
+                              properties:
+                                url:
+                                  description: The registry's address.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 2048
+                                  pattern: ^https?://[^/@\s]+(/\S*)?$
+                                username:
+                                  description: The user or API key, for basic authentication.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                passwordSecretRef:
+                                  description: The user's password.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tokenSecretRef:
+                                  description: A bearer token.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tls:
+                                  description: Turns TLS on. `{}` verifies the server against the system's authorities.
+                                  type: object
+                                  properties:
+                                    caSecretRef:
+                                      description: PEM certificates of the authorities to trust, in place of the system's.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    certSecretRef:
+                                      description: A PEM client certificate, for mutual TLS.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    keySecretRef:
+                                      description: The client certificate's PEM private key.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    serverName:
+                                      description: The name to expect in the server's certificate, if it is not the host's.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                    insecureSkipVerify:
+                                      description: Accepts any certificate. For trials only.
+                                      type: boolean
+                                  x-kubernetes-validations:
+                                    - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
+                                      message: certSecretRef needs keySecretRef.
+                                      fieldPath: .certSecretRef
+                                    - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
+                                      message: keySecretRef needs certSecretRef.
+                                      fieldPath: .keySecretRef
+                              x-kubernetes-validations:
+                                - rule: "!has(self.username) || has(self.passwordSecretRef)"
+                                  message: username needs passwordSecretRef.
+                                  fieldPath: .username
+                                - rule: "!has(self.passwordSecretRef) || has(self.username)"
+                                  message: passwordSecretRef needs username.
+                                  fieldPath: .passwordSecretRef
+                                - rule: "(has(self.username) ? 1 : 0) + (has(self.tokenSecretRef) ? 1 : 0) <= 1"
+                                  message: Set at most one of username, tokenSecretRef.
+                                - rule: "!has(self.tls) || self.url.startsWith('https:')"
+                                  message: tls needs an https url.
+                                  fieldPath: .tls
+                          x-kubernetes-validations:
+                            - rule: "(has(self.schema) ? 1 : 0) + (has(self.registry) ? 1 : 0) == 1"
+                              message: Set exactly one of schema, registry.
+                            - rule: "!has(self.message) || has(self.schema)"
+                              message: message needs schema.
+                              fieldPath: .message
                       x-kubernetes-validations:
                         - rule: "(has(self.json) ? 1 : 0) + (has(self.text) ? 1 : 0) + (has(self.avro) ? 1 : 0) + (has(self.protobuf) ? 1 : 0) == 1"
                           message: Set exactly one of json, text, avro, protobuf.
@@ -677,17 +748,17 @@ spec:
                         text: {}
                       properties:
                         json:
-                          description: JSON.
+                          description: JSON, bare or in a registry's framing.
                           type: object
                         text:
                           description: UTF-8 text.
                           type: object
                         avro:
-                          description: Avro.
+                          description: "Avro: in a registry's framing with `registry`, else bare."
                           type: object
                           properties:
                             schema:
-                              description: The schema, inline.
+                              description: The schema, as JSON. With `registry`, every record is read as this one.
                               type: string
                               minLength: 1
                               maxLength: 262144
@@ -704,12 +775,31 @@ spec:
                                   maxLength: 2048
                                   pattern: ^https?://[^/@\s]+(/\S*)?$
                                 username:
-                                  description: The user, for basic authentication.
+                                  description: The user or API key, for basic authentication.
                                   type: string
                                   minLength: 1
                                   maxLength: 253
                                 passwordSecretRef:
                                   description: The user's password.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tokenSecretRef:
+                                  description: A bearer token.
                                   type: object
                                   required:
                                     - name
@@ -803,132 +893,184 @@ spec:
                                     - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
                                       message: keySecretRef needs certSecretRef.
                                       fieldPath: .keySecretRef
+                              x-kubernetes-validations:
+                                - rule: "!has(self.username) || has(self.passwordSecretRef)"
+                                  message: username needs passwordSecretRef.
+                                  fieldPath: .username
+                                - rule: "!has(self.passwordSecretRef) || has(self.username)"
+                                  message: passwordSecretRef needs username.
+                                  fieldPath: .passwordSecretRef
+                                - rule: "(has(self.username) ? 1 : 0) + (has(self.tokenSecretRef) ? 1 : 0) <= 1"
+                                  message: Set at most one of username, tokenSecretRef.
+                                - rule: "!has(self.tls) || self.url.startsWith('https:')"
+                                  message: tls needs an https url.
+                                  fieldPath: .tls
+                          x-kubernetes-validations:
+                            - rule: has(self.schema) || has(self.registry)
+                              message: Set at least one of schema, registry.
                         protobuf:
-                          description: Protobuf.
+                          description: Protobuf, bare or in a registry's framing.
                           type: object
                           properties:
                             schema:
-                              description: The schema, inline.
+                              description: The text of a .proto file.
                               type: string
                               minLength: 1
                               maxLength: 262144
-                            registry:
-                              description: A Confluent-compatible schema registry.
-                              type: object
-                              required:
-                                - url
-                              properties:
-                                url:
-                                  description: The registry's address.
-                                  type: string
-                                  minLength: 1
-                                  maxLength: 2048
-                                  pattern: ^https?://[^/@\s]+(/\S*)?$
-                                username:
-                                  description: The user, for basic authentication.
-                                  type: string
-                                  minLength: 1
-                                  maxLength: 253
-                                passwordSecretRef:
-                                  description: The user's password.
-                                  type: object
-                                  required:
-                                    - name
-                                    - key
-                                  properties:
-                                    name:
-                                      description: The name of a Secret in the same namespace.
-                                      type: string
-                                      minLength: 1
-                                      maxLength: 253
-                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                                    key:
-                                      description: A key of that Secret.
-                                      type: string
-                                      minLength: 1
-                                      maxLength: 253
-                                      pattern: ^[-._A-Za-z0-9]+$
-                                tls:
-                                  description: Turns TLS on. `{}` verifies the server against the system's authorities.
-                                  type: object
-                                  properties:
-                                    caSecretRef:
-                                      description: PEM certificates of the authorities to trust, in place of the system's.
-                                      type: object
-                                      required:
-                                        - name
-                                        - key
-                                      properties:
-                                        name:
-                                          description: The name of a Secret in the same namespace.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                                        key:
-                                          description: A key of that Secret.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[-._A-Za-z0-9]+$
-                                    certSecretRef:
-                                      description: A PEM client certificate, for mutual TLS.
-                                      type: object
-                                      required:
-                                        - name
-                                        - key
-                                      properties:
-                                        name:
-                                          description: The name of a Secret in the same namespace.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                                        key:
-                                          description: A key of that Secret.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[-._A-Za-z0-9]+$
-                                    keySecretRef:
-                                      description: The client certificate's PEM private key.
-                                      type: object
-                                      required:
-                                        - name
-                                        - key
-                                      properties:
-                                        name:
-                                          description: The name of a Secret in the same namespace.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                                        key:
-                                          description: A key of that Secret.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[-._A-Za-z0-9]+$
-                                    serverName:
-                                      description: The name to expect in the server's certificate, if it is not the host's.
-                                      type: string
-                                      minLength: 1
-                                      maxLength: 253
-                                    insecureSkipVerify:
-                                      description: Accepts any certificate. For trials only.
-                                      type: boolean
-                                  x-kubernetes-validations:
-                                    - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
-                                      message: certSecretRef needs keySecretRef.
-                                      fieldPath: .certSecretRef
-                                    - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
-                                      message: keySecretRef needs certSecretRef.
-                                      fieldPath: .keySecretRef
                             message:
-                              description: The message's full name.
+                              description: The message's name. The schema's first, if left out.
                               type: string
                               minLength: 1
                               maxLength: 253
+                            registry:
+                              description: A Confluent-compatible schema registry.
+                              type: object
+                              required:
+                                - url
+                              properties:
+                                url:
+                                  description: The registry's address.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 2048
+                                  pattern: ^https?://[^/@\s]+(/\S*)?$
+                                username:
+                                  description: The user or API key, for basic authentication.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                passwordSecretRef:
+                                  description: The user's password.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tokenSecretRef:
+                                  description: A bearer token.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tls:
+                                  description: Turns TLS on. `{}` verifies the server against the system's authorities.
+                                  type: object
+                                  properties:
+                                    caSecretRef:
+                                      description: PEM certificates of the authorities to trust, in place of the system's.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    certSecretRef:
+                                      description: A PEM client certificate, for mutual TLS.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    keySecretRef:
+                                      description: The client certificate's PEM private key.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    serverName:
+                                      description: The name to expect in the server's certificate, if it is not the host's.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                    insecureSkipVerify:
+                                      description: Accepts any certificate. For trials only.
+                                      type: boolean
+                                  x-kubernetes-validations:
+                                    - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
+                                      message: certSecretRef needs keySecretRef.
+                                      fieldPath: .certSecretRef
+                                    - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
+                                      message: keySecretRef needs certSecretRef.
+                                      fieldPath: .keySecretRef
+                              x-kubernetes-validations:
+                                - rule: "!has(self.username) || has(self.passwordSecretRef)"
+                                  message: username needs passwordSecretRef.
+                                  fieldPath: .username
+                                - rule: "!has(self.passwordSecretRef) || has(self.username)"
+                                  message: passwordSecretRef needs username.
+                                  fieldPath: .passwordSecretRef
+                                - rule: "(has(self.username) ? 1 : 0) + (has(self.tokenSecretRef) ? 1 : 0) <= 1"
+                                  message: Set at most one of username, tokenSecretRef.
+                                - rule: "!has(self.tls) || self.url.startsWith('https:')"
+                                  message: tls needs an https url.
+                                  fieldPath: .tls
+                          x-kubernetes-validations:
+                            - rule: "(has(self.schema) ? 1 : 0) + (has(self.registry) ? 1 : 0) == 1"
+                              message: Set exactly one of schema, registry.
+                            - rule: "!has(self.message) || has(self.schema)"
+                              message: message needs schema.
+                              fieldPath: .message
                       x-kubernetes-validations:
                         - rule: "(has(self.json) ? 1 : 0) + (has(self.text) ? 1 : 0) + (has(self.avro) ? 1 : 0) + (has(self.protobuf) ? 1 : 0) == 1"
                           message: Set exactly one of json, text, avro, protobuf.
@@ -979,7 +1121,7 @@ spec:
                             - Nanos
                           default: Auto
                         pattern:
-                          description: The layout of times that no `format` reads, such as `dd/MM/yyyy HH:mm:ss`.
+                          description: "The layout of times that no `format` reads, as strftime writes it: `%d/%m/%Y %H:%M:%S`."
                           type: string
                           minLength: 1
                           maxLength: 128
@@ -1448,12 +1590,6 @@ spec:
                       - rule: "!has(self.trigger) || !has(self.window) || !(has(self.window.count) || has(self.window.until))"
                         message: A count or until window goes by arrival and reports by itself, so it takes no trigger.
                         fieldPath: .trigger
-                      - rule: "!has(self.allowedLateness) || !has(self.window) || !(has(self.window.count) || has(self.window.until))"
-                        message: A count or until window goes by arrival and reports by itself, so it takes no allowedLateness.
-                        fieldPath: .allowedLateness
-                      - rule: "!has(self.accumulation) || !has(self.window) || !(has(self.window.count) || has(self.window.until))"
-                        message: A count or until window goes by arrival and reports by itself, so it takes no accumulation.
-                        fieldPath: .accumulation
                   x-kubernetes-validations:
                     - rule: self.all(a, self.exists_one(b, a.name == b.name))
                       message: Give each step a name of its own.
@@ -1476,17 +1612,185 @@ spec:
                         json: {}
                       properties:
                         json:
-                          description: JSON.
+                          description: JSON. With a JSON Schema, each result is checked against it.
                           type: object
+                          properties:
+                            schema:
+                              description: The schema. With `registry`, it is registered unless it is there already.
+                              type: string
+                              minLength: 1
+                              maxLength: 262144
+                            registry:
+                              description: A Confluent-compatible schema registry.
+                              type: object
+                              required:
+                                - url
+                              properties:
+                                url:
+                                  description: The registry's address.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 2048
+                                  pattern: ^https?://[^/@\s]+(/\S*)?$
+                                username:
+                                  description: The user or API key, for basic authentication.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                passwordSecretRef:
+                                  description: The user's password.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tokenSecretRef:
+                                  description: A bearer token.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tls:
+                                  description: Turns TLS on. `{}` verifies the server against the system's authorities.
+                                  type: object
+                                  properties:
+                                    caSecretRef:
+                                      description: PEM certificates of the authorities to trust, in place of the system's.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    certSecretRef:
+                                      description: A PEM client certificate, for mutual TLS.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    keySecretRef:
+                                      description: The client certificate's PEM private key.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    serverName:
+                                      description: The name to expect in the server's certificate, if it is not the host's.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                    insecureSkipVerify:
+                                      description: Accepts any certificate. For trials only.
+                                      type: boolean
+                                  x-kubernetes-validations:
+                                    - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
+                                      message: certSecretRef needs keySecretRef.
+                                      fieldPath: .certSecretRef
+                                    - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
+                                      message: keySecretRef needs certSecretRef.
+                                      fieldPath: .keySecretRef
+                              x-kubernetes-validations:
+                                - rule: "!has(self.username) || has(self.passwordSecretRef)"
+                                  message: username needs passwordSecretRef.
+                                  fieldPath: .username
+                                - rule: "!has(self.passwordSecretRef) || has(self.username)"
+                                  message: passwordSecretRef needs username.
+                                  fieldPath: .passwordSecretRef
+                                - rule: "(has(self.username) ? 1 : 0) + (has(self.tokenSecretRef) ? 1 : 0) <= 1"
+                                  message: Set at most one of username, tokenSecretRef.
+                                - rule: "!has(self.tls) || self.url.startsWith('https:')"
+                                  message: tls needs an https url.
+                                  fieldPath: .tls
+                            subject:
+                              description: The registry's subject. `<topic>-value` or `<topic>-key`, if left out.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                            version:
+                              description: The subject's version. The latest when a worker starts, if left out.
+                              type: integer
+                              minimum: 1
+                              maximum: 2147483647
+                          x-kubernetes-validations:
+                            - rule: "!has(self.subject) || has(self.registry)"
+                              message: subject needs registry.
+                              fieldPath: .subject
+                            - rule: "!has(self.version) || has(self.registry)"
+                              message: version needs registry.
+                              fieldPath: .version
+                            - rule: "(has(self.schema) ? 1 : 0) + (has(self.version) ? 1 : 0) <= 1"
+                              message: Set at most one of schema, version.
                         text:
                           description: UTF-8 text.
                           type: object
                         avro:
-                          description: Avro.
+                          description: "Avro: in a registry's framing with `registry`, else bare."
                           type: object
                           properties:
                             schema:
-                              description: The schema, inline.
+                              description: The schema. With `registry`, it is registered unless it is there already.
                               type: string
                               minLength: 1
                               maxLength: 262144
@@ -1503,12 +1807,31 @@ spec:
                                   maxLength: 2048
                                   pattern: ^https?://[^/@\s]+(/\S*)?$
                                 username:
-                                  description: The user, for basic authentication.
+                                  description: The user or API key, for basic authentication.
                                   type: string
                                   minLength: 1
                                   maxLength: 253
                                 passwordSecretRef:
                                   description: The user's password.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tokenSecretRef:
+                                  description: A bearer token.
                                   type: object
                                   required:
                                     - name
@@ -1602,132 +1925,217 @@ spec:
                                     - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
                                       message: keySecretRef needs certSecretRef.
                                       fieldPath: .keySecretRef
-                        protobuf:
-                          description: Protobuf.
-                          type: object
-                          properties:
-                            schema:
-                              description: The schema, inline.
-                              type: string
-                              minLength: 1
-                              maxLength: 262144
-                            registry:
-                              description: A Confluent-compatible schema registry.
-                              type: object
-                              required:
-                                - url
-                              properties:
-                                url:
-                                  description: The registry's address.
-                                  type: string
-                                  minLength: 1
-                                  maxLength: 2048
-                                  pattern: ^https?://[^/@\s]+(/\S*)?$
-                                username:
-                                  description: The user, for basic authentication.
-                                  type: string
-                                  minLength: 1
-                                  maxLength: 253
-                                passwordSecretRef:
-                                  description: The user's password.
-                                  type: object
-                                  required:
-                                    - name
-                                    - key
-                                  properties:
-                                    name:
-                                      description: The name of a Secret in the same namespace.
-                                      type: string
-                                      minLength: 1
-                                      maxLength: 253
-                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                                    key:
-                                      description: A key of that Secret.
-                                      type: string
-                                      minLength: 1
-                                      maxLength: 253
-                                      pattern: ^[-._A-Za-z0-9]+$
-                                tls:
-                                  description: Turns TLS on. `{}` verifies the server against the system's authorities.
-                                  type: object
-                                  properties:
-                                    caSecretRef:
-                                      description: PEM certificates of the authorities to trust, in place of the system's.
-                                      type: object
-                                      required:
-                                        - name
-                                        - key
-                                      properties:
-                                        name:
-                                          description: The name of a Secret in the same namespace.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                                        key:
-                                          description: A key of that Secret.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[-._A-Za-z0-9]+$
-                                    certSecretRef:
-                                      description: A PEM client certificate, for mutual TLS.
-                                      type: object
-                                      required:
-                                        - name
-                                        - key
-                                      properties:
-                                        name:
-                                          description: The name of a Secret in the same namespace.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                                        key:
-                                          description: A key of that Secret.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[-._A-Za-z0-9]+$
-                                    keySecretRef:
-                                      description: The client certificate's PEM private key.
-                                      type: object
-                                      required:
-                                        - name
-                                        - key
-                                      properties:
-                                        name:
-                                          description: The name of a Secret in the same namespace.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                                        key:
-                                          description: A key of that Secret.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[-._A-Za-z0-9]+$
-                                    serverName:
-                                      description: The name to expect in the server's certificate, if it is not the host's.
-                                      type: string
-                                      minLength: 1
-                                      maxLength: 253
-                                    insecureSkipVerify:
-                                      description: Accepts any certificate. For trials only.
-                                      type: boolean
-                                  x-kubernetes-validations:
-                                    - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
-                                      message: certSecretRef needs keySecretRef.
-                                      fieldPath: .certSecretRef
-                                    - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
-                                      message: keySecretRef needs certSecretRef.
-                                      fieldPath: .keySecretRef
-                            message:
-                              description: The message's full name.
+                              x-kubernetes-validations:
+                                - rule: "!has(self.username) || has(self.passwordSecretRef)"
+                                  message: username needs passwordSecretRef.
+                                  fieldPath: .username
+                                - rule: "!has(self.passwordSecretRef) || has(self.username)"
+                                  message: passwordSecretRef needs username.
+                                  fieldPath: .passwordSecretRef
+                                - rule: "(has(self.username) ? 1 : 0) + (has(self.tokenSecretRef) ? 1 : 0) <= 1"
+                                  message: Set at most one of username, tokenSecretRef.
+                                - rule: "!has(self.tls) || self.url.startsWith('https:')"
+                                  message: tls needs an https url.
+                                  fieldPath: .tls
+                            subject:
+                              description: The registry's subject. `<topic>-value` or `<topic>-key`, if left out.
                               type: string
                               minLength: 1
                               maxLength: 253
+                            version:
+                              description: The subject's version. The latest when a worker starts, if left out.
+                              type: integer
+                              minimum: 1
+                              maximum: 2147483647
+                          x-kubernetes-validations:
+                            - rule: "!has(self.subject) || has(self.registry)"
+                              message: subject needs registry.
+                              fieldPath: .subject
+                            - rule: "!has(self.version) || has(self.registry)"
+                              message: version needs registry.
+                              fieldPath: .version
+                            - rule: "(has(self.schema) ? 1 : 0) + (has(self.version) ? 1 : 0) <= 1"
+                              message: Set at most one of schema, version.
+                            - rule: has(self.schema) || has(self.registry)
+                              message: Set at least one of schema, registry.
+                        protobuf:
+                          description: "Protobuf: in a registry's framing with `registry`, else bare."
+                          type: object
+                          properties:
+                            schema:
+                              description: The schema. With `registry`, it is registered unless it is there already.
+                              type: string
+                              minLength: 1
+                              maxLength: 262144
+                            registry:
+                              description: A Confluent-compatible schema registry.
+                              type: object
+                              required:
+                                - url
+                              properties:
+                                url:
+                                  description: The registry's address.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 2048
+                                  pattern: ^https?://[^/@\s]+(/\S*)?$
+                                username:
+                                  description: The user or API key, for basic authentication.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                passwordSecretRef:
+                                  description: The user's password.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tokenSecretRef:
+                                  description: A bearer token.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tls:
+                                  description: Turns TLS on. `{}` verifies the server against the system's authorities.
+                                  type: object
+                                  properties:
+                                    caSecretRef:
+                                      description: PEM certificates of the authorities to trust, in place of the system's.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    certSecretRef:
+                                      description: A PEM client certificate, for mutual TLS.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    keySecretRef:
+                                      description: The client certificate's PEM private key.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    serverName:
+                                      description: The name to expect in the server's certificate, if it is not the host's.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                    insecureSkipVerify:
+                                      description: Accepts any certificate. For trials only.
+                                      type: boolean
+                                  x-kubernetes-validations:
+                                    - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
+                                      message: certSecretRef needs keySecretRef.
+                                      fieldPath: .certSecretRef
+                                    - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
+                                      message: keySecretRef needs certSecretRef.
+                                      fieldPath: .keySecretRef
+                              x-kubernetes-validations:
+                                - rule: "!has(self.username) || has(self.passwordSecretRef)"
+                                  message: username needs passwordSecretRef.
+                                  fieldPath: .username
+                                - rule: "!has(self.passwordSecretRef) || has(self.username)"
+                                  message: passwordSecretRef needs username.
+                                  fieldPath: .passwordSecretRef
+                                - rule: "(has(self.username) ? 1 : 0) + (has(self.tokenSecretRef) ? 1 : 0) <= 1"
+                                  message: Set at most one of username, tokenSecretRef.
+                                - rule: "!has(self.tls) || self.url.startsWith('https:')"
+                                  message: tls needs an https url.
+                                  fieldPath: .tls
+                            subject:
+                              description: The registry's subject. `<topic>-value` or `<topic>-key`, if left out.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                            version:
+                              description: The subject's version. The latest when a worker starts, if left out.
+                              type: integer
+                              minimum: 1
+                              maximum: 2147483647
+                            message:
+                              description: The message's name. The schema's first, if left out.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                          x-kubernetes-validations:
+                            - rule: "!has(self.subject) || has(self.registry)"
+                              message: subject needs registry.
+                              fieldPath: .subject
+                            - rule: "!has(self.version) || has(self.registry)"
+                              message: version needs registry.
+                              fieldPath: .version
+                            - rule: "(has(self.schema) ? 1 : 0) + (has(self.version) ? 1 : 0) <= 1"
+                              message: Set at most one of schema, version.
+                            - rule: has(self.schema) || has(self.registry)
+                              message: Set at least one of schema, registry.
                       x-kubernetes-validations:
                         - rule: "(has(self.json) ? 1 : 0) + (has(self.text) ? 1 : 0) + (has(self.avro) ? 1 : 0) + (has(self.protobuf) ? 1 : 0) == 1"
                           message: Set exactly one of json, text, avro, protobuf.
@@ -1738,17 +2146,185 @@ spec:
                         text: {}
                       properties:
                         json:
-                          description: JSON.
+                          description: JSON. With a JSON Schema, each result is checked against it.
                           type: object
+                          properties:
+                            schema:
+                              description: The schema. With `registry`, it is registered unless it is there already.
+                              type: string
+                              minLength: 1
+                              maxLength: 262144
+                            registry:
+                              description: A Confluent-compatible schema registry.
+                              type: object
+                              required:
+                                - url
+                              properties:
+                                url:
+                                  description: The registry's address.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 2048
+                                  pattern: ^https?://[^/@\s]+(/\S*)?$
+                                username:
+                                  description: The user or API key, for basic authentication.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                passwordSecretRef:
+                                  description: The user's password.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tokenSecretRef:
+                                  description: A bearer token.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tls:
+                                  description: Turns TLS on. `{}` verifies the server against the system's authorities.
+                                  type: object
+                                  properties:
+                                    caSecretRef:
+                                      description: PEM certificates of the authorities to trust, in place of the system's.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    certSecretRef:
+                                      description: A PEM client certificate, for mutual TLS.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    keySecretRef:
+                                      description: The client certificate's PEM private key.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    serverName:
+                                      description: The name to expect in the server's certificate, if it is not the host's.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                    insecureSkipVerify:
+                                      description: Accepts any certificate. For trials only.
+                                      type: boolean
+                                  x-kubernetes-validations:
+                                    - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
+                                      message: certSecretRef needs keySecretRef.
+                                      fieldPath: .certSecretRef
+                                    - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
+                                      message: keySecretRef needs certSecretRef.
+                                      fieldPath: .keySecretRef
+                              x-kubernetes-validations:
+                                - rule: "!has(self.username) || has(self.passwordSecretRef)"
+                                  message: username needs passwordSecretRef.
+                                  fieldPath: .username
+                                - rule: "!has(self.passwordSecretRef) || has(self.username)"
+                                  message: passwordSecretRef needs username.
+                                  fieldPath: .passwordSecretRef
+                                - rule: "(has(self.username) ? 1 : 0) + (has(self.tokenSecretRef) ? 1 : 0) <= 1"
+                                  message: Set at most one of username, tokenSecretRef.
+                                - rule: "!has(self.tls) || self.url.startsWith('https:')"
+                                  message: tls needs an https url.
+                                  fieldPath: .tls
+                            subject:
+                              description: The registry's subject. `<topic>-value` or `<topic>-key`, if left out.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                            version:
+                              description: The subject's version. The latest when a worker starts, if left out.
+                              type: integer
+                              minimum: 1
+                              maximum: 2147483647
+                          x-kubernetes-validations:
+                            - rule: "!has(self.subject) || has(self.registry)"
+                              message: subject needs registry.
+                              fieldPath: .subject
+                            - rule: "!has(self.version) || has(self.registry)"
+                              message: version needs registry.
+                              fieldPath: .version
+                            - rule: "(has(self.schema) ? 1 : 0) + (has(self.version) ? 1 : 0) <= 1"
+                              message: Set at most one of schema, version.
                         text:
                           description: UTF-8 text.
                           type: object
                         avro:
-                          description: Avro.
+                          description: "Avro: in a registry's framing with `registry`, else bare."
                           type: object
                           properties:
                             schema:
-                              description: The schema, inline.
+                              description: The schema. With `registry`, it is registered unless it is there already.
                               type: string
                               minLength: 1
                               maxLength: 262144
@@ -1765,12 +2341,31 @@ spec:
                                   maxLength: 2048
                                   pattern: ^https?://[^/@\s]+(/\S*)?$
                                 username:
-                                  description: The user, for basic authentication.
+                                  description: The user or API key, for basic authentication.
                                   type: string
                                   minLength: 1
                                   maxLength: 253
                                 passwordSecretRef:
                                   description: The user's password.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tokenSecretRef:
+                                  description: A bearer token.
                                   type: object
                                   required:
                                     - name
@@ -1864,132 +2459,217 @@ spec:
                                     - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
                                       message: keySecretRef needs certSecretRef.
                                       fieldPath: .keySecretRef
-                        protobuf:
-                          description: Protobuf.
-                          type: object
-                          properties:
-                            schema:
-                              description: The schema, inline.
-                              type: string
-                              minLength: 1
-                              maxLength: 262144
-                            registry:
-                              description: A Confluent-compatible schema registry.
-                              type: object
-                              required:
-                                - url
-                              properties:
-                                url:
-                                  description: The registry's address.
-                                  type: string
-                                  minLength: 1
-                                  maxLength: 2048
-                                  pattern: ^https?://[^/@\s]+(/\S*)?$
-                                username:
-                                  description: The user, for basic authentication.
-                                  type: string
-                                  minLength: 1
-                                  maxLength: 253
-                                passwordSecretRef:
-                                  description: The user's password.
-                                  type: object
-                                  required:
-                                    - name
-                                    - key
-                                  properties:
-                                    name:
-                                      description: The name of a Secret in the same namespace.
-                                      type: string
-                                      minLength: 1
-                                      maxLength: 253
-                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                                    key:
-                                      description: A key of that Secret.
-                                      type: string
-                                      minLength: 1
-                                      maxLength: 253
-                                      pattern: ^[-._A-Za-z0-9]+$
-                                tls:
-                                  description: Turns TLS on. `{}` verifies the server against the system's authorities.
-                                  type: object
-                                  properties:
-                                    caSecretRef:
-                                      description: PEM certificates of the authorities to trust, in place of the system's.
-                                      type: object
-                                      required:
-                                        - name
-                                        - key
-                                      properties:
-                                        name:
-                                          description: The name of a Secret in the same namespace.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                                        key:
-                                          description: A key of that Secret.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[-._A-Za-z0-9]+$
-                                    certSecretRef:
-                                      description: A PEM client certificate, for mutual TLS.
-                                      type: object
-                                      required:
-                                        - name
-                                        - key
-                                      properties:
-                                        name:
-                                          description: The name of a Secret in the same namespace.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                                        key:
-                                          description: A key of that Secret.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[-._A-Za-z0-9]+$
-                                    keySecretRef:
-                                      description: The client certificate's PEM private key.
-                                      type: object
-                                      required:
-                                        - name
-                                        - key
-                                      properties:
-                                        name:
-                                          description: The name of a Secret in the same namespace.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                                        key:
-                                          description: A key of that Secret.
-                                          type: string
-                                          minLength: 1
-                                          maxLength: 253
-                                          pattern: ^[-._A-Za-z0-9]+$
-                                    serverName:
-                                      description: The name to expect in the server's certificate, if it is not the host's.
-                                      type: string
-                                      minLength: 1
-                                      maxLength: 253
-                                    insecureSkipVerify:
-                                      description: Accepts any certificate. For trials only.
-                                      type: boolean
-                                  x-kubernetes-validations:
-                                    - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
-                                      message: certSecretRef needs keySecretRef.
-                                      fieldPath: .certSecretRef
-                                    - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
-                                      message: keySecretRef needs certSecretRef.
-                                      fieldPath: .keySecretRef
-                            message:
-                              description: The message's full name.
+                              x-kubernetes-validations:
+                                - rule: "!has(self.username) || has(self.passwordSecretRef)"
+                                  message: username needs passwordSecretRef.
+                                  fieldPath: .username
+                                - rule: "!has(self.passwordSecretRef) || has(self.username)"
+                                  message: passwordSecretRef needs username.
+                                  fieldPath: .passwordSecretRef
+                                - rule: "(has(self.username) ? 1 : 0) + (has(self.tokenSecretRef) ? 1 : 0) <= 1"
+                                  message: Set at most one of username, tokenSecretRef.
+                                - rule: "!has(self.tls) || self.url.startsWith('https:')"
+                                  message: tls needs an https url.
+                                  fieldPath: .tls
+                            subject:
+                              description: The registry's subject. `<topic>-value` or `<topic>-key`, if left out.
                               type: string
                               minLength: 1
                               maxLength: 253
+                            version:
+                              description: The subject's version. The latest when a worker starts, if left out.
+                              type: integer
+                              minimum: 1
+                              maximum: 2147483647
+                          x-kubernetes-validations:
+                            - rule: "!has(self.subject) || has(self.registry)"
+                              message: subject needs registry.
+                              fieldPath: .subject
+                            - rule: "!has(self.version) || has(self.registry)"
+                              message: version needs registry.
+                              fieldPath: .version
+                            - rule: "(has(self.schema) ? 1 : 0) + (has(self.version) ? 1 : 0) <= 1"
+                              message: Set at most one of schema, version.
+                            - rule: has(self.schema) || has(self.registry)
+                              message: Set at least one of schema, registry.
+                        protobuf:
+                          description: "Protobuf: in a registry's framing with `registry`, else bare."
+                          type: object
+                          properties:
+                            schema:
+                              description: The schema. With `registry`, it is registered unless it is there already.
+                              type: string
+                              minLength: 1
+                              maxLength: 262144
+                            registry:
+                              description: A Confluent-compatible schema registry.
+                              type: object
+                              required:
+                                - url
+                              properties:
+                                url:
+                                  description: The registry's address.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 2048
+                                  pattern: ^https?://[^/@\s]+(/\S*)?$
+                                username:
+                                  description: The user or API key, for basic authentication.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                passwordSecretRef:
+                                  description: The user's password.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tokenSecretRef:
+                                  description: A bearer token.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      description: The name of a Secret in the same namespace.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    key:
+                                      description: A key of that Secret.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                      pattern: ^[-._A-Za-z0-9]+$
+                                tls:
+                                  description: Turns TLS on. `{}` verifies the server against the system's authorities.
+                                  type: object
+                                  properties:
+                                    caSecretRef:
+                                      description: PEM certificates of the authorities to trust, in place of the system's.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    certSecretRef:
+                                      description: A PEM client certificate, for mutual TLS.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    keySecretRef:
+                                      description: The client certificate's PEM private key.
+                                      type: object
+                                      required:
+                                        - name
+                                        - key
+                                      properties:
+                                        name:
+                                          description: The name of a Secret in the same namespace.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        key:
+                                          description: A key of that Secret.
+                                          type: string
+                                          minLength: 1
+                                          maxLength: 253
+                                          pattern: ^[-._A-Za-z0-9]+$
+                                    serverName:
+                                      description: The name to expect in the server's certificate, if it is not the host's.
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 253
+                                    insecureSkipVerify:
+                                      description: Accepts any certificate. For trials only.
+                                      type: boolean
+                                  x-kubernetes-validations:
+                                    - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
+                                      message: certSecretRef needs keySecretRef.
+                                      fieldPath: .certSecretRef
+                                    - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
+                                      message: keySecretRef needs certSecretRef.
+                                      fieldPath: .keySecretRef
+                              x-kubernetes-validations:
+                                - rule: "!has(self.username) || has(self.passwordSecretRef)"
+                                  message: username needs passwordSecretRef.
+                                  fieldPath: .username
+                                - rule: "!has(self.passwordSecretRef) || has(self.username)"
+                                  message: passwordSecretRef needs username.
+                                  fieldPath: .passwordSecretRef
+                                - rule: "(has(self.username) ? 1 : 0) + (has(self.tokenSecretRef) ? 1 : 0) <= 1"
+                                  message: Set at most one of username, tokenSecretRef.
+                                - rule: "!has(self.tls) || self.url.startsWith('https:')"
+                                  message: tls needs an https url.
+                                  fieldPath: .tls
+                            subject:
+                              description: The registry's subject. `<topic>-value` or `<topic>-key`, if left out.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                            version:
+                              description: The subject's version. The latest when a worker starts, if left out.
+                              type: integer
+                              minimum: 1
+                              maximum: 2147483647
+                            message:
+                              description: The message's name. The schema's first, if left out.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                          x-kubernetes-validations:
+                            - rule: "!has(self.subject) || has(self.registry)"
+                              message: subject needs registry.
+                              fieldPath: .subject
+                            - rule: "!has(self.version) || has(self.registry)"
+                              message: version needs registry.
+                              fieldPath: .version
+                            - rule: "(has(self.schema) ? 1 : 0) + (has(self.version) ? 1 : 0) <= 1"
+                              message: Set at most one of schema, version.
+                            - rule: has(self.schema) || has(self.registry)
+                              message: Set at least one of schema, registry.
                       x-kubernetes-validations:
                         - rule: "(has(self.json) ? 1 : 0) + (has(self.text) ? 1 : 0) + (has(self.avro) ? 1 : 0) + (has(self.protobuf) ? 1 : 0) == 1"
                           message: Set exactly one of json, text, avro, protobuf.

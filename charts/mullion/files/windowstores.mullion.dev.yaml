@@ -109,27 +109,27 @@ spec:
                       maximum: 8
                       default: 0
                 postgres:
-                  description: A PostgreSQL table.
+                  description: A PostgreSQL table, with a view of its open windows.
                   type: object
                   properties:
                     host:
-                      description: The server.
+                      description: The primary, or a pooler.
                       type: string
                       minLength: 1
                       maxLength: 253
+                      pattern: ^[-A-Za-z0-9_.:]+$
                     port:
-                      description: Its port.
+                      description: "Its port: 5432 if left out."
                       type: integer
                       minimum: 1
                       maximum: 65535
-                      default: 5432
                     database:
-                      description: The database.
+                      description: "The database: the user's name if left out."
                       type: string
                       minLength: 1
                       maxLength: 253
                     uriSecretRef:
-                      description: A connection URI, in place of host, port, database and credentials.
+                      description: A postgresql:// URI, in place of host, port, database and credentials.
                       type: object
                       required:
                         - name
@@ -151,16 +151,59 @@ spec:
                       description: The schema.
                       type: string
                       minLength: 1
-                      maxLength: 40
-                      default: public
-                      pattern: ^[a-z][a-z0-9_]*$
+                      maxLength: 58
+                      default: mullion
+                      pattern: ^[ -~]+$
                     table:
-                      description: The table.
+                      description: The table. Its view is named `open_<table>`.
                       type: string
                       minLength: 1
-                      maxLength: 40
-                      default: mullion_windows
-                      pattern: ^[a-z][a-z0-9_]*$
+                      maxLength: 58
+                      default: windows
+                      pattern: ^[ -~]+$
+                    username:
+                      description: The user.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    usernameSecretRef:
+                      description: The user, from a Secret.
+                      type: object
+                      required:
+                        - name
+                        - key
+                      properties:
+                        name:
+                          description: The name of a Secret in the same namespace.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        key:
+                          description: A key of that Secret.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[-._A-Za-z0-9]+$
+                    passwordSecretRef:
+                      description: The user's password.
+                      type: object
+                      required:
+                        - name
+                        - key
+                      properties:
+                        name:
+                          description: The name of a Secret in the same namespace.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        key:
+                          description: A key of that Secret.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[-._A-Za-z0-9]+$
                     tls:
                       description: Turns TLS on. `{}` verifies the server against the system's authorities.
                       type: object
@@ -237,33 +280,19 @@ spec:
                         - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
                           message: keySecretRef needs certSecretRef.
                           fieldPath: .keySecretRef
-                    username:
-                      description: The user.
-                      type: string
-                      minLength: 1
-                      maxLength: 253
-                    passwordSecretRef:
-                      description: The user's password.
-                      type: object
-                      required:
-                        - name
-                        - key
-                      properties:
-                        name:
-                          description: The name of a Secret in the same namespace.
-                          type: string
-                          minLength: 1
-                          maxLength: 253
-                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                        key:
-                          description: A key of that Secret.
-                          type: string
-                          minLength: 1
-                          maxLength: 253
-                          pattern: ^[-._A-Za-z0-9]+$
                   x-kubernetes-validations:
                     - rule: "(has(self.host) ? 1 : 0) + (has(self.uriSecretRef) ? 1 : 0) == 1"
                       message: Set exactly one of host, uriSecretRef.
+                    - rule: "!has(self.port) || has(self.host)"
+                      message: port needs host.
+                      fieldPath: .port
+                    - rule: "!has(self.database) || has(self.host)"
+                      message: database needs host.
+                      fieldPath: .database
+                    - rule: "(has(self.username) ? 1 : 0) + (has(self.usernameSecretRef) ? 1 : 0) <= 1"
+                      message: Set at most one of username, usernameSecretRef.
+                    - rule: "!has(self.host) || has(self.username) || has(self.usernameSecretRef)"
+                      message: host needs username or usernameSecretRef.
                 cassandra:
                   description: Cassandra tables.
                   type: object
@@ -295,26 +324,111 @@ spec:
                       default: mullion
                       pattern: ^[a-z][a-z0-9_]*$
                     replication:
-                      description: The keyspace's replication, if the operator makes it.
+                      description: "Copies by data centre, for a keyspace that the operator makes. Left out: 3 in the local one, or as many as it has nodes."
                       type: object
                       additionalProperties:
-                        type: string
-                        maxLength: 4096
+                        description: How many copies.
+                        type: integer
+                        minimum: 1
+                        maximum: 16
                       maxProperties: 64
+                      minProperties: 1
                     table:
-                      description: The table of entries.
-                      type: string
-                      minLength: 1
-                      maxLength: 40
-                      default: entries
-                      pattern: ^[a-z][a-z0-9_]*$
-                    windowTable:
-                      description: The table that tells when each key's windows opened.
+                      description: The table of entries. `<table>_ranges` lists its partitions.
                       type: string
                       minLength: 1
                       maxLength: 40
                       default: windows
                       pattern: ^[a-z][a-z0-9_]*$
+                    windowTable:
+                      description: The table that tells when each key's open windows started.
+                      type: string
+                      minLength: 1
+                      maxLength: 40
+                      default: open_windows
+                      pattern: ^[a-z][a-z0-9_]*$
+                    driver:
+                      description: The driver's settings.
+                      type: object
+                      default: {}
+                      properties:
+                        protocolVersion:
+                          description: "The native protocol: negotiated if left out."
+                          type: integer
+                          minimum: 3
+                          maximum: 4
+                        connectTimeout:
+                          description: How long connecting to a node may take.
+                          type: string
+                          minLength: 1
+                          maxLength: 32
+                          pattern: ^([0-9]+(ms|s|m|h|d))+$
+                          default: 5s
+                          x-kubernetes-validations:
+                            - rule: self.matches('[1-9]')
+                              message: It must be longer than zero.
+                        readTimeout:
+                          description: How long a node's answer may take.
+                          type: string
+                          minLength: 1
+                          maxLength: 32
+                          pattern: ^([0-9]+(ms|s|m|h|d))+$
+                          default: 12s
+                          x-kubernetes-validations:
+                            - rule: self.matches('[1-9]')
+                              message: It must be longer than zero.
+                        consistency:
+                          description: For reads and writes. Weaker levels could lose state.
+                          type: string
+                          enum:
+                            - LOCAL_QUORUM
+                            - QUORUM
+                            - EACH_QUORUM
+                            - ALL
+                          default: LOCAL_QUORUM
+                    username:
+                      description: The user.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    usernameSecretRef:
+                      description: The user, from a Secret.
+                      type: object
+                      required:
+                        - name
+                        - key
+                      properties:
+                        name:
+                          description: The name of a Secret in the same namespace.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        key:
+                          description: A key of that Secret.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[-._A-Za-z0-9]+$
+                    passwordSecretRef:
+                      description: The user's password.
+                      type: object
+                      required:
+                        - name
+                        - key
+                      properties:
+                        name:
+                          description: The name of a Secret in the same namespace.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        key:
+                          description: A key of that Secret.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[-._A-Za-z0-9]+$
                     tls:
                       description: Turns TLS on. `{}` verifies the server against the system's authorities.
                       type: object
@@ -391,32 +505,16 @@ spec:
                         - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
                           message: keySecretRef needs certSecretRef.
                           fieldPath: .keySecretRef
-                    username:
-                      description: The user.
-                      type: string
-                      minLength: 1
-                      maxLength: 253
-                    passwordSecretRef:
-                      description: The user's password.
-                      type: object
-                      required:
-                        - name
-                        - key
-                      properties:
-                        name:
-                          description: The name of a Secret in the same namespace.
-                          type: string
-                          minLength: 1
-                          maxLength: 253
-                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
-                        key:
-                          description: A key of that Secret.
-                          type: string
-                          minLength: 1
-                          maxLength: 253
-                          pattern: ^[-._A-Za-z0-9]+$
+                  x-kubernetes-validations:
+                    - rule: "(has(self.username) ? 1 : 0) + (has(self.usernameSecretRef) ? 1 : 0) <= 1"
+                      message: Set at most one of username, usernameSecretRef.
+                    - rule: has(self.passwordSecretRef) == (has(self.username) || has(self.usernameSecretRef))
+                      message: Set both a username and passwordSecretRef, or neither.
+                    - rule: self.windowTable != self.table && self.windowTable != self.table + '_ranges'
+                      message: windowTable needs a name of its own.
+                      fieldPath: .windowTable
                 ignite:
-                  description: An Ignite table.
+                  description: An SQL table of Ignite 2.
                   type: object
                   required:
                     - endpoints
@@ -437,14 +535,57 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 40
-                      default: mullion_windows
+                      default: windows
                       pattern: ^[a-z][a-z0-9_]*$
                     backups:
-                      description: How many more copies of each row the cluster keeps.
+                      description: How many more copies of each row a table that the operator makes has.
                       type: integer
                       minimum: 0
                       maximum: 16
                       default: 1
+                    username:
+                      description: The user.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    usernameSecretRef:
+                      description: The user, from a Secret.
+                      type: object
+                      required:
+                        - name
+                        - key
+                      properties:
+                        name:
+                          description: The name of a Secret in the same namespace.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        key:
+                          description: A key of that Secret.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[-._A-Za-z0-9]+$
+                    passwordSecretRef:
+                      description: The user's password.
+                      type: object
+                      required:
+                        - name
+                        - key
+                      properties:
+                        name:
+                          description: The name of a Secret in the same namespace.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        key:
+                          description: A key of that Secret.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[-._A-Za-z0-9]+$
                     tls:
                       description: Turns TLS on. `{}` verifies the server against the system's authorities.
                       type: object
@@ -521,13 +662,32 @@ spec:
                         - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
                           message: keySecretRef needs certSecretRef.
                           fieldPath: .keySecretRef
-                    username:
-                      description: The user.
+                  x-kubernetes-validations:
+                    - rule: "(has(self.username) ? 1 : 0) + (has(self.usernameSecretRef) ? 1 : 0) <= 1"
+                      message: Set at most one of username, usernameSecretRef.
+                    - rule: has(self.passwordSecretRef) == (has(self.username) || has(self.usernameSecretRef))
+                      message: Set both a username and passwordSecretRef, or neither.
+                adapter:
+                  description: A gRPC stream adapter in front of Kafka.
+                  type: object
+                  required:
+                    - endpoint
+                    - topic
+                  properties:
+                    endpoint:
+                      description: The adapter.
                       type: string
                       minLength: 1
-                      maxLength: 253
-                    passwordSecretRef:
-                      description: The user's password.
+                      maxLength: 261
+                      pattern: ^([-A-Za-z0-9_.]+|\[[0-9A-Fa-f:.]+\]):[0-9]{1,5}$
+                    topic:
+                      description: The compacted topic behind it. It must be on the adapter's allow-list.
+                      type: string
+                      minLength: 1
+                      maxLength: 249
+                      pattern: ^([.]{3,}|[-A-Za-z0-9_.]*[-A-Za-z0-9_][-A-Za-z0-9_.]*)$
+                    tokenSecretRef:
+                      description: The adapter's token.
                       type: object
                       required:
                         - name
@@ -545,25 +705,6 @@ spec:
                           minLength: 1
                           maxLength: 253
                           pattern: ^[-._A-Za-z0-9]+$
-                adapter:
-                  description: A gRPC stream adapter in front of Kafka.
-                  type: object
-                  required:
-                    - endpoint
-                    - topic
-                  properties:
-                    endpoint:
-                      description: The adapter.
-                      type: string
-                      minLength: 1
-                      maxLength: 261
-                      pattern: ^([-A-Za-z0-9_.]+|\[[0-9A-Fa-f:.]+\]):[0-9]{1,5}$
-                    topic:
-                      description: The compacted topic behind it.
-                      type: string
-                      minLength: 1
-                      maxLength: 249
-                      pattern: ^([.]{3,}|[-A-Za-z0-9_.]*[-A-Za-z0-9_][-A-Za-z0-9_.]*)$
                     tls:
                       description: Turns TLS on. `{}` verifies the server against the system's authorities.
                       type: object

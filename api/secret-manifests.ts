@@ -1,6 +1,6 @@
 import type { Problem } from './problem.ts';
 import { isObject } from './schema.ts';
-import type { SecretReader, SecretRef } from './secrets.ts';
+import { SecretMissing, type SecretReader, type SecretRef } from './secrets.ts';
 import { didYouMean } from './suggest.ts';
 
 interface Secret {
@@ -43,13 +43,13 @@ export class SecretManifests {
       (found) => found.name === name && (found.namespace ?? namespace) === namespace,
     );
     if (secret === undefined) {
-      throw new Error(
+      throw new SecretMissing(
         `The Secret "${name}" of namespace "${namespace}" is in none of the files. Add its manifest to the call.`,
       );
     }
     const value = secret.values.get(key);
     if (value === undefined)
-      throw new Error(`The Secret "${name}" has no key "${key}".${didYouMean(key, secret.values.keys())}`);
+      throw new SecretMissing(`The Secret "${name}" has no key "${key}".${didYouMean(key, secret.values.keys())}`);
     return value;
   }
 }

@@ -6,3 +6,8 @@ export interface SecretRef {
 
 /** Gives a Secret's current value. It is called for each new connection, so a rotated value is picked up. */
 export type SecretReader = (ref: SecretRef) => Promise<string>;
+
+/** What a `SecretReader` throws. Its message names the Secret and the key, and never a value. */
+export class SecretMissing extends Error {
+  readonly reason = 'SecretMissing';
+}

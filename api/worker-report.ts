@@ -75,3 +75,21 @@ export interface SyncReport {
   readonly pendingRecords: number;
   readonly problem?: WorkerProblem;
 }
+
+/** What a worker answers at `GET /windows?key=&step=&limit=`. It holds users' data, so it is served on loopback only. */
+export interface WindowsReport {
+  readonly windows: readonly OpenWindow[];
+  readonly truncated: boolean;
+}
+
+export interface OpenWindow {
+  readonly stage: number;
+  readonly partition: number;
+  readonly step: string;
+  /** JSON text, as is `result`. */
+  readonly key: string;
+  readonly start: number | null;
+  readonly end: number | null;
+  /** The scalar aggregates so far. */
+  readonly result: string | null;
+}

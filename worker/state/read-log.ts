@@ -1,0 +1,76 @@
+import type { InputRecord } from '../../engine/record.ts';
+import type { Cluster } from '../../kafka/cluster.ts';
+import { PartitionReader } from '../../kafka/reader.ts';
+import { isFault } from '../problems.ts';
+import { whileListening } from '../waiting.ts';
+import type { LogCache } from './log-cache.ts';
+
+const FETCH_BYTES = 2 * 1024 * 1024;
+
+export interface LogRange {
+  readonly topic: string;
+  readonly partition: number;
+  readonly from: number;
+  readonly end: number;
+}
+
+export interface LogVisitor {
+  record(record: InputRecord): void;
+  /** After each fetch, with the offset below which every committed record has been visited. */
+  reached(offset: number): Promise<void>;
+}
+
+/** Visits a range of a state log's committed records. */
+export async function readLog(
+  cluster: Cluster,
+  range: LogRange,
+  visitor: LogVisitor,
+  signal: AbortSignal,
+): Promise<void> {
+  const { topic, partition, from, end } = range;
+  if (from >= end) return;
+  const reader = new PartitionReader(cluster, topic, partition, from);
+  const close = (): void => reader.close();
+  try {
+    await whileListening(signal, close, async () => {
+      for (let position = from; position < end;) {
+        const fetched = await reader.fetch({ maxWaitMs: 500, maxBytes: FETCH_BYTES });
+        for (const cursor = fetched.records(); cursor.next() && cursor.offset < end;) {
+          if (cursor.refusal !== undefined) throw cursor.refusal;
+          visitor.record(cursor);
+        }
+        position = Math.min(fetched.nextOffset, end);
+        await visitor.reached(position);
+      }
+    });
+  } finally {
+    close();
+  }
+}
+
+/** Brings a cache up to `end`. Gives false if the log no longer joins up with it. */
+export async function catchUp(
+  cluster: Cluster,
+  cache: LogCache,
+  { topic, partition, end }: Omit<LogRange, 'from'>,
+  afterFetch: () => Promise<void>,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const from = cache.position ?? (await cluster.offset(topic, partition, 'earliest'));
+  if (from > end) return false;
+  const visitor: LogVisitor = {
+    record: (record) => cache.addRecord(record),
+    reached: (offset) => {
+      cache.position = offset;
+      cache.forgetClosedBelowFloor();
+      return afterFetch();
+    },
+  };
+  try {
+    await readLog(cluster, { topic, partition, from, end }, visitor, signal);
+    return true;
+  } catch (error) {
+    if (isFault(error, 'OffsetOutOfRange')) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,127 @@
+import protobuf from 'protobufjs';
+import { packagePath } from '../../api/package-root.ts';
+import type { Progress } from '../../engine/time/watermarks.ts';
+import { Stall } from '../problems.ts';
+
+const FORMAT_VERSION = 1;
+
+export const CHECKPOINT_KEY = Buffer.from('checkpoint');
+export const PROGRESS_KEY = Buffer.from('progress');
+
+export const Fate = { open: 0, closed: 1, moved: 2 } as const;
+
+/** The messages of `proto/mullion/v1/log.proto`, which says what each field means. */
+export interface LogEntry {
+  readonly body: Buffer;
+  readonly piece: number;
+  readonly pieces: number;
+  readonly fate: (typeof Fate)[keyof typeof Fate];
+}
+
+export interface InputPosition {
+  readonly topic: string;
+  readonly topicId: string;
+  readonly offset: number;
+  readonly watermark: number;
+  readonly stopOffset: number;
+}
+
+export interface InputCheckpoint {
+  readonly inputs: readonly InputPosition[];
+  readonly upstream: readonly Progress[];
+  readonly firstPartitions: Readonly<Record<string, number>>;
+  readonly stopAt: string;
+}
+
+export interface LedgerTotals {
+  readonly nextId: number;
+  readonly floor: number;
+  readonly checksum: number;
+}
+
+export interface Checkpoint extends InputCheckpoint, LedgerTotals {
+  readonly installation: string;
+  readonly shape: Readonly<Record<string, string>>;
+  readonly watermark: number;
+  readonly clock: number;
+  readonly settled: number;
+  readonly stageProgress: Buffer;
+  readonly idle: boolean;
+}
+
+export interface ShuffleProgress {
+  readonly task: number;
+  readonly tasks: number;
+  readonly progress: Progress;
+}
+
+export interface EntryLabel {
+  readonly id: number;
+  readonly step: string;
+  readonly start: number | null;
+  readonly key: string;
+}
+
+const root = protobuf.loadSync(packagePath('proto/mullion/v1/log.proto'));
+const logEntryType = root.lookupType('mullion.v1.LogEntry');
+const checkpointType = root.lookupType('mullion.v1.Checkpoint');
+const progressType = root.lookupType('mullion.v1.ShuffleProgress');
+
+const NO_BYTES = Buffer.alloc(0);
+const SLASH = 0x2f;
+const DIGIT_ZERO = 0x30;
+
+export function encodeLogEntry(entry: Partial<LogEntry>): Buffer {
+  return logEntryType.encode(entry).finish() as Buffer;
+}
+
+/** The body is a view of `bytes`. */
+export function decodeLogEntry(bytes: Buffer): LogEntry {
+  return logEntryType.decode(bytes) as unknown as LogEntry;
+}
+
+export function encodeEntryKey(id: number, step: string, start: number | null, key: string): Buffer {
+  return Buffer.from(`${id}/${step}/${start ?? ''}/${key}`);
+}
+
+export function decodeEntryKey(bytes: Buffer): EntryLabel {
+  const [id = '', step = '', start = '', ...key] = bytes.toString().split('/');
+  return { id: Number(id), step, start: start === '' ? null : Number(start), key: key.join('/') };
+}
+
+/** The id in a state log record's key, or -1 for a checkpoint. */
+export function entryIdOf(key: Buffer): number {
+  if (key[0] === CHECKPOINT_KEY[0]) return -1;
+  let id = 0;
+  for (let at = 0; at < key.length && key[at] !== SLASH; at++) id = id * 10 + key[at]! - DIGIT_ZERO;
+  return id;
+}
+
+export function encodeCheckpoint(checkpoint: Checkpoint): Buffer {
+  return checkpointType.encode({ ...checkpoint, formatVersion: FORMAT_VERSION }).finish() as Buffer;
+}
+
+export function decodeCheckpoint(bytes: Buffer): Checkpoint {
+  const checkpoint = decodeVersioned<Checkpoint>(checkpointType, bytes);
+  return { ...checkpoint, stageProgress: Buffer.from(checkpoint.stageProgress ?? NO_BYTES) };
+}
+
+export function encodeShuffleProgress(report: ShuffleProgress): Buffer {
+  return progressType.encode({ ...report, formatVersion: FORMAT_VERSION }).finish() as Buffer;
+}
+
+export function decodeShuffleProgress(bytes: Buffer): ShuffleProgress {
+  return decodeVersioned<ShuffleProgress>(progressType, bytes);
+}
+
+function decodeVersioned<T>(type: protobuf.Type, bytes: Buffer): T {
+  const { formatVersion, ...message } = type.toObject(type.decode(bytes), { longs: Number, defaults: true });
+  if (Number(formatVersion) > FORMAT_VERSION) {
+    throw new Stall(
+      'StateLost',
+      `A newer Mullion wrote this flow's state, in format ${Number(formatVersion)}; this one reads up to ${FORMAT_VERSION}. ` +
+        'Nothing is damaged: go back to the newer worker image.',
+    );
+  }
+  return message as T;
+}

@@ -1,0 +1,58 @@
+/** A sleep that others can cut short. A ring with nobody asleep cuts the next sleep short, so none is missed. */
+export class Bell {
+  private rung = false;
+  private wake: (() => void) | undefined;
+
+  readonly ring = (): void => {
+    this.rung = true;
+    this.wake?.();
+  };
+
+  async sleep(ms: number): Promise<void> {
+    if (!this.rung) {
+      let timer: NodeJS.Timeout | undefined;
+      await new Promise<void>((resolve) => {
+        this.wake = resolve;
+        if (ms !== Infinity) timer = setTimeout(resolve, Math.min(Math.max(0, ms), MAX_TIMER_MS));
+      });
+      clearTimeout(timer);
+      this.wake = undefined;
+    }
+    this.rung = false;
+  }
+}
+
+/** Node fires a longer timer at once. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+/** Ends early, without an error, when the signal aborts. */
+export async function pause(ms: number, signal: AbortSignal): Promise<void> {
+  if (signal.aborted) return;
+  const bell = new Bell();
+  await whileListening(signal, bell.ring, () => bell.sleep(ms));
+}
+
+/** Runs `work`, and calls `onAbort` if the signal aborts before it ends. */
+export async function whileListening<T>(signal: AbortSignal, onAbort: () => void, work: () => Promise<T>): Promise<T> {
+  signal.throwIfAborted();
+  signal.addEventListener('abort', onAbort);
+  try {
+    return await work();
+  } finally {
+    signal.removeEventListener('abort', onAbort);
+  }
+}
+
+/** Stops waiting for `promise` when the signal aborts. */
+export function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
+  promise.catch(() => undefined);
+  return new Promise<T>((resolve, reject) => {
+    const cancel = (): void => reject(signal.reason as Error);
+    whileListening(signal, cancel, () => promise).then(resolve, reject);
+  });
+}
+
+/** Doubles from `first` up to `longest`, with jitter so that rivals drift apart. */
+export function backoff(failures: number, first: number, longest: number): number {
+  return Math.min(longest, first * 2 ** (failures - 1)) * (0.75 + Math.random() / 2);
+}

@@ -1,0 +1,87 @@
+/** How far one input has come: a source partition, or a task before a shuffle. Times are epoch milliseconds. */
+export interface Progress {
+  /** Infinity once the input has ended. */
+  readonly watermark: number;
+  /** The clock when the watermark last moved. */
+  readonly movedAt: number;
+  readonly idle: boolean;
+  /** Everything written to the input before this time has been read. */
+  readonly settled: number;
+}
+
+export const NO_PROGRESS: Progress = { watermark: -Infinity, movedAt: -Infinity, idle: false, settled: -Infinity };
+
+interface Candidate {
+  readonly watermark: number;
+  readonly movedAt: number;
+}
+
+/**
+ * Merges the progress of several inputs into one watermark, which never goes back.
+ *
+ * Idleness is never assumed to last: a watermark that leaves an idle input out applies only once that input has been
+ * found empty after the watermark arose. Otherwise a burst that reaches one partition a moment before another would
+ * make the other's events late.
+ */
+export class WatermarkMerge {
+  private merged: Progress;
+  private readonly advanceWhenIdle: boolean;
+  /** Kept while it waits, since under steady input the newest candidate is always too new to be confirmed. */
+  private waiting: Candidate | undefined;
+  private wasIdle: readonly boolean[] = [];
+
+  constructor(watermark: number, advanceWhenIdle: boolean) {
+    this.merged = { ...NO_PROGRESS, watermark };
+    this.advanceWhenIdle = advanceWhenIdle;
+  }
+
+  get progress(): Progress {
+    return this.merged;
+  }
+
+  /** `inputs` keep their places from call to call, and may grow. */
+  update(inputs: readonly Progress[]): Progress {
+    const open = inputs.filter((input) => input.watermark !== Infinity);
+    if (open.length === 0) {
+      this.merged = { watermark: Infinity, movedAt: this.merged.movedAt, idle: false, settled: Infinity };
+      return this.merged;
+    }
+    if (inputs.some((input, index) => !input.idle && this.wasIdle[index] !== false)) this.waiting = undefined;
+    this.wasIdle = inputs.map((input) => input.idle);
+
+    const before = this.merged;
+    const idle = open.filter((input) => input.idle);
+    const confirmedAt = lowest(idle, (input) => input.settled);
+    const newest = candidateOf(open);
+    if (newest.movedAt <= confirmedAt) this.waiting = newest;
+    if (this.waiting !== undefined && this.waiting.movedAt <= confirmedAt) {
+      if (this.waiting.watermark > before.watermark) this.merged = { ...before, ...this.waiting };
+      this.waiting = undefined;
+    }
+    this.waiting ??= newest;
+
+    const allIdle = idle.length === open.length;
+    const settled = lowest(open, (input) => input.settled);
+    const drift = this.advanceWhenIdle && allIdle && before.idle ? Math.max(0, settled - before.settled) : 0;
+    const { watermark, movedAt } = this.merged;
+    this.merged = { watermark: watermark + drift, movedAt: drift > 0 ? settled : movedAt, idle: allIdle, settled };
+    return this.merged;
+  }
+}
+
+/** The lowest watermark of the active inputs or, when all are idle, the highest. */
+function candidateOf(open: readonly Progress[]): Candidate {
+  const active = open.filter((input) => !input.idle);
+  if (active.length === 0) {
+    return { watermark: highest(open, (input) => input.watermark), movedAt: highest(open, (input) => input.movedAt) };
+  }
+  return { watermark: lowest(active, (input) => input.watermark), movedAt: highest(active, (input) => input.movedAt) };
+}
+
+function lowest(inputs: readonly Progress[], of: (input: Progress) => number): number {
+  return inputs.reduce((low, input) => Math.min(low, of(input)), Infinity);
+}
+
+function highest(inputs: readonly Progress[], of: (input: Progress) => number): number {
+  return inputs.reduce((high, input) => Math.max(high, of(input)), -Infinity);
+}

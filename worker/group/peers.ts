@@ -1,0 +1,134 @@
+import type { GroupOffset } from '../../kafka/group.ts';
+import type { Bell } from '../waiting.ts';
+
+/** What a task says of one input partition, in the metadata of its group offset. */
+export interface Note {
+  readonly installation: string;
+  /** Source partitions only. Null before the first event. */
+  readonly watermark: number | null;
+  /** Whether events are waiting to be read. */
+  readonly backlog: boolean;
+  /** The task has committed its last result. */
+  readonly done: boolean;
+  /** The first task only: the source topics' partitions at the flow's first start. */
+  readonly firstPartitions?: Readonly<Record<string, number>>;
+}
+
+export interface Posting {
+  readonly topic: string;
+  readonly partition: number;
+  /** As committed. */
+  readonly offset: number;
+  readonly note: Note | undefined;
+}
+
+export interface GroupOffsets {
+  fetch(): Promise<readonly GroupOffset[]>;
+  commit(offsets: readonly GroupOffset[]): Promise<void>;
+}
+
+/**
+ * What the tasks of a flow know of each other, passed through the group's offsets. It paces the reading and tells
+ * when the flow is complete. It may be stale, so no result depends on it.
+ */
+export class Peers {
+  private readonly offsets: GroupOffsets;
+  private remote: ReadonlyMap<string, Posting> = new Map();
+  private readonly local = new Map<string, Posting>();
+  private readonly unsent = new Set<string>();
+  private readonly waiting = new Set<Bell>();
+  private readonly onHurry: () => void;
+  /** Commits go one at a time, so that an older note never lands after a newer. */
+  private sending: Promise<unknown> = Promise.resolve();
+
+  constructor(offsets: GroupOffsets, onHurry: () => void) {
+    this.offsets = offsets;
+    this.onHurry = onHurry;
+  }
+
+  /** Whether this worker waits for others, or others may be waiting for it. */
+  get hurried(): boolean {
+    return this.waiting.size > 0 || [...this.unsent].some((key) => this.local.get(key)?.note?.backlog);
+  }
+
+  /** This worker's own word where it has one, which is fresher. */
+  get(topic: string, partition: number): Posting | undefined {
+    const key = keyOf(topic, partition);
+    return this.local.get(key) ?? this.remote.get(key);
+  }
+
+  post(posting: Posting): void {
+    const key = keyOf(posting.topic, posting.partition);
+    const old = this.local.get(key);
+    if (old?.offset === posting.offset && sameNote(old.note, posting.note)) return;
+    this.local.set(key, posting);
+    this.unsent.add(key);
+    if (old?.note?.backlog !== posting.note?.backlog || old?.note?.done !== posting.note?.done) this.onHurry();
+    this.ringWaiting();
+  }
+
+  withdraw(topic: string, partition: number): void {
+    this.local.delete(keyOf(topic, partition));
+  }
+
+  /** Rings the bell at the next news. */
+  notify(bell: Bell): void {
+    if (this.waiting.size === 0) this.onHurry();
+    this.waiting.add(bell);
+  }
+
+  /** Resolves once everything posted so far is with the broker. */
+  send(): Promise<void> {
+    const sent = this.sending.then(() => this.sendUnsent());
+    this.sending = sent.catch(() => undefined);
+    return sent;
+  }
+
+  /** Gives what the broker holds now. */
+  async refresh(): Promise<Posting[]> {
+    const offsets = await this.offsets.fetch();
+    this.remote = new Map(
+      offsets.map(({ metadata, ...place }) => [
+        keyOf(place.topic, place.partition),
+        { ...place, note: parseNote(metadata) },
+      ]),
+    );
+    this.ringWaiting();
+    return [...this.remote.values()];
+  }
+
+  private async sendUnsent(): Promise<void> {
+    const postings = [...this.unsent].flatMap((key) => this.local.get(key) ?? []);
+    if (postings.length > 0) {
+      await this.offsets.commit(postings.map(({ note, ...place }) => ({ ...place, metadata: JSON.stringify(note) })));
+    }
+    const sent = new Set(postings);
+    for (const key of this.unsent) {
+      const posting = this.local.get(key);
+      if (posting === undefined || sent.has(posting)) this.unsent.delete(key);
+    }
+  }
+
+  private ringWaiting(): void {
+    for (const bell of this.waiting) bell.ring();
+    this.waiting.clear();
+  }
+}
+
+function keyOf(topic: string, partition: number): string {
+  return `${partition} ${topic}`;
+}
+
+function sameNote(a: Note | undefined, b: Note | undefined): boolean {
+  return a?.watermark === b?.watermark && a?.backlog === b?.backlog && a?.done === b?.done;
+}
+
+/** Offsets that someone reset by hand have no note. */
+function parseNote(metadata: string): Note | undefined {
+  try {
+    const note = JSON.parse(metadata) as Note | null;
+    return typeof note?.installation === 'string' ? note : undefined;
+  } catch {
+    return undefined;
+  }
+}

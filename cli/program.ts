@@ -12,7 +12,7 @@ function loadCommands(): Promise<CommandModule[]> {
   return Promise.all<CommandModule>([
     // run
 
-    // worker
+    import('./commands/worker.ts'),
 
     // describe
 

@@ -1,0 +1,53 @@
+import type { FlowSpec } from '../api/flow.ts';
+import type { Log } from '../api/log.ts';
+import type { Plan, StateShape } from '../engine/plan/plan.ts';
+import type { Cluster } from '../kafka/cluster.ts';
+import type { FlowNames } from '../kafka/names.ts';
+import type { TableStore } from '../stores/store.ts';
+import type { SinkEncoder } from './formats/sink.ts';
+import type { SourceDecoder } from './formats/source.ts';
+import type { Peers } from './group/peers.ts';
+import type { MemoryGuard } from './memory.ts';
+import type { TopicWatch } from './topics.ts';
+
+/** What all of a worker's tasks share. Durations are milliseconds. */
+export interface FlowContext {
+  readonly spec: FlowSpec;
+  readonly plan: Plan;
+  /** The plan's, with the store's place. */
+  readonly shape: StateShape;
+  readonly names: FlowNames;
+  readonly installation: string;
+  readonly deadLetterTopic: string;
+  readonly commitInterval: number;
+  readonly transactionTimeout: number;
+  readonly store: StoreSettings;
+  readonly source: SourceDecoder;
+  readonly cluster: Cluster;
+  readonly topics: TopicWatch;
+  readonly peers: Peers;
+  readonly memory: MemoryGuard;
+  readonly log: Log;
+  /** It may need a registry, so each takeover asks until it has opened. */
+  openSink(): Promise<SinkEncoder>;
+  /** Makes missing topics and tables, where no operator does. */
+  reprovision(): void;
+}
+
+export interface StoreSettings {
+  /** Absent for the Kafka store. */
+  readonly table: TableStore | undefined;
+  readonly syncInterval: number;
+  readonly keepClosed: number;
+  readonly standbyReplicas: number;
+}
+
+export interface TaskPlace {
+  readonly stage: number;
+  readonly partition: number;
+}
+
+/** A stage with no windows keeps its checkpoints in Kafka, whatever the store. */
+export function tableOf({ plan, store }: FlowContext, stage: number): TableStore | undefined {
+  return plan.stages[stage]?.hasState ? store.table : undefined;
+}

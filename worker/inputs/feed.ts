@@ -1,0 +1,132 @@
+import type { InputRecord } from '../../engine/record.ts';
+import type { WorkerProblem } from '../../api/worker-report.ts';
+import type { Cluster } from '../../kafka/cluster.ts';
+import { type Fetched, PartitionReader } from '../../kafka/reader.ts';
+import type { RecordCursor } from '../../kafka/record-cursor.ts';
+import type { SourceDecoder } from '../formats/source.ts';
+import { isFault, problemOf } from '../problems.ts';
+import { backoff, Bell, pause } from '../waiting.ts';
+
+const FETCH_BYTES = 1024 * 1024;
+
+export interface FeedOptions {
+  readonly topic: string;
+  readonly partition: number;
+  readonly offset: number;
+  readonly maxWaitMs: number;
+  /** A fetch is offered only once its schemas are known, so a registry's outage pauses the feed. */
+  readonly schemas: SourceDecoder['schemas'];
+  /** The source records that a fetched record stands for. */
+  sourceRecords(record: InputRecord): readonly InputRecord[];
+  readonly bell: Bell;
+}
+
+/** One partition's records, fetched one step ahead of the task and no further: a slow task slows the reading. */
+export class Feed {
+  readonly topic: string;
+  readonly partition: number;
+  /** The next offset to process. */
+  position: number;
+  /** Everything written before this time has been processed. */
+  settled = -Infinity;
+  /** Why fetching fails for now. */
+  problem: WorkerProblem | undefined;
+  private readonly options: FeedOptions;
+  private readonly reader: PartitionReader;
+  private readonly taken = new Bell();
+  private readonly closing = new AbortController();
+  private current: { readonly fetched: Fetched; readonly cursor: RecordCursor } | undefined;
+  private lastStableOffset: number | undefined;
+  /** The partition's end as it was at some time, so that `settled` moves even if the end is never reached. */
+  private goal: { readonly at: number; readonly offset: number } | undefined;
+  private lost: Error | undefined;
+
+  constructor(cluster: Cluster, options: FeedOptions) {
+    this.options = options;
+    this.topic = options.topic;
+    this.partition = options.partition;
+    this.position = options.offset;
+    this.reader = new PartitionReader(cluster, options.topic, options.partition, options.offset);
+  }
+
+  get lag(): number {
+    return Math.max(0, (this.lastStableOffset ?? 0) - this.position);
+  }
+
+  /** True until the first fetch shows otherwise. */
+  get backlog(): boolean {
+    return this.lastStableOffset === undefined || this.lag > 0;
+  }
+
+  /** The records fetched and not yet processed. Throws if the next offset is gone. */
+  get cursor(): RecordCursor | undefined {
+    if (this.current === undefined && this.lost !== undefined) throw this.lost;
+    return this.current?.cursor;
+  }
+
+  /** Whether `cursor` stands for a fetch that found nothing. */
+  get empty(): boolean {
+    return this.current?.fetched.nextOffset === this.position;
+  }
+
+  start(): void {
+    void this.fetchAll();
+  }
+
+  /** Call when the cursor has run out. */
+  finish(): void {
+    const { nextOffset, highWatermark, requestedAt } = this.current!.fetched;
+    this.position = nextOffset;
+    if (nextOffset >= highWatermark) {
+      this.settled = requestedAt;
+      this.goal = undefined;
+    } else if (this.goal === undefined || nextOffset >= this.goal.offset) {
+      this.settled = this.goal?.at ?? this.settled;
+      this.goal = { at: requestedAt, offset: highWatermark };
+    }
+    this.current = undefined;
+    this.taken.ring();
+  }
+
+  close(): void {
+    this.closing.abort();
+    this.current = undefined;
+    this.taken.ring();
+    this.reader.close();
+  }
+
+  private async fetchAll(): Promise<void> {
+    const { maxWaitMs, bell } = this.options;
+    const { signal } = this.closing;
+    let fetched: Fetched | undefined;
+    for (let failures = 0; !signal.aborted && this.lost === undefined;) {
+      try {
+        // The first fetch does not wait, so that an empty partition is soon known to have no backlog.
+        const waitMs = this.lastStableOffset === undefined ? 0 : maxWaitMs;
+        fetched ??= await this.reader.fetch({ maxWaitMs: waitMs, maxBytes: FETCH_BYTES });
+        await this.fetchSchemas(fetched);
+        this.problem = undefined;
+        failures = 0;
+        while (this.current !== undefined) await this.taken.sleep(Infinity);
+        if (signal.aborted) return;
+        this.lastStableOffset = fetched.lastStableOffset;
+        this.current = { fetched, cursor: fetched.records() };
+        fetched = undefined;
+      } catch (error) {
+        if (isFault(error, 'OffsetOutOfRange')) this.lost = error as Error;
+        else this.problem = problemOf(error);
+        await pause(backoff(++failures, 100, 3000), signal);
+      }
+      bell.ring();
+    }
+  }
+
+  private async fetchSchemas(fetched: Fetched): Promise<void> {
+    const batch = this.options.schemas?.batch();
+    if (batch === undefined) return;
+    for (const cursor = fetched.records(); cursor.next();) {
+      if (cursor.refusal === undefined) for (const record of this.options.sourceRecords(cursor)) batch.note(record);
+    }
+    await batch.fetch();
+  }
+}

@@ -1,0 +1,29 @@
+import type { InputReport, WorkerProblem } from '../../api/worker-report.ts';
+import type { Stage } from '../../engine/stage.ts';
+import type { Progress } from '../../engine/time/watermarks.ts';
+import type { Note } from '../group/peers.ts';
+import type { Outputs } from '../outputs/outputs.ts';
+import type { InputCheckpoint } from '../state/records.ts';
+
+/** What a task reads: its source partitions, or its partition of a shuffle. */
+export interface Inputs {
+  start(): void;
+  /** Pushes some of what has been fetched, and stops early once `outputs` is full. Gives whether it took anything. */
+  pump(stage: Stage, outputs: Outputs, now: number): boolean;
+  /** Each input's progress, for the task to merge. */
+  progress(now: number): readonly Progress[];
+  /** Rises whenever events are read, which the next commit must cover. */
+  readonly reads: number;
+  readonly backlog: boolean;
+  readonly problem: WorkerProblem | undefined;
+  checkpoint(): InputCheckpoint;
+  /** What to tell other tasks of each input, in the order of `checkpoint().inputs`. */
+  notes(): readonly Pick<Note, 'watermark' | 'backlog'>[];
+  report(): InputReport[];
+  close(): void;
+}
+
+/** JSON has no infinities. */
+export function finiteOrNull(time: number): number | null {
+  return Number.isFinite(time) ? time : null;
+}

@@ -1,0 +1,148 @@
+import { KafkaFault } from '../../kafka/faults.ts';
+import type { FlowContext, TaskPlace } from '../context.ts';
+import { Stall } from '../problems.ts';
+import type { InputCheckpoint, InputPosition } from '../state/records.ts';
+import { pause } from '../waiting.ts';
+
+const START_AFRESH = 'Set a new stateVersion to start again from startFrom.';
+const FIRST_TASK_POLL_MS = 100;
+const FIRST_TASK_PATIENCE_MS = 30_000;
+
+type PartitionCounts = Readonly<Record<string, number>>;
+
+/** The topics that have a partition with this task's number. */
+export function inputTopics({ spec, names, topics }: FlowContext, { stage, partition }: TaskPlace): string[] {
+  if (stage > 0) return [names.shuffleTopic(stage)];
+  return spec.source.topics.filter((topic) => partition < (topics.find(topic)?.partitions ?? 0));
+}
+
+/** Where a task goes on reading: at its checkpoint if that is still there to read, else where the spec says to start. */
+export async function resolveInputs(
+  context: FlowContext,
+  place: TaskPlace,
+  saved: InputCheckpoint | undefined,
+  signal: AbortSignal,
+): Promise<InputCheckpoint> {
+  for (const position of saved?.inputs ?? []) await checkStillThere(context, place.partition, position);
+  if (place.stage > 0) return saved ?? firstShufflePosition(context, place);
+
+  const { source } = context.spec;
+  const counts = Object.fromEntries(source.topics.map((topic) => [topic, context.topics.get(topic).partitions]));
+  const firstPartitions =
+    saved?.firstPartitions ?? (place.partition === 0 ? counts : await askFirstTask(context, signal));
+  if (context.plan.stages[0]!.hasState) checkPartitioning(counts, firstPartitions);
+  const stopAt = source.stopAt ?? '';
+  if (saved !== undefined && saved.stopAt !== stopAt && saved.inputs.some((input) => input.watermark === Infinity)) {
+    throw new Stall(
+      'IncompatibleEdit',
+      `source.stopAt changed after a partition had stopped at ${saved.stopAt}, and a watermark cannot go back. Undo the edit, or set a new stateVersion.`,
+    );
+  }
+
+  const resolve = async (topic: string): Promise<InputPosition> => {
+    const known = saved?.inputs.find((input) => input.topic === topic);
+    if (known !== undefined && saved?.stopAt === stopAt) return known;
+    const added = place.partition >= (firstPartitions[topic] ?? 0);
+    const offset = known?.offset ?? (await startOffset(context, topic, place.partition, added));
+    const end =
+      added && known === undefined ? offset : await context.cluster.offset(topic, place.partition, 'highWatermark');
+    const { id } = context.topics.get(topic);
+    return {
+      topic,
+      topicId: id,
+      offset,
+      watermark: known?.watermark ?? -Infinity,
+      stopOffset: stopAt === 'Latest' ? end : -1,
+    };
+  };
+  const topics = new Set([...(saved?.inputs.map((input) => input.topic) ?? []), ...inputTopics(context, place)]);
+  if (topics.size === 0) {
+    throw new KafkaFault(
+      'TopicMissing',
+      `No source topic has a partition ${place.partition} that this worker can see yet.`,
+    );
+  }
+  return { inputs: await Promise.all([...topics].map(resolve)), upstream: [], firstPartitions, stopAt };
+}
+
+async function checkStillThere(
+  { topics, cluster }: FlowContext,
+  partition: number,
+  position: InputPosition,
+): Promise<void> {
+  const { topic, topicId, offset, watermark } = position;
+  if (watermark === Infinity) return;
+  if (topics.get(topic).id !== topicId) {
+    throw new Stall(
+      'InputLost',
+      `The topic ${topic} was deleted and made again, so the flow's place in it is gone. ${START_AFRESH}`,
+    );
+  }
+  const earliest = await cluster.offset(topic, partition, 'earliest');
+  const end = await cluster.offset(topic, partition, 'highWatermark');
+  if (offset >= earliest && offset <= end) return;
+  const cause = offset < earliest ? 'Retention removed records before they were read' : 'The partition was truncated';
+  throw new Stall(
+    'InputLost',
+    `${cause}: the flow is at offset ${offset} of ${topic}, partition ${partition}. ${START_AFRESH}`,
+  );
+}
+
+async function firstShufflePosition(context: FlowContext, { stage, partition }: TaskPlace): Promise<InputCheckpoint> {
+  const topic = context.names.shuffleTopic(stage);
+  const topicId = context.topics.get(topic).id;
+  if ((await context.cluster.offset(topic, partition, 'earliest')) > 0) {
+    throw new Stall(
+      'StateLost',
+      `Partition ${partition} of ${topic} has been read before, but its checkpoint is gone. ${START_AFRESH}`,
+    );
+  }
+  const position = { topic, topicId, offset: 0, watermark: -Infinity, stopOffset: -1 };
+  return { inputs: [position], upstream: [], firstPartitions: {}, stopAt: '' };
+}
+
+async function startOffset(
+  { spec, cluster }: FlowContext,
+  topic: string,
+  partition: number,
+  added: boolean,
+): Promise<number> {
+  const { startFrom } = spec.source;
+  if (added || startFrom === 'Earliest') return cluster.offset(topic, partition, 'earliest');
+  // Asked first, so that a record written between the two questions is not skipped.
+  const end = await cluster.offset(topic, partition, 'highWatermark');
+  if (startFrom === 'Latest') return end;
+  const stable = await cluster.offset(topic, partition, 'lastStable');
+  return (await cluster.offset(topic, partition, { time: Date.parse(startFrom) })) ?? stable;
+}
+
+/** Only the first task can tell a new task whether its partition was there at the flow's first start. */
+async function askFirstTask({ spec, peers }: FlowContext, signal: AbortSignal): Promise<PartitionCounts> {
+  for (const deadline = Date.now() + FIRST_TASK_PATIENCE_MS; Date.now() < deadline; await peers.refresh()) {
+    const counts = spec.source.topics.map((topic) => peers.get(topic, 0)?.note?.firstPartitions).find(Boolean);
+    if (counts !== undefined) return counts;
+    await pause(FIRST_TASK_POLL_MS, signal);
+    signal.throwIfAborted();
+  }
+  throw new KafkaFault(
+    'TopicMissing',
+    'A new task waits for the task of partition 0 to start. See why that one has not.',
+  );
+}
+
+function checkPartitioning(counts: PartitionCounts, first: PartitionCounts): void {
+  const grown = Object.keys(counts).find((topic) => counts[topic] !== first[topic]);
+  if (grown !== undefined) {
+    throw new Stall(
+      'PartitionsChanged',
+      `The topic ${grown} went from ${first[grown]} to ${counts[grown]} partitions, so the keys of a prePartitioned step have moved. ${START_AFRESH}`,
+    );
+  }
+  if (new Set(Object.values(counts)).size > 1) {
+    const widths = Object.entries(counts).map(([topic, count]) => `${topic} has ${count}`);
+    throw new Stall(
+      'PartitionsChanged',
+      `A prePartitioned step needs equal partition counts, but ${widths.join(' and ')}. Make them equal, or remove prePartitioned.`,
+    );
+  }
+}

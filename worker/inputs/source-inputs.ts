@@ -1,0 +1,109 @@
+import type { InputReport, WorkerProblem } from '../../api/worker-report.ts';
+import type { Stage } from '../../engine/stage.ts';
+import type { Progress } from '../../engine/time/watermarks.ts';
+import type { FlowContext } from '../context.ts';
+import type { Note } from '../group/peers.ts';
+import type { Outputs } from '../outputs/outputs.ts';
+import type { InputCheckpoint } from '../state/records.ts';
+import type { Bell } from '../waiting.ts';
+import { Feed } from './feed.ts';
+import { finiteOrNull, type Inputs } from './inputs.ts';
+import { SourcePartition } from './source-partition.ts';
+
+/** How stale a quiet partition's "read to its end" may be. Timeouts and idleness lag by about twice this. */
+const MAX_WAIT_MS = 500;
+
+/** One partition number of each source topic. */
+export class SourceInputs implements Inputs {
+  reads = 0;
+  private readonly context: FlowContext;
+  private readonly origin: InputCheckpoint;
+  private readonly bell: Bell;
+  private readonly partitions: readonly SourcePartition[];
+  private turn = 0;
+
+  constructor(context: FlowContext, partition: number, origin: InputCheckpoint, bell: Bell) {
+    this.context = context;
+    this.origin = origin;
+    this.bell = bell;
+    const { cluster, source, plan } = context;
+    const stopTime = origin.stopAt === '' || origin.stopAt === 'Latest' ? Infinity : Date.parse(origin.stopAt);
+    this.partitions = origin.inputs.map((position) => {
+      const { topic, offset } = position;
+      const feed = new Feed(cluster, {
+        topic,
+        partition,
+        offset,
+        maxWaitMs: MAX_WAIT_MS,
+        schemas: source.schemas,
+        sourceRecords: (record) => [record],
+        bell,
+      });
+      return new SourcePartition(feed, position, plan.time, stopTime, Date.now());
+    });
+  }
+
+  get backlog(): boolean {
+    return this.partitions.some((input) => input.backlog);
+  }
+
+  get problem(): WorkerProblem | undefined {
+    return this.partitions.find((input) => !input.stopped && input.feed.problem)?.feed.problem;
+  }
+
+  start(): void {
+    for (const input of this.partitions) if (!input.stopped) input.feed.start();
+  }
+
+  pump(stage: Stage, outputs: Outputs, now: number): boolean {
+    for (let tried = 0; tried < this.partitions.length; tried++) {
+      const input = this.partitions[this.turn++ % this.partitions.length]!;
+      const { feed } = input;
+      const { cursor, position } = feed;
+      if (cursor === undefined) continue;
+      input.waiting = !feed.empty && this.isTooFarAhead(input);
+      if (input.waiting) {
+        this.context.peers.notify(this.bell);
+        continue;
+      }
+      input.read(cursor, stage, outputs, now);
+      if (feed.position !== position) this.reads++;
+      return true;
+    }
+    return false;
+  }
+
+  progress(now: number): Progress[] {
+    return this.partitions.map((input) => input.progress(now));
+  }
+
+  checkpoint(): InputCheckpoint {
+    return { ...this.origin, inputs: this.partitions.map((input) => input.position) };
+  }
+
+  notes(): Pick<Note, 'watermark' | 'backlog'>[] {
+    return this.partitions.map(({ watermark, backlog }) => ({ watermark: finiteOrNull(watermark), backlog }));
+  }
+
+  report(): InputReport[] {
+    return this.partitions.map((input) => input.report());
+  }
+
+  close(): void {
+    for (const input of this.partitions) input.feed.close();
+  }
+
+  /** A partition whose task has said nothing yet may have any backlog at all. The one furthest behind never waits. */
+  private isTooFarAhead({ watermark }: SourcePartition): boolean {
+    const { plan, spec, topics, peers } = this.context;
+    const tolerated = watermark - plan.time.maxDrift;
+    if (plan.time.domain === 'Processing' || tolerated === -Infinity) return false;
+    return spec.source.topics.some((topic) => {
+      for (let partition = (topics.find(topic)?.partitions ?? 0) - 1; partition >= 0; partition--) {
+        const note = peers.get(topic, partition)?.note;
+        if (note === undefined || (note.backlog && (note.watermark ?? -Infinity) < tolerated)) return true;
+      }
+      return false;
+    });
+  }
+}

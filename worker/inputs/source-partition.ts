@@ -1,0 +1,103 @@
+import type { InputReport } from '../../api/worker-report.ts';
+import type { TimeSettings } from '../../engine/plan/plan.ts';
+import type { Stage } from '../../engine/stage.ts';
+import type { Progress } from '../../engine/time/watermarks.ts';
+import type { RecordCursor } from '../../kafka/record-cursor.ts';
+import type { Outputs } from '../outputs/outputs.ts';
+import type { InputPosition } from '../state/records.ts';
+import type { Feed } from './feed.ts';
+import { finiteOrNull } from './inputs.ts';
+
+/** A highly compressed fetch must not keep heartbeats waiting. */
+const RECORDS_PER_TURN = 20_000;
+
+/** One source partition: its watermark, its idleness and its stop. */
+export class SourcePartition {
+  readonly feed: Feed;
+  /** Infinity once it has reached its stop. */
+  watermark: number;
+  /** It has events, and is too far ahead of another partition to read them. */
+  waiting = false;
+  private readonly origin: InputPosition;
+  private readonly time: TimeSettings;
+  private readonly stopOffset: number;
+  private readonly stopTime: number;
+  private movedAt: number;
+  private lastEventAt: number;
+
+  constructor(feed: Feed, origin: InputPosition, time: TimeSettings, stopTime: number, now: number) {
+    this.feed = feed;
+    this.origin = origin;
+    this.time = time;
+    this.stopOffset = origin.stopOffset < 0 ? Infinity : origin.stopOffset;
+    this.stopTime = stopTime;
+    this.watermark = origin.offset >= this.stopOffset ? Infinity : origin.watermark;
+    this.movedAt = this.lastEventAt = now;
+  }
+
+  get stopped(): boolean {
+    return this.watermark === Infinity;
+  }
+
+  /** Records that give no time, such as filtered ones, do not break the silence: they cannot move the watermark. */
+  get idle(): boolean {
+    return this.time.domain === 'Event' && !this.waiting && this.feed.settled - this.lastEventAt >= this.time.idleAfter;
+  }
+
+  get backlog(): boolean {
+    return !this.stopped && !this.idle && this.feed.backlog;
+  }
+
+  get position(): InputPosition {
+    return { ...this.origin, offset: this.feed.position, watermark: this.watermark };
+  }
+
+  progress(now: number): Progress {
+    if (this.time.domain === 'Processing') this.raise(now, now);
+    return { watermark: this.watermark, movedAt: this.movedAt, idle: this.idle, settled: this.feed.settled };
+  }
+
+  read(cursor: RecordCursor, stage: Stage, outputs: Outputs, now: number): void {
+    const { feed, stopOffset, stopTime } = this;
+    let highest = -Infinity;
+    let left = RECORDS_PER_TURN;
+    let reachedStop = false;
+    let more: boolean;
+    while ((more = cursor.next())) {
+      if (cursor.offset >= stopOffset || (stopTime !== Infinity && (cursor.timestamp ?? 0) >= stopTime)) {
+        reachedStop = true;
+        break;
+      }
+      if (cursor.refusal === undefined) {
+        const eventTime = stage.pushRecord(cursor);
+        if (eventTime > highest) highest = eventTime;
+      } else {
+        outputs.refuse(cursor, cursor.refusal);
+      }
+      feed.position = cursor.offset + 1;
+      if (--left === 0 || outputs.full) break;
+    }
+    if (highest > -Infinity) {
+      this.lastEventAt = now;
+      this.raise(highest - this.time.maxOutOfOrder, now);
+    }
+    if (!more) feed.finish();
+    if (reachedStop || feed.position >= stopOffset || feed.settled >= stopTime) {
+      this.raise(Infinity, now);
+      feed.close();
+    }
+  }
+
+  report(): InputReport {
+    const { topic, partition, lag } = this.feed;
+    const state = this.stopped ? 'Stopped' : this.waiting ? 'Waiting' : this.idle ? 'Idle' : 'Active';
+    const watermark = finiteOrNull(this.watermark);
+    return { topic, partition, lag: this.stopped ? 0 : lag, watermark, watermarkSince: this.movedAt, state };
+  }
+
+  private raise(watermark: number, now: number): void {
+    if (watermark <= this.watermark) return;
+    this.watermark = watermark;
+    this.movedAt = now;
+  }
+}

@@ -1,0 +1,69 @@
+import { once } from 'node:events';
+import { createServer, type Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import type { Worker } from '../worker.ts';
+import { openWindows } from './windows.ts';
+
+interface Reply {
+  readonly status?: number;
+  readonly type?: string;
+  readonly body: string;
+}
+
+type Routes = Readonly<Record<string, (query: URLSearchParams) => Reply | Promise<Reply>>>;
+
+export interface Listening {
+  readonly port: number;
+  close(): void;
+}
+
+/** Probes, the report and metrics. None of them tells anything of the events. */
+export function serveStatus(
+  worker: Worker,
+  labels: Record<string, string>,
+  host: string,
+  port: number,
+): Promise<Listening> {
+  let scrape: Promise<() => Promise<string>> | undefined;
+  return listen(host, port, {
+    '/healthz': () => ({ body: 'ok\n' }),
+    '/readyz': () => (worker.ready ? { body: 'ok\n' } : { status: 503, body: 'not in its group yet\n' }),
+    '/status': () => json(worker.report),
+    '/metrics': async () => {
+      // A worker that nobody scrapes does not pay for the library and its timers.
+      scrape ??= import('./metrics.ts').then(({ metricsOf }) => metricsOf(worker, labels));
+      return { type: 'text/plain; version=0.0.4; charset=utf-8', body: await (await scrape)() };
+    },
+  });
+}
+
+/** Always on loopback: in a pod, only a port-forward that Kubernetes has authorised can reach it. */
+export function serveWindows(worker: Worker, port: number): Promise<Listening> {
+  return listen('127.0.0.1', port, { '/windows': (query) => json(openWindows(worker, query)) });
+}
+
+function json(value: unknown): Reply {
+  return { type: 'application/json', body: JSON.stringify(value) };
+}
+
+async function answer(routes: Routes, target: string): Promise<Reply> {
+  const url = URL.parse(target, 'http://worker');
+  const route = url !== null && Object.hasOwn(routes, url.pathname) ? routes[url.pathname] : undefined;
+  if (route === undefined) return { status: 404, body: `Try ${Object.keys(routes).join(', ')}\n` };
+  return route(url!.searchParams);
+}
+
+async function listen(host: string, port: number, routes: Routes): Promise<Listening> {
+  const server: Server = createServer((request, response) => {
+    void answer(routes, request.url ?? '/')
+      .catch((): Reply => ({ status: 500, body: 'failed\n' }))
+      .then(({ status = 200, type = 'text/plain', body }) =>
+        response.writeHead(status, { 'content-type': type }).end(body),
+      );
+  });
+  await once(server.listen(port, host), 'listening');
+  return {
+    port: (server.address() as AddressInfo).port,
+    close: () => server.close().closeAllConnections(),
+  };
+}

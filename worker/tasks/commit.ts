@@ -1,0 +1,54 @@
+import type { Stage, StageTime } from '../../engine/stage.ts';
+import type { Progress } from '../../engine/time/watermarks.ts';
+import type { TransactionalProducer } from '../../kafka/transactions.ts';
+import type { FlowContext, TaskPlace } from '../context.ts';
+import type { Downstream } from '../outputs/downstream.ts';
+import type { Outputs, Tally } from '../outputs/outputs.ts';
+import type { Ledger } from '../state/ledger.ts';
+import { CHECKPOINT_KEY, encodeCheckpoint, type InputCheckpoint } from '../state/records.ts';
+import type { LogMark } from './table-sync.ts';
+
+export interface TaskParts {
+  readonly producer: TransactionalProducer;
+  readonly stage: Stage;
+  readonly ledger: Ledger;
+  readonly outputs: Outputs;
+  /** Absent in the last stage. */
+  readonly downstream: Downstream | undefined;
+}
+
+/** Where a task stands at the moment of a commit. */
+export interface Standing {
+  readonly inputs: InputCheckpoint;
+  readonly time: StageTime;
+  /** To tell the next stage. */
+  readonly progress: Progress | undefined;
+  readonly idle: boolean;
+}
+
+/**
+ * The only commit point: one transaction with the task's results, packets and dead letters, its changed entries, and
+ * a checkpoint. Everything is gathered before the first await, so it is one consistent cut. After a failure the
+ * outcome is unknown, and the caller must drop the task's memory.
+ */
+export async function commit(
+  context: FlowContext,
+  place: TaskPlace,
+  { producer, stage, ledger, outputs, downstream }: TaskParts,
+  { inputs, time, progress, idle }: Standing,
+): Promise<{ mark: LogMark; tally: Tally }> {
+  const { installation, shape, names } = context;
+  const topic = names.stateTopic(place.stage);
+  stage.flush();
+  if (progress !== undefined) downstream?.tell(progress, outputs);
+  const { writes, tally } = outputs.take();
+  ledger.record(stage.drainChanges(), (key, value) => writes.add(topic, place.partition, key, value));
+  const { totals } = ledger;
+  const checkpoint = { ...inputs, ...time, ...totals, installation, shape, idle, stageProgress: stage.progress() };
+  writes.add(topic, place.partition, CHECKPOINT_KEY, encodeCheckpoint(checkpoint));
+
+  const committed = await producer.commit(writes);
+  downstream?.delivered(tally.packetBytes, (shuffle, partition) => writes.count(shuffle, partition) > 0, committed);
+  const checkpointOffset = committed.baseOffset(topic, place.partition) + writes.count(topic, place.partition) - 1;
+  return { mark: { ...totals, checkpointOffset }, tally };
+}

@@ -1,0 +1,46 @@
+import type { FlowContext, TaskPlace } from '../context.ts';
+import type { Inputs } from '../inputs/inputs.ts';
+import type { InputCheckpoint } from '../state/records.ts';
+import { backoff, pause } from '../waiting.ts';
+
+/** A rebalance refuses offsets for a moment. */
+const SEND_ATTEMPTS = 12;
+
+/** Tells the other tasks, and lag tools, where a task stands. */
+export class Poster {
+  private readonly context: FlowContext;
+  private readonly place: TaskPlace;
+  private readonly inputs: Inputs;
+
+  constructor(context: FlowContext, place: TaskPlace, inputs: Inputs) {
+    this.context = context;
+    this.place = place;
+    this.inputs = inputs;
+  }
+
+  post(committed: InputCheckpoint, done: boolean): void {
+    const { installation, peers } = this.context;
+    const { stage, partition } = this.place;
+    const notes = this.inputs.notes();
+    committed.inputs.forEach(({ topic, offset }, index) => {
+      const firstPartitions = stage + partition + index === 0 ? committed.firstPartitions : undefined;
+      peers.post({ topic, partition, offset, note: { ...notes[index]!, installation, done, firstPartitions } });
+    });
+  }
+
+  async postAndSend(committed: InputCheckpoint, done: boolean, signal: AbortSignal): Promise<void> {
+    this.post(committed, done);
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await this.context.peers.send();
+      } catch (error) {
+        if (attempt === SEND_ATTEMPTS || signal.aborted) throw error;
+        await pause(backoff(attempt, 25, 2000), signal);
+      }
+    }
+  }
+
+  withdraw(committed: InputCheckpoint): void {
+    for (const { topic } of committed.inputs) this.context.peers.withdraw(topic, this.place.partition);
+  }
+}

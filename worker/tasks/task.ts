@@ -1,0 +1,167 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Log } from '../../api/log.ts';
+import { STALL_REASONS, type TaskReport, type WorkerProblem } from '../../api/worker-report.ts';
+import type { StateEntry } from '../../engine/stage.ts';
+import { TransactionalProducer } from '../../kafka/transactions.ts';
+import type { FlowContext, TaskPlace } from '../context.ts';
+import { resolveInputs } from '../inputs/positions.ts';
+import { Downstream } from '../outputs/downstream.ts';
+import { Outputs } from '../outputs/outputs.ts';
+import { isFault, logFieldsOf, problemOf, Stall } from '../problems.ts';
+import type { LogCache } from '../state/log-cache.ts';
+import { backoff, pause, unlessAborted } from '../waiting.ts';
+import { restore } from './restore.ts';
+import { Tenure } from './tenure.ts';
+
+const NOTHING_YET = {
+  inputs: [],
+  watermark: null,
+  openWindows: 0,
+  counts: { records: 0, tombstones: 0, filtered: 0, duplicates: 0, results: 0, commits: 0, deadLetters: {} },
+  fieldsNeverSeen: [],
+} as const;
+
+/** A tenure that lasted this long wipes the slate of failures. */
+const HEALTHY_MS = 10_000;
+
+export interface TaskStart {
+  /** Resolves once it is safe to begin, with a standby's cache if there is one. */
+  readonly ready: Promise<LogCache | undefined>;
+  /** Resolves once the group has confirmed this worker's assignment afresh. */
+  confirm(): Promise<void>;
+}
+
+/** Keeps one task running on this worker: it takes the task over, and again after every failure. */
+export class Task {
+  readonly place: TaskPlace;
+  private readonly context: FlowContext;
+  private readonly log: Log;
+  private readonly stopping = new AbortController();
+  private readonly running: Promise<void>;
+  private warm: LogCache | undefined;
+  private tenure: Tenure | undefined;
+  private completed = false;
+  private problem: WorkerProblem | undefined;
+  private startedAt = Date.now();
+  private restoredEntries = 0;
+
+  constructor(context: FlowContext, place: TaskPlace, start: TaskStart) {
+    this.context = context;
+    this.place = place;
+    this.log = context.log.with({ task: `${place.stage}-${place.partition}` });
+    this.running = this.keepRunning(start);
+  }
+
+  get report(): TaskReport {
+    const running = this.tenure?.report;
+    const problem = this.problem ?? running?.problem;
+    const { startedAt, restoredEntries } = this;
+    return {
+      ...this.place,
+      ...NOTHING_YET,
+      ...running,
+      phase: this.phase(problem),
+      problem,
+      startedAt,
+      restoredEntries,
+    };
+  }
+
+  get entries(): Iterable<StateEntry> {
+    return this.tenure?.entries ?? [];
+  }
+
+  /** Commits what it has if it is running, and cancels a restore. */
+  stop(): Promise<void> {
+    this.stopping.abort();
+    return this.running;
+  }
+
+  private phase(problem: WorkerProblem | undefined): TaskReport['phase'] {
+    if (this.completed) return 'Completed';
+    if (problem !== undefined)
+      return STALL_REASONS.some((reason) => reason === problem.reason) ? 'Stalled' : 'Retrying';
+    return this.tenure === undefined ? 'Restoring' : 'Running';
+  }
+
+  private async keepRunning(start: TaskStart): Promise<void> {
+    const { signal } = this.stopping;
+    this.warm = await start.ready;
+    for (let failures = 0; !signal.aborted && !this.completed;) {
+      const startedAt = Date.now();
+      try {
+        // Two workers that both believed the task theirs would fence each other for ever.
+        if (failures > 0) await unlessAborted(start.confirm(), signal);
+        await this.serve(signal);
+      } catch (error) {
+        if (signal.aborted) return;
+        failures = this.problem === undefined && Date.now() - startedAt > HEALTHY_MS ? 1 : failures + 1;
+        this.noteFailure(error);
+        await pause(error instanceof Stall ? backoff(failures, 2000, 15_000) : backoff(failures, 250, 5000), signal);
+      }
+    }
+  }
+
+  private noteFailure(error: unknown): void {
+    const problem = problemOf(error);
+    if (problem.message !== this.problem?.message) {
+      if (error instanceof Stall) this.log.error('The task is stalled', logFieldsOf(error));
+      else this.log.warn('The task will be taken over afresh', logFieldsOf(error));
+    }
+    if (isFault(error, 'TopicMissing') || problem.reason === 'SchemaMismatch') this.context.reprovision();
+    this.problem = problem;
+  }
+
+  private async serve(signal: AbortSignal): Promise<void> {
+    const { cluster, names, transactionTimeout } = this.context;
+    signal.throwIfAborted();
+    const transactionalId = names.transactionalId(this.place.stage, this.place.partition);
+    const producer = await TransactionalProducer.fence(cluster, transactionalId, { timeoutMs: transactionTimeout });
+    let tenure: Tenure | undefined;
+    try {
+      tenure = await this.takeOver(producer, signal);
+      await tenure.begin(signal);
+      this.tenure = tenure;
+      this.problem = undefined;
+      this.completed = await tenure.run(signal);
+      this.log.info(this.completed ? 'The task is complete' : 'Committed and stopped the task');
+    } catch (error) {
+      // What looks like lost state may be a newer owner's doing.
+      if (error instanceof Stall) await producer.proveOwnership(names.group);
+      throw error;
+    } finally {
+      if (!this.completed) this.tenure = undefined;
+      tenure?.close();
+      producer.close();
+    }
+  }
+
+  private async takeOver(producer: TransactionalProducer, signal: AbortSignal): Promise<Tenure> {
+    const { context, place, log, warm } = this;
+    const { plan, topics, memory, source } = context;
+    this.warm = undefined;
+    this.restoredEntries = 0;
+    const startedAt = Date.now();
+    await topics.refresh();
+    const outputs = await Outputs.open(context, place, log);
+    const stage = plan.createStage(place.stage, { decoder: source, output: outputs, task: place.partition });
+    const breathe = async (entriesDone: number): Promise<void> => {
+      this.restoredEntries = entriesDone;
+      await nextTurn();
+      signal.throwIfAborted();
+      if (memory.isFull(Date.now())) throw memory.stall!;
+    };
+    const { ledger, checkpoint, entries, from } = await restore(context, place, { stage, warm, breathe, signal });
+    const inputs = await resolveInputs(context, place, checkpoint, signal);
+    const downstream = place.stage + 1 < plan.stages.length ? new Downstream(context, place) : undefined;
+    this.restoredEntries = entries;
+    this.startedAt = Date.now();
+    log.info('Took the task over', { entries, from, ms: this.startedAt - startedAt });
+    return new Tenure(context, place, {
+      parts: { producer, stage, ledger, outputs, downstream },
+      inputs,
+      checkpoint,
+      log,
+    });
+  }
+}

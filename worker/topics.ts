@@ -1,0 +1,63 @@
+import type { Cluster } from '../kafka/cluster.ts';
+import { KafkaFault } from '../kafka/faults.ts';
+
+export interface TopicFacts {
+  readonly id: string;
+  readonly partitions: number;
+}
+
+/** The last known ids and widths of a flow's topics. */
+export class TopicWatch {
+  private readonly cluster: Cluster;
+  private readonly names: readonly string[];
+  private readonly sources: readonly string[];
+  private readonly onSourcesChanged: () => void;
+  private facts: ReadonlyMap<string, TopicFacts> = new Map();
+  private sourcesSeen: string | undefined;
+  private refreshing: Promise<void> | undefined;
+
+  constructor(cluster: Cluster, sources: readonly string[], others: readonly string[], onSourcesChanged: () => void) {
+    this.cluster = cluster;
+    this.sources = sources;
+    this.names = [...sources, ...others];
+    this.onSourcesChanged = onSourcesChanged;
+  }
+
+  /** Tasks that start together share one request. */
+  refresh(): Promise<void> {
+    this.refreshing ??= this.fetch().finally(() => (this.refreshing = undefined));
+    return this.refreshing;
+  }
+
+  find(name: string): TopicFacts | undefined {
+    return this.facts.get(name);
+  }
+
+  get(name: string): TopicFacts {
+    const facts = this.facts.get(name);
+    if (facts !== undefined) return facts;
+    const fix = this.sources.includes(name)
+      ? 'Create it, or correct source.topics.'
+      : 'Create it as `mullion describe` shows.';
+    throw new KafkaFault('TopicMissing', `The topic ${name} does not exist. ${fix}`);
+  }
+
+  /** The first stage has a task for each partition number of the widest source topic. */
+  get sourceTasks(): number {
+    return Math.max(1, ...this.sources.map((name) => this.facts.get(name)?.partitions ?? 0));
+  }
+
+  private async fetch(): Promise<void> {
+    const fresh = await this.cluster.topics(this.names);
+    // A broker that is still catching up may report fewer partitions than there are, and they never shrink.
+    const kept = [...fresh].map(([name, facts]): [string, TopicFacts] => {
+      const known = this.facts.get(name);
+      return [name, known?.id === facts.id && known.partitions > facts.partitions ? known : facts];
+    });
+    this.facts = new Map(kept);
+    const seen = this.sources.map((name) => `${this.facts.get(name)?.id}:${this.facts.get(name)?.partitions}`).join();
+    const changed = this.sourcesSeen !== undefined && seen !== this.sourcesSeen;
+    this.sourcesSeen = seen;
+    if (changed) this.onSourcesChanged();
+  }
+}

@@ -1,0 +1,204 @@
+import { parseDuration } from '../api/duration.ts';
+import { type AggregationFlow, flowIdOf } from '../api/flow.ts';
+import type { Log } from '../api/log.ts';
+import type { SecretReader } from '../api/secrets.ts';
+import type { WindowStore } from '../api/store.ts';
+import type { WorkerProblem, WorkerReport } from '../api/worker-report.ts';
+import { compileFlow } from '../engine/plan/compile.ts';
+import { Cluster } from '../kafka/cluster.ts';
+import { fetchGroupOffsets, type GroupOffset } from '../kafka/group.ts';
+import { flowLayout } from '../kafka/layout.ts';
+import { openTableStore, storeLocation } from '../stores/open.ts';
+import type { FlowContext } from './context.ts';
+import { openSink, type SinkEncoder } from './formats/sink.ts';
+import { openSource } from './formats/source.ts';
+import { Membership, stageWidths } from './group/membership.ts';
+import { Peers, type Posting } from './group/peers.ts';
+import { heapLimit } from './heap.ts';
+import { inputTopics } from './inputs/positions.ts';
+import { MemoryGuard } from './memory.ts';
+import { flowIdInUse, logFieldsOf, problemOf } from './problems.ts';
+import { Provisioner } from './provisioner.ts';
+import type { Standby } from './tasks/standby.ts';
+import type { Task } from './tasks/task.ts';
+import { TopicWatch } from './topics.ts';
+import { Bell, pause, unlessAborted } from './waiting.ts';
+
+const TOPICS_INTERVAL_MS = 5000;
+const PEERS_INTERVAL_MS = 1000;
+/** While a partition waits for another, or the flow is about to complete. */
+const HURRIED_INTERVAL_MS = 40;
+const DEFAULT_SYNC_INTERVAL_MS = 5000;
+
+export interface WorkerOptions {
+  readonly flow: AggregationFlow;
+  readonly store: WindowStore | undefined;
+  readonly secrets: SecretReader;
+  readonly installation: string;
+  /** An operator provisions for it, and ends it when the flow is complete. */
+  readonly managed: boolean;
+  readonly sessionTimeout: number;
+  readonly transactionTimeout: number;
+  readonly log: Log;
+}
+
+/** One process's share of a flow. */
+export class Worker {
+  readonly context: FlowContext;
+  private readonly options: WorkerOptions;
+  private readonly provisioner: Provisioner | undefined;
+  private readonly bell = new Bell();
+  private membership: Membership | undefined;
+  private problem: WorkerProblem | undefined;
+  private completed = false;
+  private topicsDueAt = 0;
+
+  static async open(options: WorkerOptions): Promise<Worker> {
+    const { flow, store, secrets } = options;
+    const plan = compileFlow(flow.spec);
+    const [source, table] = await Promise.all([
+      openSource(flow.spec, plan.fields, secrets),
+      store && openTableStore(store.spec, secrets),
+    ]);
+    const settings = {
+      table,
+      syncInterval: store ? parseDuration(store.spec.syncInterval) : DEFAULT_SYNC_INTERVAL_MS,
+      keepClosed: store ? parseDuration(store.spec.keepClosed) : 0,
+      standbyReplicas: store?.spec.kafka?.standbyReplicas ?? 0,
+    };
+    return new Worker(options, { plan, source, store: settings });
+  }
+
+  private constructor(options: WorkerOptions, opened: Pick<FlowContext, 'plan' | 'source' | 'store'>) {
+    const { flow, store, secrets, installation, transactionTimeout, log } = options;
+    const { spec } = flow;
+    const { plan } = opened;
+    const cluster = new Cluster(spec.kafka, secrets);
+    const layout = flowLayout(flow, plan.stages, store?.spec);
+    const { names } = layout;
+    const deadLetterTopic = layout.topics.find(({ role }) => role === 'deadLetter')!.name;
+    const written = layout.topics.map(({ name }) => name);
+    const offsets = {
+      fetch: () => fetchGroupOffsets(cluster, names.group),
+      commit: async (offsets: readonly GroupOffset[]) => this.membership?.commitOffsets(offsets),
+    };
+    let sink: SinkEncoder | undefined;
+    this.options = options;
+    this.provisioner = options.managed
+      ? undefined
+      : new Provisioner({ cluster, layout, store: store?.spec, secrets, log });
+    this.context = {
+      ...opened,
+      spec,
+      names,
+      installation,
+      deadLetterTopic,
+      transactionTimeout,
+      cluster,
+      log,
+      shape: { ...plan.stateShape, storeRef: store ? storeLocation(store.spec) : 'kafka' },
+      commitInterval: parseDuration(spec.commitInterval),
+      topics: new TopicWatch(cluster, spec.source.topics, written, () => this.membership?.sourcesChanged()),
+      peers: new Peers(offsets, this.bell.ring),
+      memory: new MemoryGuard(heapLimit()),
+      openSink: async () => (sink ??= await openSink(spec, secrets)),
+      reprovision: () => this.provisioner?.mend(),
+    };
+  }
+
+  get ready(): boolean {
+    return this.membership?.joined === true;
+  }
+
+  get tasks(): Task[] {
+    return this.membership?.crew.tasks ?? [];
+  }
+
+  get standbys(): Standby[] {
+    return this.membership?.crew.standbys ?? [];
+  }
+
+  get report(): WorkerReport {
+    const { flow } = this.options;
+    return {
+      flowId: flowIdOf(flow),
+      stateVersion: flow.spec.stateVersion,
+      problem: this.problem ?? this.membership?.problem,
+      completed: this.completed,
+      flowTasks: stageWidths(this.context).reduce((sum, { tasks }) => sum + tasks, 0),
+      tasks: this.tasks.map((task) => task.report),
+    };
+  }
+
+  /** Works until the signal aborts or, unless managed, until the flow is complete. Then it commits and leaves. */
+  async run(signal: AbortSignal): Promise<void> {
+    const { cluster, store, log } = this.context;
+    signal.addEventListener('abort', this.bell.ring);
+    try {
+      await unlessAborted(this.provisioner?.provision() ?? Promise.resolve(), signal);
+      while (!signal.aborted && (this.options.managed || !this.completed)) {
+        await unlessAborted(this.keepInTouch(), signal);
+        await pause(HURRIED_INTERVAL_MS, signal);
+        if (!this.hurried) await this.bell.sleep(PEERS_INTERVAL_MS);
+      }
+    } catch (error) {
+      if (!signal.aborted) throw error;
+    } finally {
+      await this.leave();
+      await Promise.all([cluster.close(), store.table?.close()]);
+    }
+    log.info(this.completed ? 'The flow is complete' : 'Stopped');
+  }
+
+  private get hurried(): boolean {
+    return this.problem === undefined && !this.completed && this.context.peers.hurried;
+  }
+
+  private async leave(): Promise<void> {
+    await this.membership?.leave(() => this.context.peers.send().catch(() => undefined));
+    this.membership = undefined;
+  }
+
+  private async keepInTouch(): Promise<void> {
+    const { topics, peers, spec, log } = this.context;
+    try {
+      if (Date.now() >= this.topicsDueAt || this.problem !== undefined) {
+        await topics.refresh();
+        this.topicsDueAt = Date.now() + TOPICS_INTERVAL_MS;
+      }
+      // Offsets fail during a rebalance, and go with the next ones.
+      await peers.send().catch(() => undefined);
+      const postings = await peers.refresh();
+      await this.checkInstallation(postings);
+      for (const topic of spec.source.topics) topics.get(topic);
+      this.membership ??= new Membership(this.context, this.options.sessionTimeout);
+      this.completed ||= this.isComplete(postings);
+      this.problem = undefined;
+    } catch (error) {
+      const problem = problemOf(error);
+      if (problem.message !== this.problem?.message) log.error('The worker cannot go on for now', logFieldsOf(error));
+      this.problem = problem;
+    }
+  }
+
+  /** A worker of another installation stays out of the group, so that it cannot disturb the flow that is running. */
+  private async checkInstallation(postings: readonly Posting[]): Promise<void> {
+    const { installation, spec } = this.context;
+    const owners = postings.flatMap(({ note }) => note?.installation ?? []);
+    const stranger = owners.find((owner) => owner !== installation && owner !== spec.adoptFrom);
+    if (stranger === undefined) return;
+    await this.leave();
+    throw flowIdInUse(stranger);
+  }
+
+  private isComplete(postings: readonly Posting[]): boolean {
+    const done = new Set(
+      postings.filter(({ note }) => note?.done).map(({ topic, partition }) => `${partition} ${topic}`),
+    );
+    return stageWidths(this.context).every(({ tasks }, stage) =>
+      Array.from({ length: tasks }).every((_, partition) =>
+        inputTopics(this.context, { stage, partition }).every((topic) => done.has(`${partition} ${topic}`)),
+      ),
+    );
+  }
+}

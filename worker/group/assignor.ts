@@ -63,11 +63,12 @@ function dealStage(hands: readonly Hand[], ids: readonly TaskId[]): void {
     free.delete(id);
   };
   const owners = new Map(ids.map((id) => [id, hands.find((hand) => hand.had.tasks.includes(id))]));
+  const someoneJoined = hands.some((hand) => hand.had.epoch === 0);
   const lightestFirst = (): Hand[] => hands.toSorted((a, b) => a.tasks.length - b.tasks.length);
 
   for (const hand of lightestFirst()) {
     // A stage with fewer tasks than workers would otherwise keep them all where the first worker had them.
-    if (share === 0 && hand.tasks.length > lightestFirst()[0]!.tasks.length) continue;
+    if (share === 0 && someoneJoined && hand.tasks.length > lightestFirst()[0]!.tasks.length) continue;
     for (const id of ids) if (owners.get(id) === hand) give(hand, id);
   }
   for (const id of free) {

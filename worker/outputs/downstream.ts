@@ -9,7 +9,7 @@ const UNREAD_BYTES = 64 * 1024 * 1024;
 
 interface Delivery {
   readonly bytes: number;
-  /** Where the delivery starts in each partition that it reached. */
+  /** Where the delivery ends in each partition that it reached. */
   readonly offsets: readonly (readonly [partition: number, offset: number])[];
 }
 
@@ -71,7 +71,7 @@ export class Downstream {
     const partitions = Array.from({ length: this.context.spec.shufflePartitions }, (_, partition) => partition);
     const offsets = partitions
       .filter((partition) => reached(this.topic, partition))
-      .map((partition) => [partition, committed.baseOffset(this.topic, partition)] as const);
+      .map((partition) => [partition, committed.lastOffset(this.topic, partition)] as const);
     this.unread.push({ bytes, offsets });
     this.unreadBytes += bytes;
   }

@@ -49,6 +49,6 @@ export async function commit(
 
   const committed = await producer.commit(writes);
   downstream?.delivered(tally.packetBytes, (shuffle, partition) => writes.count(shuffle, partition) > 0, committed);
-  const checkpointOffset = committed.baseOffset(topic, place.partition) + writes.count(topic, place.partition) - 1;
+  const checkpointOffset = committed.lastOffset(topic, place.partition);
   return { mark: { ...totals, checkpointOffset }, tally };
 }

@@ -15,7 +15,7 @@ const stageLists = fc.array(fc.record({ tasks: fc.integer({ min: 1, max: 12 }), 
 const memberLists = fc.subarray(['a', 'b', 'c', 'd', 'e'], { minLength: 1 });
 
 describe('dealing tasks', () => {
-  it('gives every task one owner, evenly in each stage, and moves nothing when nobody came or went', () => {
+  it('gives every task one owner, evenly in each stage, and moves nothing when nobody came or went', async () => {
     const property = fc.property(
       stageLists,
       fc.array(memberLists, { minLength: 1, maxLength: 5 }),
@@ -39,7 +39,7 @@ describe('dealing tasks', () => {
         }
       },
     );
-    fc.assert(property, { seed: 1, numRuns: 300 });
+    await fc.assert(property, { seed: 1, numRuns: 300 });
   });
 
   it("moves only the newcomer's share, and only the leaver's tasks", () => {

@@ -56,7 +56,7 @@ describe('merging watermarks', () => {
     expect(merge.update([ended, ended]).watermark).toBe(Infinity);
   });
 
-  it('never passes an event that was written before the watermark arose, however late each input is read', () => {
+  it('never passes an event that was written before the watermark arose, however late each input is read', async () => {
     const moves = fc.array(fc.tuple(fc.constantFrom('write', 'read'), fc.nat(2)), { minLength: 50, maxLength: 300 });
     const property = fc.property(moves, (script) => {
       // Event time is the time of writing, so no event may ever be late.
@@ -76,6 +76,6 @@ describe('merging watermarks', () => {
         merge.update(inputs.map(({ progress }) => progress));
       });
     });
-    fc.assert(property, { seed: 1, numRuns: 500 });
+    await fc.assert(property, { seed: 1, numRuns: 500 });
   });
 });

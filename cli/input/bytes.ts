@@ -31,16 +31,17 @@ export interface Progress {
 
 /** A file, or standard input for `-`, as UTF-8 with no byte order mark. It keeps `progress` up to date. */
 export async function* readUtf8(path: string, encoding: string | undefined, progress: Progress): Chunks {
-  const [signature, stored] = await peek(readStored(path, progress), hasSignature);
-  const isGzip = signature[0] === 0x1f && signature[1] === 0x8b;
-  const [head, chunks] = isGzip ? await peek(gunzip(stored), hasSignature) : [signature, stored];
+  const stream = path === '-' ? process.stdin : await openFile(path, progress).catch(throwAsInputError);
   try {
+    const [signature, stored] = await peek(readStored(stream, progress), hasSignature);
+    const isGzip = signature[0] === 0x1f && signature[1] === 0x8b;
+    const [head, chunks] = isGzip ? await peek(gunzip(stored), hasSignature) : [signature, stored];
     const advice = NOT_TEXT.find(([start]) => head.toString('latin1', 0, SIGNATURE_BYTES) === start)?.[1];
     if (advice !== undefined) throw new InputError(`it ${advice}`);
     const decoder = decoderFor(evidentEncoding(head) ?? encoding ?? 'utf-8');
     yield* decoder.encoding === 'utf-8' ? withoutByteOrderMark(chunks, head) : transcode(chunks, decoder);
   } finally {
-    await chunks.return();
+    stream.destroy();
   }
 }
 
@@ -53,12 +54,8 @@ export async function peek(chunks: Chunks, isEnough: (head: Buffer) => boolean):
     head = Buffer.concat([head, next.value]);
   }
   async function* again(): Chunks {
-    try {
-      yield head;
-      yield* chunks;
-    } finally {
-      await chunks.return();
-    }
+    yield head;
+    yield* chunks;
   }
   return [head, again()];
 }
@@ -67,17 +64,20 @@ function hasSignature(head: Buffer): boolean {
   return head.length >= SIGNATURE_BYTES;
 }
 
-async function* readStored(path: string, progress: Progress): Chunks {
+async function* readStored(stream: Readable, progress: Progress): Chunks {
   try {
-    const stream = path === '-' ? process.stdin : await openFile(path, progress);
     for await (const chunk of stream as AsyncIterable<Buffer>) {
       progress.bytesRead += chunk.length;
       yield chunk;
     }
   } catch (error) {
-    const { errno = 0, message } = error as NodeJS.ErrnoException;
-    throw new InputError(getSystemErrorMap().get(errno)?.[1] ?? message);
+    throwAsInputError(error);
   }
+}
+
+function throwAsInputError(error: unknown): never {
+  const { errno = 0, message } = error as NodeJS.ErrnoException;
+  throw new InputError(getSystemErrorMap().get(errno)?.[1] ?? message);
 }
 
 async function openFile(path: string, progress: Progress): Promise<Readable> {

@@ -59,7 +59,7 @@ function readWith(delimiter: string, sample: readonly Line[], wanted: readonly s
   const top = rows.slice(0, MAX_TITLE_ROWS);
   const fullest = Math.min(width, Math.max(...top.map(filledCells)));
   const folded = new Set(wanted.map(fold));
-  const knownIn = (row: FilledRow): number => row.cells.filter((cell) => folded.has(fold(cell))).length;
+  const knownIn = (row: FilledRow): number => new Set(row.cells.map(fold).filter((cell) => folded.has(cell))).size;
   const candidates = top.filter((row) => filledCells(row) > fullest / 2);
   const known = Math.max(0, ...candidates.map(knownIn));
   const namesAll = candidates.find((row) => filledCells(row) >= fullest - 1 && row.cells.length >= width - 1);

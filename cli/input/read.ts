@@ -54,8 +54,8 @@ function parseDelimiter(text: string): string {
 export async function* readInput(options: InputOptions): AsyncGenerator<InputBatch, void> {
   const progress: Progress = { bytesRead: 0, totalBytes: null };
   const collector = new Collector(options.topic ?? options.path);
+  const utf8 = readUtf8(options.path, options.encoding, progress);
   try {
-    const utf8 = readUtf8(options.path, options.encoding, progress);
     const [head, chunks] = await peek(utf8, (start) => (options.text && start.includes('\n')) || canDetect(start));
     const splitter = splitterFor(head, collector, options);
     for await (const chunk of chunks) {
@@ -67,6 +67,8 @@ export async function* readInput(options: InputOptions): AsyncGenerator<InputBat
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     throw new InputError(`Cannot read ${options.path === '-' ? 'standard input' : options.path}: ${error.message}`);
+  } finally {
+    await utf8.return();
   }
 }
 

@@ -133,7 +133,8 @@ function drawLabel({ kind, left, right, y, panes }: Bar, hasManyKeys: boolean, o
   const box = boxes.find((one) => one.left >= AREA.left && one.right <= AREA.right && occupancy.isFree(one));
   if (box === undefined) return [];
   occupancy.take(box);
-  const style = kind === 'retraction' ? { 'text-decoration': 'line-through' } : { 'font-weight': 'bold' };
+  const style: Record<string, string> =
+    kind === 'retraction' ? { 'text-decoration': 'line-through' } : { 'font-weight': 'bold' };
   return [
     text(content, box.left + width / 2, box.bottom - 2, {
       'text-anchor': 'middle',

@@ -1,0 +1,156 @@
+import type { Reader } from 'protobufjs/minimal.js';
+import type { Header, InputRecord } from '../record.ts';
+import type { Columns, States } from '../state/columns.ts';
+import { checkVersion, createReader, endOfField } from '../state/wire.ts';
+import { readValue } from '../values/codec.ts';
+import type { Value } from '../values/value.ts';
+import * as tags from './tags.ts';
+
+/** A source record, in place in its packet. */
+class PacketRecord implements InputRecord {
+  readonly topic: string;
+  readonly partition: number;
+  readonly offset: number;
+  readonly timestamp: number | null;
+  readonly buffer: Buffer;
+  valueStart = 0;
+  valueEnd = 0;
+  keyBytes: Buffer | null = null;
+  readonly headerList: Header[] = [];
+
+  constructor(buffer: Buffer, { topic, partition, offset, timestamp }: PacketReader) {
+    this.buffer = buffer;
+    this.topic = topic;
+    this.partition = partition;
+    this.offset = offset;
+    this.timestamp = Number.isNaN(timestamp) ? null : timestamp;
+  }
+
+  key(): Buffer | null {
+    return this.keyBytes;
+  }
+
+  headers(): readonly Header[] {
+    return this.headerList;
+  }
+}
+
+/** Steps through a packet. Its fields are those of the current `PacketItem`, as packet.proto explains them. */
+export class PacketReader {
+  key = '';
+  time = NaN;
+  topic = '';
+  partition = 0;
+  offset = 0;
+  /** NaN if there is none. */
+  timestamp = NaN;
+  item = 0;
+  /** An item that brings a source has one of these two. */
+  record: InputRecord | undefined;
+  result: Value | undefined;
+  parent: Value | undefined;
+  event: Value | undefined;
+  count = 0;
+  end = NaN;
+  lastOffset = 0;
+  /** In the order of the reader's own columns. Each partial result overwrites them. */
+  readonly states: States;
+  private readonly packet: Buffer;
+  private readonly reader: Reader;
+  private readonly columns: Columns | undefined;
+  /** For each column of the packet, its index among the reader's. */
+  private readonly indexes: number[] = [];
+  private nextColumn = 0;
+
+  /** With no columns, states are skipped. */
+  constructor(packet: Buffer, columns?: Columns) {
+    this.packet = packet;
+    this.columns = columns;
+    this.states = columns?.blank() ?? [];
+    this.reader = createReader(packet);
+    checkVersion(this.reader.uint32() === tags.VERSION ? this.reader.uint32() : 0, 'A shuffle packet');
+  }
+
+  /** False at the end of the packet. */
+  next(): boolean {
+    const { reader } = this;
+    while (reader.pos < reader.len) {
+      const tag = reader.uint32();
+      if (tag === tags.ITEM) {
+        this.readItem();
+        return true;
+      }
+      if (tag === tags.COLUMN && this.columns !== undefined) this.indexes.push(this.columns.indexOf(reader.string()));
+      else reader.skipType(tag & 7);
+    }
+    return false;
+  }
+
+  private readItem(): void {
+    const { reader } = this;
+    this.item = this.count = this.nextColumn = 0;
+    this.timestamp = NaN;
+    this.record = this.result = this.parent = this.event = undefined;
+    for (const end = endOfField(reader); reader.pos < end;) {
+      const tag = reader.uint32();
+      if (tag === tags.STATE) this.readState();
+      else if (tag === tags.KEY) this.key = reader.string();
+      else if (tag === tags.TIME) this.time = reader.double();
+      else if (tag === tags.OFFSET) this.offset = reader.double();
+      else if (tag === tags.TIMESTAMP) this.timestamp = reader.double();
+      else if (tag === tags.COUNT) this.count = reader.uint32();
+      else if (tag === tags.END) this.end = reader.double();
+      else if (tag === tags.LAST_OFFSET) this.lastOffset = reader.double();
+      else if (tag === tags.SOURCE) this.readSource();
+      else if (tag === tags.EVENT) this.event = readValue(reader);
+      else if (tag === tags.ITEM_NUMBER) this.item = reader.double();
+      else if (tag === tags.PARENT) this.parent = readValue(reader);
+      else if (tag === tags.TOPIC) this.topic = reader.string();
+      else if (tag === tags.PARTITION) this.partition = reader.sint32();
+      else reader.skipType(tag & 7);
+    }
+  }
+
+  private readState(): void {
+    const { reader } = this;
+    const end = endOfField(reader);
+    const index = this.indexes[this.nextColumn++] ?? -1;
+    if (index >= 0) this.states[index] = this.columns!.aggregates[index]!.decode(reader, end);
+    reader.pos = end;
+  }
+
+  private readSource(): void {
+    const { reader } = this;
+    const record = new PacketRecord(this.packet, this);
+    for (const end = endOfField(reader); reader.pos < end;) {
+      const tag = reader.uint32();
+      if (tag === tags.SOURCE_VALUE) {
+        record.valueEnd = endOfField(reader);
+        record.valueStart = reader.pos;
+        reader.pos = record.valueEnd;
+      } else if (tag === tags.SOURCE_KEY) record.keyBytes = reader.bytes() as Buffer;
+      else if (tag === tags.SOURCE_HEADER) record.headerList.push(readHeader(reader));
+      else if (tag === tags.SOURCE_RESULT) this.result = readValue(reader);
+      else reader.skipType(tag & 7);
+    }
+    if (this.result === undefined) this.record = record;
+  }
+}
+
+function readHeader(reader: Reader): Header {
+  let name = '';
+  let value: Buffer | null = null;
+  for (const end = endOfField(reader); reader.pos < end;) {
+    const tag = reader.uint32();
+    if (tag === tags.HEADER_NAME) name = reader.string();
+    else if (tag === tags.HEADER_VALUE) value = reader.bytes() as Buffer;
+    else reader.skipType(tag & 7);
+  }
+  return { name, value };
+}
+
+export function packetRecords(packet: Buffer): InputRecord[] {
+  const records: InputRecord[] = [];
+  for (const item = new PacketReader(packet); item.next();) if (item.record !== undefined) records.push(item.record);
+  return records;
+}

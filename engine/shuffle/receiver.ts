@@ -1,0 +1,75 @@
+import type { RecordDecoder } from '../record.ts';
+import type { StageContext } from '../steps/context.ts';
+import { FlowEvent } from '../steps/event.ts';
+import { keyIdOfText, NULL_KEY } from '../steps/key.ts';
+import type { KeyedStep } from '../steps/keyed-step.ts';
+import { PacketReader } from './packet-reader.ts';
+import { PartialResult } from './partial.ts';
+
+/** Hands what is in packets to the step that they were shuffled for. */
+export class Receiver {
+  private readonly step: KeyedStep;
+  private readonly decoder: RecordDecoder;
+  private readonly context: StageContext;
+  private readonly event: FlowEvent;
+  private readonly partial = new PartialResult(NULL_KEY, []);
+  private sourceIsReadable = true;
+
+  constructor(step: KeyedStep, decoder: RecordDecoder, context: StageContext) {
+    this.step = step;
+    this.decoder = decoder;
+    this.context = context;
+    this.event = new FlowEvent(context.createOrigin());
+  }
+
+  push(packet: Buffer): void {
+    for (const item = new PacketReader(packet, this.step.plan.columns); item.next();) {
+      if (item.count > 0) this.takePartial(item);
+      else this.takeEvent(item);
+    }
+  }
+
+  private takePartial(item: PacketReader): void {
+    const { partial } = this;
+    partial.keyId = keyIdOfText(item.key);
+    partial.states = item.states;
+    partial.start = item.time;
+    partial.end = item.end;
+    partial.count = item.count;
+    partial.topic = item.topic;
+    partial.partition = item.partition;
+    partial.firstOffset = item.offset;
+    partial.lastOffset = item.lastOffset;
+    partial.timestamp = item.timestamp;
+    this.step.acceptPartial(partial);
+  }
+
+  private takeEvent(item: PacketReader): void {
+    const { event } = this;
+    if (item.record !== undefined || item.result !== undefined) this.enterSource(item);
+    if (!this.sourceIsReadable) return;
+    if (item.parent !== undefined) event.parent = item.parent;
+    event.event = item.event === undefined ? event.origin.value : item.event;
+    event.keyId = keyIdOfText(item.key);
+    event.eventTime = item.time;
+    event.topic = item.topic;
+    event.partition = item.partition;
+    event.offset = item.offset;
+    event.item = item.item;
+    this.step.accept(event);
+  }
+
+  /** The sender could decode the record, but the flow's format may have been edited since. */
+  private enterSource({ record, result }: PacketReader): void {
+    const { origin } = this.event;
+    origin.moveTo(record ?? null, result ?? null);
+    try {
+      if (record !== undefined) origin.value = this.decoder.value(record);
+      this.event.parent = origin.value;
+      this.sourceIsReadable = true;
+    } catch (error) {
+      this.context.deadLetters.refuse(error, origin);
+      this.sourceIsReadable = false;
+    }
+  }
+}

@@ -1,0 +1,30 @@
+import { bytesTag, doubleTag, varintTag } from '../state/wire.ts';
+
+// The fields of proto/mullion/v1/packet.proto.
+
+export const VERSION = varintTag(1);
+export const COLUMN = bytesTag(2);
+export const ITEM = bytesTag(3);
+
+export const KEY = bytesTag(1);
+export const TIME = doubleTag(2);
+export const TOPIC = bytesTag(3);
+export const PARTITION = varintTag(4);
+export const OFFSET = doubleTag(5);
+export const TIMESTAMP = doubleTag(6);
+export const ITEM_NUMBER = doubleTag(7);
+export const SOURCE = bytesTag(8);
+export const PARENT = bytesTag(9);
+export const EVENT = bytesTag(10);
+export const COUNT = varintTag(11);
+export const END = doubleTag(12);
+export const LAST_OFFSET = doubleTag(13);
+export const STATE = bytesTag(14);
+
+export const SOURCE_KEY = bytesTag(1);
+export const SOURCE_VALUE = bytesTag(2);
+export const SOURCE_HEADER = bytesTag(3);
+export const SOURCE_RESULT = bytesTag(4);
+
+export const HEADER_NAME = bytesTag(1);
+export const HEADER_VALUE = bytesTag(2);

@@ -1,0 +1,114 @@
+import type { Aggregate, Order } from '../aggregates/aggregate.ts';
+import type { Scope } from '../expressions/scope.ts';
+import { blame } from '../steps/dead-letters.ts';
+import { printJson } from '../values/json.ts';
+import { setField, type Value, type ValueMap } from '../values/value.ts';
+import { shortDigest } from './digest.ts';
+import { createReader } from './wire.ts';
+
+/** A state for each aggregate. It is undefined for one that was added after the window opened, whose result is null. */
+export type States = unknown[];
+/** What one event gives to each aggregate, or undefined where it is skipped. */
+export type Inputs = unknown[];
+
+/** A step's aggregates, worked as one. */
+export class Columns {
+  readonly names: readonly string[];
+  readonly aggregates: readonly Aggregate[];
+  /** Name and definition, so that bytes are never decoded by another aggregate than wrote them. */
+  readonly ids: readonly string[];
+  /** Whether any of them is stored in parts. */
+  readonly grows: boolean;
+  private readonly step: string;
+  private readonly indexes: ReadonlyMap<string, number>;
+
+  constructor(step: string, aggregates: ReadonlyMap<string, Aggregate>) {
+    this.step = step;
+    this.names = [...aggregates.keys()];
+    this.aggregates = [...aggregates.values()];
+    this.ids = [...aggregates].map(([name, { definition }]) => `${name}#${shortDigest(definition)}`);
+    this.indexes = new Map(this.ids.map((id, index) => [id, index]));
+    this.grows = this.aggregates.some((aggregate) => aggregate.parts !== undefined);
+  }
+
+  /** -1 for an aggregate that the flow no longer has. */
+  indexOf(id: string): number {
+    return this.indexes.get(id) ?? -1;
+  }
+
+  create(): States {
+    const { aggregates } = this;
+    const states = new Array<unknown>(aggregates.length);
+    for (let i = 0; i < aggregates.length; i++) states[i] = aggregates[i]!.create();
+    return states;
+  }
+
+  /** A row with nothing in it, for states or inputs. */
+  blank(): unknown[] {
+    return new Array<unknown>(this.aggregates.length).fill(undefined);
+  }
+
+  /** Throws a `Refusal` before any state has changed. */
+  read(scope: Scope, into: Inputs): void {
+    const { aggregates } = this;
+    let i = 0;
+    try {
+      for (; i < aggregates.length; i++) into[i] = aggregates[i]!.read(scope);
+    } catch (error) {
+      throw blame(error, this.step, `aggregates.${this.names[i]}`);
+    }
+  }
+
+  add(states: States, inputs: Inputs, order: Order): void {
+    const { aggregates } = this;
+    for (let i = 0; i < aggregates.length; i++) {
+      const input = inputs[i];
+      const state = states[i];
+      if (input !== undefined && state !== undefined) aggregates[i]!.add(state, input, order);
+    }
+  }
+
+  merge(into: States, from: States): void {
+    for (let i = 0; i < into.length; i++) this.mergeColumn(i, into, from);
+  }
+
+  /** A total that lacks some of its events would be wrong, so a missing state spreads. */
+  mergeColumn(index: number, into: States, from: States): void {
+    if (from[index] === undefined) into[index] = undefined;
+    else if (into[index] !== undefined) this.aggregates[index]!.merge(into[index], from[index]);
+  }
+
+  empty(states: States): void {
+    for (let i = 0; i < states.length; i++) if (states[i] !== undefined) states[i] = this.aggregates[i]!.create();
+  }
+
+  resultOf(index: number, state: unknown): Value {
+    return state === undefined ? null : this.aggregates[index]!.result(state);
+  }
+
+  result(states: States): ValueMap {
+    const result = {};
+    for (let i = 0; i < states.length; i++) setField(result, this.names[i]!, this.resultOf(i, states[i]));
+    return result;
+  }
+
+  /** The scalar aggregates, as JSON. */
+  summary(states: States): string {
+    const result = {};
+    for (const [i, { scalar }] of this.aggregates.entries()) {
+      if (scalar) setField(result, this.names[i]!, this.resultOf(i, states[i]));
+    }
+    return printJson(result);
+  }
+
+  /** Decodes one row of stored states, which starts at `from` in `encoded`. */
+  decode(ids: readonly string[], encoded: readonly Uint8Array[], from = 0): States {
+    const states = this.blank();
+    for (const [position, id] of ids.entries()) {
+      const index = this.indexOf(id);
+      const bytes = encoded[from + position]!;
+      if (index >= 0) states[index] = this.aggregates[index]!.decode(createReader(bytes), bytes.length);
+    }
+    return states;
+  }
+}

@@ -1,0 +1,128 @@
+import type { Reader, Writer } from 'protobufjs/minimal.js';
+import { readValue, writeValue } from '../values/codec.ts';
+import type { Value } from '../values/value.ts';
+import { bytesOf, bytesTag, checkVersion, createReader, createWriter, doubleTag } from './wire.ts';
+import { endOfField, FORMAT_VERSION, varintTag } from './wire.ts';
+
+export const Kind = { window: 0, part: 1, retraction: 2, events: 3, mark: 4 } as const;
+
+/** `Entry` in proto/mullion/v1/entry.proto, which explains the fields. */
+export interface StoredEntry {
+  kind: number;
+  step: string;
+  key: string;
+  start: number | null;
+  end: number | null;
+  windowId: number;
+  columns: string[];
+  /** Views of the bytes that were decoded. */
+  states: Uint8Array[];
+  summary: string | null;
+  unreported: number;
+  paneIndex: number;
+  waitingSince: number | null;
+  flags: number;
+  seen: number;
+  deadline: number | null;
+  times: number[];
+  text: string | null;
+  result: Value;
+}
+
+const VERSION = varintTag(1);
+const KIND = varintTag(2);
+const STEP = bytesTag(3);
+const KEY = bytesTag(4);
+const START = doubleTag(5);
+const END = doubleTag(6);
+const WINDOW_ID = doubleTag(7);
+const COLUMN = bytesTag(8);
+export const STATE = bytesTag(9);
+const SUMMARY = bytesTag(10);
+const UNREPORTED = doubleTag(11);
+const PANE_INDEX = doubleTag(12);
+const WAITING_SINCE = doubleTag(13);
+const FLAGS = varintTag(14);
+const SEEN = doubleTag(15);
+const DEADLINE = doubleTag(16);
+const TIMES = bytesTag(17);
+const TEXT = bytesTag(18);
+const RESULT = bytesTag(19);
+
+export function blankEntry(kind: number, step: string, key: string): StoredEntry {
+  return {
+    kind,
+    step,
+    key,
+    start: null,
+    end: null,
+    windowId: 0,
+    columns: [],
+    states: [],
+    summary: null,
+    unreported: 0,
+    paneIndex: 0,
+    waitingSince: null,
+    flags: 0,
+    seen: 0,
+    deadline: null,
+    times: [],
+    text: null,
+    result: null,
+  };
+}
+
+/** `writeStates` may write `STATE` fields in place, which saves a buffer for each. */
+export function encodeEntry(entry: StoredEntry, writeStates?: (writer: Writer) => void): Buffer {
+  const writer = createWriter().uint32(VERSION).uint32(FORMAT_VERSION);
+  if (entry.kind !== Kind.window) writer.uint32(KIND).uint32(entry.kind);
+  writer.uint32(STEP).string(entry.step).uint32(KEY).string(entry.key);
+  if (entry.start !== null) writer.uint32(START).double(entry.start);
+  if (entry.end !== null) writer.uint32(END).double(entry.end);
+  if (entry.windowId !== 0) writer.uint32(WINDOW_ID).double(entry.windowId);
+  for (const column of entry.columns) writer.uint32(COLUMN).string(column);
+  for (const state of entry.states) writer.uint32(STATE).bytes(state);
+  writeStates?.(writer);
+  if (entry.summary !== null) writer.uint32(SUMMARY).string(entry.summary);
+  if (entry.unreported !== 0) writer.uint32(UNREPORTED).double(entry.unreported);
+  if (entry.paneIndex !== 0) writer.uint32(PANE_INDEX).double(entry.paneIndex);
+  if (entry.waitingSince !== null) writer.uint32(WAITING_SINCE).double(entry.waitingSince);
+  if (entry.flags !== 0) writer.uint32(FLAGS).uint32(entry.flags);
+  if (entry.seen !== 0) writer.uint32(SEEN).double(entry.seen);
+  if (entry.deadline !== null) writer.uint32(DEADLINE).double(entry.deadline);
+  if (entry.times.length > 0) writer.uint32(TIMES).doubles(entry.times);
+  if (entry.text !== null) writer.uint32(TEXT).string(entry.text);
+  if (entry.result !== null) writeValue(writer.uint32(RESULT), entry.result);
+  return bytesOf(writer);
+}
+
+export function decodeEntry(bytes: Uint8Array): StoredEntry {
+  const reader = createReader(bytes);
+  checkVersion(reader.uint32() === VERSION ? reader.uint32() : 0, 'A state entry');
+  const entry = blankEntry(Kind.window, '', '');
+  while (reader.pos < reader.len) readField(reader, entry);
+  return entry;
+}
+
+function readField(reader: Reader, entry: StoredEntry): void {
+  const tag = reader.uint32();
+  if (tag === KIND) entry.kind = reader.uint32();
+  else if (tag === STEP) entry.step = reader.string();
+  else if (tag === KEY) entry.key = reader.string();
+  else if (tag === START) entry.start = reader.double();
+  else if (tag === END) entry.end = reader.double();
+  else if (tag === WINDOW_ID) entry.windowId = reader.double();
+  else if (tag === COLUMN) entry.columns.push(reader.string());
+  else if (tag === STATE) entry.states.push(reader.bytes());
+  else if (tag === SUMMARY) entry.summary = reader.string();
+  else if (tag === UNREPORTED) entry.unreported = reader.double();
+  else if (tag === PANE_INDEX) entry.paneIndex = reader.double();
+  else if (tag === WAITING_SINCE) entry.waitingSince = reader.double();
+  else if (tag === FLAGS) entry.flags = reader.uint32();
+  else if (tag === SEEN) entry.seen = reader.double();
+  else if (tag === DEADLINE) entry.deadline = reader.double();
+  else if (tag === TIMES) for (const end = endOfField(reader); reader.pos < end;) entry.times.push(reader.double());
+  else if (tag === TEXT) entry.text = reader.string();
+  else if (tag === RESULT) entry.result = readValue(reader);
+  else reader.skipType(tag & 7);
+}

@@ -1,0 +1,67 @@
+import type { Reader } from 'protobufjs/minimal.js';
+import { bytesOf, bytesTag, checkVersion, createReader, createWriter, doubleTag } from './wire.ts';
+import { endOfField, FORMAT_VERSION, varintTag } from './wire.ts';
+
+/** `Progress` in proto/mullion/v1/entry.proto. */
+export interface Progress {
+  outputWatermark: number;
+  steps: StepProgress[];
+}
+
+export interface StepProgress {
+  name: string;
+  watermark: number;
+  clock: number;
+  finiteWatermark: number;
+  panes: number;
+}
+
+const VERSION = varintTag(1);
+const OUTPUT_WATERMARK = doubleTag(2);
+const STEP = bytesTag(3);
+
+const NAME = bytesTag(1);
+const WATERMARK = doubleTag(2);
+const CLOCK = doubleTag(3);
+const FINITE_WATERMARK = doubleTag(4);
+const PANES = doubleTag(5);
+
+export function encodeProgress({ outputWatermark, steps }: Progress): Buffer {
+  const writer = createWriter().uint32(VERSION).uint32(FORMAT_VERSION);
+  writer.uint32(OUTPUT_WATERMARK).double(outputWatermark);
+  for (const step of steps) {
+    writer.uint32(STEP).fork().uint32(NAME).string(step.name);
+    writer.uint32(WATERMARK).double(step.watermark).uint32(CLOCK).double(step.clock);
+    writer.uint32(FINITE_WATERMARK).double(step.finiteWatermark).uint32(PANES).double(step.panes).ldelim();
+  }
+  return bytesOf(writer);
+}
+
+/** No bytes stand for a stage that has not started. */
+export function decodeProgress(bytes: Buffer): Progress {
+  const progress: Progress = { outputWatermark: -Infinity, steps: [] };
+  if (bytes.length === 0) return progress;
+  const reader = createReader(bytes);
+  checkVersion(reader.uint32() === VERSION ? reader.uint32() : 0, "A checkpoint's progress");
+  while (reader.pos < reader.len) {
+    const tag = reader.uint32();
+    if (tag === OUTPUT_WATERMARK) progress.outputWatermark = reader.double();
+    else if (tag === STEP) progress.steps.push(readStep(reader));
+    else reader.skipType(tag & 7);
+  }
+  return progress;
+}
+
+function readStep(reader: Reader): StepProgress {
+  const step = { name: '', watermark: 0, clock: 0, finiteWatermark: 0, panes: 0 };
+  for (const end = endOfField(reader); reader.pos < end;) {
+    const tag = reader.uint32();
+    if (tag === NAME) step.name = reader.string();
+    else if (tag === WATERMARK) step.watermark = reader.double();
+    else if (tag === CLOCK) step.clock = reader.double();
+    else if (tag === FINITE_WATERMARK) step.finiteWatermark = reader.double();
+    else if (tag === PANES) step.panes = reader.double();
+    else reader.skipType(tag & 7);
+  }
+  return step;
+}

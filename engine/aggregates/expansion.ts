@@ -9,10 +9,10 @@ export class Expansion {
 
   add(addend: number): void {
     const terms = this.#terms;
-    let carry = addend;
+    let carry = addend + 0; // Without the sum, V8 boxes `carry` on each turn of the loop.
     let kept = 0;
     for (let at = 0; at < this.#size; at++) {
-      const term = terms[at] ?? 0;
+      const term = terms[at] as number;
       const sum = carry + term;
       const virtual = sum - carry;
       const error = carry - (sum - virtual) + (term - virtual);

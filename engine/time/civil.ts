@@ -4,14 +4,17 @@ const ZONE = /^(?:Z|(?:UTC?|GMT)?(?:([+\-−])(\d\d?):?(\d\d)?)?)$/i;
 
 /** Midnight UTC of a date, or NaN if there is no such date. */
 export function dateMillis(year: number, month: number, day: number): number {
-  const isLeap = year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0);
-  const days = month === 2 && isLeap ? 29 : (DAYS_IN_MONTH[month - 1] ?? 0);
+  const days = month === 2 && isLeapYear(year) ? 29 : (DAYS_IN_MONTH[month - 1] ?? 0);
   if (!(day >= 1 && day <= days && year >= 1)) return NaN;
   // Years that start in March have their leap day last.
   const years = month > 2 ? year : year - 1;
   const months = month > 2 ? month - 3 : month + 9;
   const leapDays = (years >> 2) - ((years / 100) | 0) + ((years / 400) | 0);
   return (years * 365 + leapDays + (((153 * months + 2) / 5) | 0) + day - 719_469) * DAY;
+}
+
+function isLeapYear(year: number): boolean {
+  return year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0);
 }
 
 /** Milliseconds since midnight, or NaN. A leap second stays in its minute, and 24:00 ends the day. */

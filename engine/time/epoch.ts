@@ -30,14 +30,26 @@ export function bigintToMillis(count: bigint, unit: EpochUnit): number {
   return floorDivide(count * NANOS_IN[unit], NANOS_IN.Millis);
 }
 
+/** The value of 1 to 15 digits, or -1 for any other text. It is several times quicker than the general way. */
+export function shortInteger(text: string): number {
+  if (text.length === 0 || text.length > 15) return -1;
+  let count = 0;
+  for (let at = 0; at < text.length; at++) {
+    const digit = text.charCodeAt(at) - 48;
+    if (digit < 0 || digit > 9) return -1;
+    count = count * 10 + digit;
+  }
+  return count;
+}
+
 export function isNumberText(text: string): boolean {
   return PLAIN_NUMBER.test(text) || SCIENTIFIC.test(text);
 }
 
 /** Whether a number such as 1.70407E+12, as a spreadsheet shows it, has lost digits that a time in `unit` needs. */
 export function hasLostDigits(text: string, unit: EpochUnit): boolean {
-  const [, fraction = '', exponent] = SCIENTIFIC.exec(text) ?? [];
-  return exponent !== undefined && 10 ** (Number(exponent) - fraction.length) * Number(NANOS_IN[unit]) > 1e9;
+  const match = SCIENTIFIC.exec(text);
+  return match !== null && 10 ** (Number(match[2]) - (match[1]?.length ?? 0)) * Number(NANOS_IN[unit]) > 1e9;
 }
 
 /** Exact, however many digits the text has. It must pass `isNumberText`. */

@@ -1,8 +1,8 @@
 import { Refusal } from '../refusal.ts';
 import { quote } from '../values/json.ts';
 import { Decimal, describeKind, Timestamp, type Value } from '../values/value.ts';
-import { bigintToMillis, hasLostDigits, isNumberText, numberToMillis, plausibleUnit, textToMillis } from './epoch.ts';
-import type { EpochUnit } from './epoch.ts';
+import { bigintToMillis, hasLostDigits, isNumberText, numberToMillis, plausibleUnit } from './epoch.ts';
+import { shortInteger, textToMillis, type EpochUnit } from './epoch.ts';
 import { parseIsoTime } from './iso.ts';
 import { compilePattern } from './pattern.ts';
 import { TimeZone } from './zone.ts';
@@ -69,8 +69,8 @@ function textReader(format: TimeFormat, zone: TimeZone | undefined): (text: stri
   const readsDates = format === 'Auto' || format === 'Rfc3339';
   return (text) => {
     // The usual date is told from a number by one character.
-    const digits = text.charAt(4) === '-' ? '' : text.trim();
-    if (isNumberText(digits)) return readNumberText(digits, unitOf(digits, format));
+    const number = text.charAt(4) === '-' ? NaN : readNumberText(text, format);
+    if (!Number.isNaN(number)) return number;
     const time = parseIsoTime(text, zone);
     if (Number.isNaN(time) && readsDates) throw badTime(`the time ${quote(text)} ${whyNotIso(text)}`);
     if (readsDates) return time;
@@ -78,7 +78,13 @@ function textReader(format: TimeFormat, zone: TimeZone | undefined): (text: stri
   };
 }
 
-function readNumberText(text: string, unit: EpochUnit): number {
+/** NaN if the text is not a number. */
+function readNumberText(padded: string, format: TimeFormat): number {
+  const count = shortInteger(padded);
+  if (count >= 0) return numberToMillis(count, unitOf(count, format));
+  const text = padded.trim();
+  if (!isNumberText(text)) return NaN;
+  const unit = unitOf(text, format);
   if (!hasLostDigits(text, unit)) return textToMillis(text, unit);
   throw badTime(`the time ${text} has been rounded, as a spreadsheet does it: export it with all of its digits`);
 }

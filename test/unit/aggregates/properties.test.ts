@@ -61,9 +61,9 @@ const row = fc.record({
   turn: fc.nat(),
 });
 
-test.each(EVERY_AGGREGATE)('%s gives one result however it is split, ordered, stored and merged', (source) => {
+test.each(EVERY_AGGREGATE)('%s gives one result however it is split, ordered, stored and merged', async (source) => {
   const aggregate = compile(source);
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(row, { maxLength: 30, size: 'max' }), (rows) => {
       const shuffled = rows.toSorted((a, b) => a.turn - b.turn);
       const merged = aggregate.create();
@@ -81,9 +81,9 @@ test.each(EVERY_AGGREGATE)('%s gives one result however it is split, ordered, st
   );
 });
 
-test.each(EVERY_AGGREGATE)('%s shares nothing with a state that was merged into it', (source) => {
+test.each(EVERY_AGGREGATE)('%s shares nothing with a state that was merged into it', async (source) => {
   const aggregate = compile(source);
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(row), fc.array(row), (some, more) => {
       const [partial, left, right] = [stateOf(aggregate, some), aggregate.create(), aggregate.create()];
       const before = printJson(aggregate.result(partial));
@@ -98,7 +98,7 @@ test.each(EVERY_AGGREGATE)('%s shares nothing with a state that was merged into 
   );
 });
 
-test.each(EVERY_AGGREGATE)('%s gives the same result from inputs that were stored', (source) => {
+test.each(EVERY_AGGREGATE)('%s gives the same result from inputs that were stored', async (source) => {
   const aggregate = compile(source);
   const storing = {
     ...aggregate,
@@ -107,7 +107,7 @@ test.each(EVERY_AGGREGATE)('%s gives the same result from inputs that were store
       aggregate.add(state, aggregate.decodeInput(protobuf.Reader.create(bytes), bytes.length), order);
     },
   };
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(row), (rows) => {
       expect(printJson(aggregate.result(stateOf(storing, rows)))).toBe(printJson(resultOf(source, rows)));
     }),
@@ -119,13 +119,13 @@ const Wide = Decimal.clone({ precision: 1500 });
 /** A double's own value, not the shortest digits that name it. */
 const exactly = (double) => new Wide(double.toString(2).replace(/^-?/, '$&0b'));
 
-test('a sum of doubles is the exact sum, rounded once', () => {
+test('a sum of doubles is the exact sum, rounded once', async () => {
   const doubles = fc.oneof(
     finite,
     cents.map((n) => n / 100),
     fc.integer({ min: -60, max: 60 }).map((n) => 2 ** n),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(doubles), (values) => {
       const exact = values.reduce((sum, value) => sum.plus(exactly(value)), new Wide(0));
       expect(Number(over('sum(event.x)', values))).toBe(exact.toNumber() + 0);
@@ -134,8 +134,8 @@ test('a sum of doubles is the exact sum, rounded once', () => {
   );
 });
 
-test('the scalar aggregates agree with a naive model', () => {
-  fc.assert(
+test('the scalar aggregates agree with a naive model', async () => {
+  await fc.assert(
     fc.property(
       fc.array(
         cents.map((n) => n / 100),
@@ -159,8 +159,8 @@ test('the scalar aggregates agree with a naive model', () => {
   );
 });
 
-test('the ranking aggregates agree with a stable sort', () => {
-  fc.assert(
+test('the ranking aggregates agree with a stable sort', async () => {
+  await fc.assert(
     fc.property(fc.array(fc.tuple(fc.nat(5), fc.nat(5)), { minLength: 1, maxLength: 40, size: 'max' }), (pairs) => {
       const rows = pairs.map(([by, time], x) => ({ x, by, place: { time } }));
       const sorted = (compare) => rows.toSorted(compare).map(({ x }) => x);

@@ -40,12 +40,12 @@ const GROWING = [
 describe.each(GROWING)('the parts of %s', (source) => {
   const aggregate = compile(source);
 
-  test('restore to the same result after any run of saves and restarts', () => {
+  test('restore to the same result after any run of saves and restarts', async () => {
     const batch = fc.record({
       rows: fc.array(fc.tuple(fc.nat(60), fc.nat(2))),
       restart: fc.option(fc.boolean(), { freq: 2 }),
     });
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(batch), (batches) => {
         const [saved, all] = [new Saved(), []];
         let state = aggregate.create();

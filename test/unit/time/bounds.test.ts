@@ -85,11 +85,11 @@ const CHANGES = [
   ['Africa/Monrovia', '1972-01-07T00:44:30Z'],
 ];
 
-test.each(CHANGES)('windows tile time with no gap or overlap in %s around %s', (zone, text) => {
+test.each(CHANGES)('windows tile time with no gap or overlap in %s around %s', async (zone, text) => {
   const change = Date.parse(text);
   expect(new TimeZone(zone).offsetAt(change)).not.toBe(new TimeZone(zone).offsetAt(change - 1));
   const sizes = fc.constantFrom(7, 15, 45, 60, 90, 240, 1440, 2880).map((size) => size * MINUTE);
-  fc.assert(
+  await fc.assert(
     fc.property(sizes, fc.integer({ min: -48, max: 48 }), (size, halfHours) => {
       const [walking, probing] = [0, 1].map(() => tumblingBounds(size, halfHours * 30 * MINUTE, zone));
       const windows = [walking(change - 2 * DAY)];

@@ -48,10 +48,10 @@ describe('Auto', () => {
     for (const value of values) expect(read(value), String(value)).toBe(expected);
   });
 
-  test('agrees with Date over every year', () => {
+  test('agrees with Date over every year', async () => {
     const reader = compileTimeReader({});
     const dates = fc.date({ min: new Date('0001-01-01'), max: new Date('9999-12-31'), noInvalidDate: true });
-    fc.assert(
+    await fc.assert(
       fc.property(dates, (date) => {
         expect(reader(date.toISOString())).toBe(date.getTime());
         expect(reader(date.toISOString().replace('Z', ' +0000'))).toBe(date.getTime());

@@ -1,7 +1,17 @@
 import type { Static } from '@sinclair/typebox';
-import { list, map, object, objectName, opaque, optional, quantity, textMap } from './fields.ts';
+import { list, map, object, objectName, opaque, optional, quantity, text, textMap } from './fields.ts';
+
+const notOurs = {
+  rules: [
+    {
+      rule: "self.all(k, !k.startsWith('mullion.dev/') && k != 'app.kubernetes.io/name' && k != 'app.kubernetes.io/managed-by')",
+      message: 'The operator sets app.kubernetes.io/name, app.kubernetes.io/managed-by and the keys under mullion.dev/. Use other keys.',
+    },
+  ],
+};
 
 export const WorkerSpec = object("The workers' pods.", {
+  image: optional(text("Pins the workers' image. Only where the operator was installed to allow it.", { maxLength: 512, pattern: '^\\S+$', expects: 'an image reference' })),
   resources: optional(
     object("The worker container's resources.", {
       requests: optional(map('What is reserved.', quantity('An amount.'))),
@@ -13,7 +23,7 @@ export const WorkerSpec = object("The workers' pods.", {
   tolerations: optional(list('As in a Pod.', opaque('A toleration.'))),
   topologySpreadConstraints: optional(list('As in a Pod.', opaque('A constraint.'))),
   priorityClassName: optional(objectName('As in a Pod.')),
-  podLabels: optional(textMap('More labels for the pods.')),
-  podAnnotations: optional(textMap('More annotations for the pods.')),
+  podLabels: optional(textMap('More labels for the pods.', notOurs)),
+  podAnnotations: optional(textMap('More annotations for the pods.', notOurs)),
 });
 export type WorkerSpec = Static<typeof WorkerSpec>;

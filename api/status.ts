@@ -1,5 +1,5 @@
 import type { Static } from '@sinclair/typebox';
-import { choice, integer, list, object, optional, text } from './fields.ts';
+import { choice, flag, integer, list, object, optional, text } from './fields.ts';
 
 const generation = { format: 'int64', minimum: -1, maximum: Number.MAX_SAFE_INTEGER };
 
@@ -28,6 +28,24 @@ const common = {
 /** Without it, kstatus takes a new object for a finished one. */
 const unseen = { default: { observedGeneration: -1 } };
 
+export const StateRecord = object('One state version of the flow.', {
+  version: integer('Its `stateVersion`.'),
+  phase: choice('Whether workers run on it, it is kept for a return, or it is being deleted.', ['Active', 'Retained', 'Deleting']),
+  owned: flag('This installation made its topics or has run on them, so `deletionPolicy: Delete` may remove them.'),
+  completed: optional(flag('Every task has reached `source.stopAt`.')),
+  disputed: optional(flag("The workers found that another spec wrote the state, so the next edit is theirs to judge.")),
+  topics: list(
+    'Its internal topics. A state topic that is lost is never made again.',
+    object('A topic.', {
+      name: text('Its name.'),
+      id: text("Kafka's id for it."),
+      stateOfStage: optional(integer('The stage whose state log it is.')),
+    }),
+  ),
+  accepted: text('The last spec that was accepted for it, as JSON. Workers run this while an edit is refused.', { maxLength: 1_048_576 }),
+});
+export type StateRecord = Static<typeof StateRecord>;
+
 export const FlowStatus = object(
   'What the operator last saw.',
   {
@@ -35,12 +53,31 @@ export const FlowStatus = object(
     replicas: optional(integer('How many worker pods there are.')),
     readyReplicas: optional(integer('How many of them are ready.')),
     selector: optional(text("Selects the workers' pods, for an autoscaler.", { maxLength: 1024 })),
+    installation: optional(text("This installation's id, for `adoptFrom` in another.")),
+    stateVersion: optional(integer('The state version that the workers run on.')),
+    warnings: optional(list('What works, but probably not as it was meant to.', text('A warning.', { maxLength: 1024 }))),
+    states: optional(list("The operator's record of what it has provisioned.", StateRecord)),
   },
   unseen,
 );
 export type FlowStatus = Static<typeof FlowStatus>;
 
-export const StoreStatus = object('What the operator last saw.', common, unseen);
+export const StoreStatus = object(
+  'What the operator last saw.',
+  {
+    ...common,
+    backend: optional(text('The kind of store.')),
+    flows: optional(integer('How many flows use it.')),
+    schemaVersion: optional(integer("The version of the tables' schema.")),
+    created: optional(
+      object('What the operator made, which is all that `deletionPolicy: Delete` may drop.', {
+        objects: list('The objects.', text('An object.', { maxLength: 1024 })),
+        place: text('A digest of where they are.'),
+      }),
+    ),
+  },
+  unseen,
+);
 export type StoreStatus = Static<typeof StoreStatus>;
 
 /** A column of `kubectl get`. One with a `priority` shows only with `-o wide`. */
@@ -65,9 +102,16 @@ export const FLOW_COLUMNS: readonly PrinterColumn[] = [
   ...readyColumns,
   conditionColumn('Producing', 'Producing', 'status'),
   { name: 'Workers', type: 'integer', jsonPath: '.status.readyReplicas' },
+  { ...conditionColumn('Output', 'Producing', 'reason'), priority: 1 },
+  { name: 'State', type: 'integer', jsonPath: '.status.stateVersion', priority: 1 },
   { name: 'Sink', type: 'string', jsonPath: '.spec.sink.topic', priority: 1 },
   { name: 'Store', type: 'string', jsonPath: '.spec.storeRef.name', priority: 1 },
   ...lastColumns,
 ];
 
-export const STORE_COLUMNS: readonly PrinterColumn[] = [...readyColumns, ...lastColumns];
+export const STORE_COLUMNS: readonly PrinterColumn[] = [
+  ...readyColumns,
+  { name: 'Backend', type: 'string', jsonPath: '.status.backend' },
+  { name: 'Flows', type: 'integer', jsonPath: '.status.flows' },
+  ...lastColumns,
+];

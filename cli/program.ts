@@ -16,7 +16,7 @@ function loadCommands(): Promise<CommandModule[]> {
 
     // describe
 
-    // operator
+    import('./commands/operator.ts'),
 
     // adapter
   ]);

@@ -25,7 +25,7 @@ export class WorkQueue {
   }
 
   get depth(): number {
-    return this.#due.size + this.#running.size;
+    return this.#open ? new Set([...this.#due, ...this.#running.keys()]).size : 0;
   }
 
   add(key: string): void {

@@ -1,0 +1,104 @@
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import { parseDuration } from '../../api/duration.ts';
+import { Log } from '../../api/log.ts';
+import { EXIT_FAILED, requireNode } from '../failure.ts';
+
+const LONGEST_MS = 24 * 3_600_000;
+
+interface Flags {
+  readonly workerImage: string;
+  readonly workerImagePullPolicy?: string;
+  readonly workerImagePullSecret?: string[];
+  readonly allowWorkerImage?: boolean;
+  readonly namespace?: string[];
+  readonly leaseNamespace?: string;
+  readonly leaseName: string;
+  readonly leaseDuration: number;
+  readonly installation?: string;
+  readonly host: string;
+  readonly port: number;
+  readonly resync: number;
+  readonly poll: number;
+  readonly watchTimeout: number;
+  readonly cleanupTimeout: number;
+}
+
+function collect(value: string, earlier: readonly string[] = []): string[] {
+  return [...new Set([...earlier, value])];
+}
+
+function matching(pattern: RegExp, expects: string): (value: string) => string {
+  return (value) => {
+    if (!pattern.test(value)) throw new InvalidArgumentError(`It must be ${expects}.`);
+    return value;
+  };
+}
+
+function portNumber(value: string): number {
+  if (!/^\d+$/.test(value) || Number(value) > 65535) throw new InvalidArgumentError('It must be a port number.');
+  return Number(value);
+}
+
+function durationOption(flag: string, description: string, byDefault: string, least = '100ms'): Option {
+  const parse = (text: string): number => {
+    const ms = /^(\d+(ms|s|m|h|d))+$/.test(text) ? parseDuration(text) : NaN;
+    if (ms >= parseDuration(least) && ms <= LONGEST_MS) return ms;
+    throw new InvalidArgumentError(`It must be a duration from ${least} to 1d, such as ${byDefault}.`);
+  };
+  return new Option(`${flag} <duration>`, description).argParser(parse).default(parse(byDefault), byDefault);
+}
+
+export function register(program: Command): void {
+  const namespace = matching(/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/, "one namespace's name");
+  program
+    .command('operator')
+    .description("Run the Kubernetes operator, on the cluster of $KUBECONFIG or of the pod's service account.")
+    .requiredOption('--worker-image <image>', "the workers' image")
+    .addOption(new Option('--worker-image-pull-policy <policy>', 'its pull policy').choices(['Always', 'IfNotPresent', 'Never']))
+    .option('--worker-image-pull-secret <name>', "a pull secret in each flow's namespace; may be repeated", collect)
+    .option('--allow-worker-image', 'let a flow set spec.worker.image')
+    .option('--namespace <name>', 'watch only this namespace; may be repeated', (name, earlier?: string[]) => collect(namespace(name), earlier))
+    .addOption(new Option('--lease-namespace <name>', "the operator's own namespace").env('POD_NAMESPACE').argParser(namespace))
+    .option('--lease-name <name>', 'the Lease that elects the leader', 'mullion-operator')
+    .addOption(durationOption('--lease-duration', 'how long a dead leader is waited for', '15s', '1s'))
+    .option('--installation <id>', "this installation's id, in place of a namespace's UID", matching(/^\w[-.\w]{0,252}$/, 'letters, digits, ".", "_" and "-"'))
+    .option('--host <address>', 'where probes and metrics are served', '127.0.0.1')
+    .option('--port <number>', 'their port', portNumber, 8080)
+    .addOption(durationOption('--resync', 'how often topics and tables are checked', '5m'))
+    .addOption(durationOption('--poll', 'how often workers are asked how they stand', '5s'))
+    .addOption(durationOption('--watch-timeout', 'how long one watch lasts, and so at most stalls', '1m', '1s'))
+    .addOption(durationOption('--cleanup-timeout', 'how long a deletion waits for a cleanup that fails', '15m'))
+    .action(operate);
+}
+
+async function operate(flags: Flags): Promise<never> {
+  requireNode(24, 'operator');
+  const log = new Log();
+  const stop = new AbortController();
+  for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => stop.abort());
+  const { runOperator } = await import('../../operator/operator.ts');
+  const options = {
+    namespaces: flags.namespace ?? [],
+    installation: flags.installation,
+    workers: {
+      image: flags.workerImage,
+      imagePullPolicy: flags.workerImagePullPolicy,
+      imagePullSecrets: flags.workerImagePullSecret ?? [],
+      allowImageOverride: flags.allowWorkerImage ?? false,
+    },
+    lease: { namespace: flags.leaseNamespace, name: flags.leaseName, seconds: Math.ceil(flags.leaseDuration / 1000), podName: process.env.POD_NAME },
+    host: flags.host,
+    port: flags.port,
+    watchSeconds: flags.watchTimeout / 1000,
+    timing: { resyncMs: flags.resync, pollMs: flags.poll, cleanupTimeoutMs: flags.cleanupTimeout },
+    log,
+  };
+  // Calls to outside servers may still be under way, and must not outlive the lease.
+  try {
+    await runOperator(options, stop.signal);
+    process.exit(0);
+  } catch (error) {
+    log.error(error instanceof Error ? error.message : String(error));
+    process.exit(EXIT_FAILED);
+  }
+}

@@ -1,0 +1,50 @@
+import type { AggregationFlow } from '../api/flow.ts';
+import type { Log } from '../api/log.ts';
+import type { WindowStore } from '../api/store.ts';
+import type { Deployment, Pod } from './flow/pods.ts';
+import type { Children } from './kube/children.ts';
+import type { KubeClient } from './kube/client.ts';
+import type { Informer } from './kube/informer.ts';
+import type { Limiter } from './kube/limiter.ts';
+import type { KubeObject } from './kube/objects.ts';
+import type { Secrets } from './secrets.ts';
+import type { SyncBoard } from './store/sync-board.ts';
+
+export type Flow = Omit<AggregationFlow, 'metadata'> & KubeObject;
+export type Store = Omit<WindowStore, 'metadata'> & KubeObject;
+
+/** What the installation decides about worker pods. */
+export interface WorkerDefaults {
+  readonly image: string;
+  readonly imagePullPolicy?: string;
+  readonly imagePullSecrets: readonly string[];
+  readonly allowImageOverride: boolean;
+  readonly installation: string;
+}
+
+export interface Timing {
+  /** How often topics and tables are checked when nothing has changed. */
+  readonly resyncMs: number;
+  /** How often workers are asked for their reports. */
+  readonly pollMs: number;
+  /** How long a deletion waits for a cleanup that keeps failing. */
+  readonly cleanupTimeoutMs: number;
+}
+
+/** All that the reconcilers share. */
+export interface Context {
+  readonly client: KubeClient;
+  readonly flows: Informer<Flow>;
+  readonly stores: Informer<Store>;
+  readonly pods: Informer<Pod>;
+  readonly deployments: Children<Deployment>;
+  readonly configMaps: Children<KubeObject>;
+  readonly budgets: Children<KubeObject>;
+  readonly secrets: Secrets;
+  readonly syncBoard: SyncBoard;
+  /** For calls to brokers and stores. */
+  readonly servers: Limiter;
+  readonly workers: WorkerDefaults;
+  readonly timing: Timing;
+  readonly log: Log;
+}

@@ -1,0 +1,32 @@
+import type { FlowSpec } from '../../api/flow.ts';
+import type { StateRecord } from '../../api/status.ts';
+import type { StoreSpec } from '../../api/store.ts';
+import type { Flow, Store } from '../context.ts';
+
+/**
+ * A spec that passed every check, with its store. Workers are made from this and never from the live spec, so a
+ * refused edit does not reach them.
+ */
+export interface Accepted {
+  readonly spec: FlowSpec;
+  readonly store?: { readonly name: string; readonly spec: StoreSpec };
+  /** A digest of the Secret values that the two refer to. */
+  readonly secrets: string;
+}
+
+/** What only the operator acts on is pinned to its default, so that changing it restarts no worker. */
+export function toAccepted(flow: Flow, store: Store | undefined, secrets: string): Accepted {
+  return {
+    spec: { ...flow.spec, replicas: 1, suspend: false, deletionPolicy: 'Retain' },
+    store: store && { name: store.metadata.name, spec: { ...store.spec, provisioning: 'Create', deletionPolicy: 'Retain' } },
+    secrets,
+  };
+}
+
+export function acceptedOf(record: StateRecord): Accepted {
+  return JSON.parse(record.accepted) as Accepted;
+}
+
+export function wantedReplicas({ spec }: Flow): number {
+  return spec.suspend ? 0 : spec.replicas;
+}

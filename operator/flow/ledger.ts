@@ -1,0 +1,44 @@
+import type { StateRecord } from '../../api/status.ts';
+
+/** A status must stay small. Retained versions beyond these are forgotten, oldest first, and their topics stay. */
+const MAX_RECORDS = 16;
+const MAX_BYTES = 640 * 1024;
+
+/** The operator's record of a flow's state versions. It is kept in `status.states`, the latest to run last. */
+export class Ledger {
+  #records: readonly StateRecord[];
+
+  constructor(records: readonly StateRecord[] = []) {
+    this.#records = records;
+  }
+
+  get records(): readonly StateRecord[] {
+    return this.#records;
+  }
+
+  get active(): StateRecord | undefined {
+    return this.#records.find(({ phase }) => phase === 'Active');
+  }
+
+  find(version: number): StateRecord | undefined {
+    return this.#records.find((record) => record.version === version);
+  }
+
+  update(version: number, change: Partial<StateRecord>): void {
+    this.#records = this.#records.map((record) => (record.version === version ? { ...record, ...change } : record));
+  }
+
+  put(record: StateRecord): void {
+    this.remove(record.version);
+    this.#records = [...this.#records, record];
+    while (this.#records.length > MAX_RECORDS || JSON.stringify(this.#records).length > MAX_BYTES) {
+      const oldest = this.#records.find((other) => other.phase === 'Retained' && other !== record);
+      if (!oldest) return;
+      this.remove(oldest.version);
+    }
+  }
+
+  remove(version: number): void {
+    this.#records = this.#records.filter((record) => record.version !== version);
+  }
+}

@@ -1,0 +1,110 @@
+import { stringify } from 'yaml';
+import { API_VERSION } from '../../api/fields.ts';
+import type { SecretRef } from '../../api/secrets.ts';
+import type { Flow, WorkerDefaults } from '../context.ts';
+import { canonicalJson, digestOf } from '../digest.ts';
+import { controlledBy, FLOWS, type Draft, type ObjectName } from '../kube/objects.ts';
+import { secretRefsOf } from '../secrets.ts';
+import { wantedReplicas, type Accepted } from './accepted.ts';
+import { FLOW_LABEL, MANAGED_BY_LABEL, STATE_VERSION_LABEL, WORKER_PORT_NAME } from './pods.ts';
+
+const CONFIG_DIR = '/etc/mullion/flow';
+const SECRETS_DIR = '/etc/mullion/secrets';
+const MANIFESTS = 'manifests.yaml';
+const PORT = 8080;
+const DEFAULT_RESOURCES = { requests: { cpu: '100m', memory: '256Mi' } };
+
+export interface WorkerObjects {
+  readonly configMap: Draft & { readonly data: object };
+  readonly deployment: Draft & { readonly spec: { readonly template: { readonly spec: object } } };
+  readonly budget: Draft & { readonly spec: object };
+}
+
+export function childName({ metadata: { namespace, name } }: Flow): ObjectName {
+  return { namespace, name: `${name}-worker` };
+}
+
+export function selectorOf({ metadata }: Flow): Record<string, string> {
+  return { 'app.kubernetes.io/name': 'mullion-worker', [FLOW_LABEL]: metadata.name };
+}
+
+/** None of the flow's own labels or annotations is copied: Argo CD would take the copy for its own, and prune it. */
+export function workerObjects(flow: Flow, accepted: Accepted, defaults: WorkerDefaults): WorkerObjects {
+  const selector = { matchLabels: selectorOf(flow) };
+  const labels = { ...selector.matchLabels, [MANAGED_BY_LABEL]: 'mullion', [STATE_VERSION_LABEL]: `${accepted.spec.stateVersion}` };
+  const metadata = { ...childName(flow), labels, ownerReferences: [controlledBy(FLOWS, flow)] };
+  const documents = workerDocuments(flow, accepted);
+  const { podLabels, podAnnotations } = accepted.spec.worker ?? {};
+  const annotations = { ...podAnnotations, 'mullion.dev/spec': digestOf(documents), 'mullion.dev/secrets': accepted.secrets };
+  const template = {
+    metadata: { labels: { ...podLabels, ...labels }, annotations },
+    spec: podSpec(metadata.name, accepted, secretRefsOf(documents), defaults),
+  };
+  const strategy = { type: 'RollingUpdate', rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } };
+  const deploymentSpec = { replicas: wantedReplicas(flow), revisionHistoryLimit: 2, strategy, selector, template };
+  const text = documents.map((document) => stringify(JSON.parse(canonicalJson(document)), { lineWidth: 0 })).join('---\n');
+  return {
+    configMap: { metadata, data: { [MANIFESTS]: text } },
+    deployment: { metadata, spec: deploymentSpec },
+    budget: { metadata, spec: { selector, maxUnavailable: 1, unhealthyPodEvictionPolicy: 'AlwaysAllow' } },
+  };
+}
+
+function workerDocuments({ metadata: { namespace, name } }: Flow, { spec, store }: Accepted): object[] {
+  const flow = { apiVersion: API_VERSION, kind: 'AggregationFlow', metadata: { namespace, name }, spec: { ...spec, worker: undefined } };
+  if (!store) return [flow];
+  return [flow, { apiVersion: API_VERSION, kind: 'WindowStore', metadata: { namespace, name: store.name }, spec: store.spec }];
+}
+
+function podSpec(configMap: string, { spec }: Accepted, secrets: readonly SecretRef[], defaults: WorkerDefaults): object {
+  const { nodeSelector, affinity, tolerations, topologySpreadConstraints, priorityClassName } = spec.worker ?? {};
+  const sources = [...new Set(secrets.map(({ name }) => name))].map((name) => ({
+    secret: { name, items: secrets.filter((ref) => ref.name === name).map(({ key }) => ({ key, path: `${name}/${key}` })) },
+  }));
+  const hasSecrets = sources.length > 0;
+  return {
+    automountServiceAccountToken: false,
+    enableServiceLinks: false,
+    terminationGracePeriodSeconds: 30,
+    securityContext: { runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } },
+    imagePullSecrets: defaults.imagePullSecrets.length > 0 ? defaults.imagePullSecrets.map((name) => ({ name })) : undefined,
+    containers: [container(spec.worker ?? {}, hasSecrets, defaults)],
+    volumes: [{ name: 'flow', configMap: { name: configMap } }, ...(hasSecrets ? [{ name: 'secrets', projected: { sources } }] : [])],
+    nodeSelector,
+    affinity,
+    tolerations,
+    topologySpreadConstraints,
+    priorityClassName,
+  };
+}
+
+function container(worker: NonNullable<Accepted['spec']['worker']>, hasSecrets: boolean, defaults: WorkerDefaults): object {
+  const { image, resources } = worker;
+  const probe = (path: string, periodSeconds: number, failureThreshold: number): object => ({
+    httpGet: { path, port: WORKER_PORT_NAME },
+    periodSeconds,
+    timeoutSeconds: 5,
+    failureThreshold,
+  });
+  const memoryLimit = { name: 'MULLION_MEMORY_LIMIT', valueFrom: { resourceFieldRef: { resource: 'limits.memory', divisor: '1' } } };
+  return {
+    name: 'worker',
+    image: (defaults.allowImageOverride ? image : undefined) ?? defaults.image,
+    imagePullPolicy: defaults.imagePullPolicy,
+    args: [
+      ...['worker', `${CONFIG_DIR}/${MANIFESTS}`, '--secrets-dir', SECRETS_DIR],
+      ...['--installation', defaults.installation, '--managed', '--host', '0.0.0.0', '--port', `${PORT}`],
+    ],
+    env: resources?.limits?.memory === undefined ? undefined : [memoryLimit],
+    ports: [{ name: WORKER_PORT_NAME, containerPort: PORT }],
+    resources: resources ?? DEFAULT_RESOURCES,
+    startupProbe: probe('/healthz', 1, 180),
+    livenessProbe: probe('/healthz', 10, 6),
+    readinessProbe: probe('/readyz', 2, 5),
+    securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ['ALL'] } },
+    volumeMounts: [
+      { name: 'flow', mountPath: CONFIG_DIR, readOnly: true },
+      ...(hasSecrets ? [{ name: 'secrets', mountPath: SECRETS_DIR, readOnly: true }] : []),
+    ],
+  };
+}

@@ -1,0 +1,72 @@
+import { get } from 'node:http';
+import { Type } from '@sinclair/typebox';
+import { Ajv } from 'ajv';
+import type { WorkerReport } from '../../api/worker-report.ts';
+import { WORKER_PORT_NAME, type Pod } from './pods.ts';
+
+const DEADLINE_MS = 3000;
+const MAX_BYTES = 4 * 1024 * 1024;
+/** One missed answer must not flip a condition. */
+const KEEP_MS = 30_000;
+
+const Count = Type.Number();
+const Time = Type.Union([Type.Number({ minimum: -8.64e15, maximum: 8.64e15 }), Type.Null()]);
+const Problem = Type.Optional(Type.Object({ reason: Type.String(), message: Type.String() }));
+const Task = Type.Object({
+  stage: Count,
+  partition: Count,
+  phase: Type.String(),
+  problem: Problem,
+  startedAt: Count,
+  openWindows: Count,
+  inputs: Type.Array(
+    Type.Object({ topic: Type.String(), partition: Count, lag: Type.Unknown(), watermark: Time, watermarkSince: Time, state: Type.String() }),
+  ),
+  counts: Type.Object({ records: Count, tombstones: Count, filtered: Count, results: Count, deadLetters: Type.Record(Type.String(), Count) }),
+  fieldsNeverSeen: Type.Array(Type.String()),
+  sync: Type.Optional(Type.Object({ problem: Problem })),
+});
+
+/** The parts of a report that the operator reads. Anyone who can make a pod can answer, so they are checked. */
+const isReport = new Ajv().compile<WorkerReport>(
+  Type.Object({ flowId: Type.String(), stateVersion: Count, problem: Problem, completed: Type.Boolean(), flowTasks: Count, tasks: Type.Array(Task) }),
+);
+
+async function fetchReport({ spec, status }: Pod): Promise<WorkerReport | undefined> {
+  const port = spec.containers.flatMap(({ ports = [] }) => ports).find(({ name }) => name === WORKER_PORT_NAME)?.containerPort;
+  if (!status?.podIP || !port) return undefined;
+  const options = { host: status.podIP, port, path: '/status', agent: false, signal: AbortSignal.timeout(DEADLINE_MS) };
+  try {
+    const response = await new Promise<AsyncIterable<Buffer>>((resolve, reject) => get(options, resolve).on('error', reject));
+    const chunks: Buffer[] = [];
+    let size = 0;
+    for await (const chunk of response) {
+      if ((size += chunk.length) > MAX_BYTES) return undefined;
+      chunks.push(chunk);
+    }
+    const report: unknown = JSON.parse(Buffer.concat(chunks).toString());
+    return isReport(report) ? report : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Asks one flow's workers how their tasks stand. */
+export class ReportPoller {
+  #answers = new Map<string, { readonly report: WorkerReport; readonly at: number }>();
+
+  /** The reports of those pods that have answered lately, for that life of the flow. */
+  async poll(pods: readonly Pod[], flowId: string, stateVersion: number): Promise<WorkerReport[]> {
+    const fetched = await Promise.all(pods.map(fetchReport));
+    const at = performance.now();
+    const before = this.#answers;
+    this.#answers = new Map();
+    for (const [index, { metadata }] of pods.entries()) {
+      const report = fetched[index];
+      const answer = report ? { report, at } : before.get(metadata.uid);
+      if (answer && at - answer.at < KEEP_MS) this.#answers.set(metadata.uid, answer);
+    }
+    const reports = [...this.#answers.values()].map(({ report }) => report);
+    return reports.filter((report) => report.flowId === flowId && report.stateVersion === stateVersion);
+  }
+}

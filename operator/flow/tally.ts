@@ -1,0 +1,50 @@
+import type { TaskCounts, TaskReport } from '../../api/worker-report.ts';
+import { LIMITS } from '../../api/limits.ts';
+
+/** What the tasks of one stage have done together. */
+export interface Tally {
+  records: number;
+  /** Filtered records and tombstones. */
+  skipped: number;
+  readonly deadLetters: Map<string, number>;
+  openWindows: number;
+}
+
+/** A task's counts start again with each owner. */
+const runOf = ({ stage, partition, startedAt }: TaskReport): string => `${stage}/${partition}/${startedAt}`;
+
+/** Remembers when a flow last wrote a result, and where its tasks' counts stood then. */
+export class ResultTracker {
+  #counts = new Map<string, TaskCounts>();
+  #lastResultAt: number | null = null;
+  #firstLookAt: number | undefined;
+
+  /** Takes a report of every task. `firstSeen` says that every known result was there at the first look. */
+  observe(tasks: readonly TaskReport[], now: number): { lastResultAt: number | null; stages: Tally[]; firstSeen: boolean } {
+    this.#firstLookAt ??= now;
+    const lastStage = tasks.reduce((last, { stage }) => Math.max(last, Math.min(stage, LIMITS.steps)), 0);
+    const wrote = (task: TaskReport): boolean => task.stage === lastStage && task.counts.results > (this.#counts.get(runOf(task))?.results ?? 0);
+    if (tasks.some(wrote)) {
+      this.#counts = new Map(tasks.map((task) => [runOf(task), task.counts]));
+      this.#lastResultAt = now;
+    }
+    const stages = Array.from({ length: lastStage + 1 }, (_, stage) => this.#tally(tasks.filter((task) => task.stage === stage)));
+    return { lastResultAt: this.#lastResultAt, stages, firstSeen: this.#lastResultAt === this.#firstLookAt };
+  }
+
+  #tally(tasks: readonly TaskReport[]): Tally {
+    const tally: Tally = { records: 0, skipped: 0, deadLetters: new Map(), openWindows: 0 };
+    for (const task of tasks) {
+      const before = this.#counts.get(runOf(task));
+      const { records, filtered, tombstones, deadLetters } = task.counts;
+      tally.records += records - (before?.records ?? 0);
+      tally.skipped += filtered + tombstones - (before ? before.filtered + before.tombstones : 0);
+      tally.openWindows += task.openWindows;
+      for (const [reason, count] of Object.entries(deadLetters)) {
+        const more = count - (before?.deadLetters[reason] ?? 0);
+        if (more > 0) tally.deadLetters.set(reason, (tally.deadLetters.get(reason) ?? 0) + more);
+      }
+    }
+    return tally;
+  }
+}

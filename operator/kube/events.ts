@@ -1,0 +1,40 @@
+import { randomBytes } from 'node:crypto';
+import { FIELD_MANAGER, KubeError, type KubeClient } from './client.ts';
+import { clip } from './conditions.ts';
+import { EVENTS, type Draft, type KubeObject, type Resource } from './objects.ts';
+
+export interface Notice {
+  readonly type: 'Normal' | 'Warning';
+  readonly reason: string;
+  readonly message: string;
+}
+
+function eventOf({ apiVersion, kind }: Resource, { metadata }: KubeObject, { type, reason, message }: Notice): Draft {
+  const { namespace, name, uid } = metadata;
+  const now = new Date().toISOString();
+  return {
+    metadata: { namespace, name: `${name.slice(0, 200).replace(/[-.]+$/, '')}.${randomBytes(8).toString('hex')}` },
+    involvedObject: { apiVersion, kind, namespace, name, uid },
+    type,
+    reason,
+    message: clip(message, 1024),
+    source: { component: FIELD_MANAGER },
+    firstTimestamp: now,
+    lastTimestamp: now,
+    count: 1,
+  };
+}
+
+export async function recordEvent(client: KubeClient, resource: Resource, object: KubeObject, notice: Notice): Promise<void> {
+  await client.create(EVENTS, eventOf(resource, object, notice));
+}
+
+/** Asks by a dry run, since an operator with namespaced Roles may not read Namespaces. */
+export async function isNamespaceTerminating(client: KubeClient, resource: Resource, object: KubeObject): Promise<boolean> {
+  try {
+    await client.create(EVENTS, eventOf(resource, object, { type: 'Normal', reason: 'Probe', message: '' }), { dryRun: true });
+    return false;
+  } catch (error) {
+    return error instanceof KubeError && error.causes.includes('NamespaceTerminating');
+  }
+}

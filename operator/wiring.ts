@@ -1,0 +1,98 @@
+import { flowIdOf } from '../api/flow.ts';
+import type { Log } from '../api/log.ts';
+import type { Context, Flow, Store, Timing, WorkerDefaults } from './context.ts';
+import { Controller } from './controller.ts';
+import { errorText } from './faults.ts';
+import { FLOW_LABEL, MANAGED_BY_LABEL, trimPod, type Deployment, type Pod } from './flow/pods.ts';
+import { FlowReconciler } from './flow/reconciler.ts';
+import { Children } from './kube/children.ts';
+import type { KubeClient } from './kube/client.ts';
+import { Informer, type InformerOptions } from './kube/informer.ts';
+import { Limiter } from './kube/limiter.ts';
+import { BUDGETS, CONFIG_MAPS, DEPLOYMENTS, FLOWS, PODS, SECRETS, STORES } from './kube/objects.ts';
+import type { KubeObject, Resource } from './kube/objects.ts';
+import type { OperatorMetrics } from './metrics.ts';
+import { secretRefsOf, Secrets } from './secrets.ts';
+import { StoreReconciler } from './store/reconciler.ts';
+import { SyncBoard } from './store/sync-board.ts';
+import { storesUsedBy } from './store/users.ts';
+
+const CALLS_PER_SERVER = 4;
+
+export interface Setup {
+  readonly client: KubeClient;
+  readonly metrics: OperatorMetrics;
+  readonly log: Log;
+  readonly namespaces: readonly string[];
+  readonly watchSeconds: number;
+  readonly workers: WorkerDefaults;
+  readonly timing: Timing;
+}
+
+export interface Wiring {
+  readonly context: Context;
+  readonly informers: readonly { start(signal: AbortSignal): Promise<void> }[];
+  readonly flows: Controller<Flow>;
+  readonly stores: Controller<Store>;
+}
+
+function withoutBookkeeping<T extends KubeObject>(object: T): T {
+  return { ...object, metadata: { ...object.metadata, managedFields: undefined, annotations: undefined } };
+}
+
+/** `kubectl apply` repeats a Secret's values in an annotation, so not even its metadata is kept. */
+function versionOnly({ metadata: { namespace, name, uid, resourceVersion } }: KubeObject): KubeObject {
+  return { metadata: { namespace, name, uid, resourceVersion } };
+}
+
+/** Builds the caches and controllers, and says which change wakes which object. */
+export function wire({ client, metrics, log, namespaces, watchSeconds, workers, timing }: Setup): Wiring {
+  const inform = <T extends KubeObject>(resource: Resource, options: Partial<InformerOptions<T>>): Informer<T> => {
+    metrics.watchRestarts.inc({ resource: resource.plural }, 0);
+    const onFailure = (error: unknown): void => {
+      metrics.watchRestarts.inc({ resource: resource.plural });
+      log.warn('A watch ended, and will list again.', { resource: resource.plural, error: errorText(error) });
+    };
+    return new Informer<T>(client, resource, { namespaces, watchSeconds, onFailure, ...options });
+  };
+  const labelSelector = `${MANAGED_BY_LABEL}=mullion,${FLOW_LABEL}`;
+  const secretVersions = inform(SECRETS, { metadataOnly: true, trim: versionOnly });
+  const context: Context = {
+    client,
+    flows: inform<Flow>(FLOWS, { trim: withoutBookkeeping }),
+    stores: inform<Store>(STORES, { trim: withoutBookkeeping }),
+    pods: inform<Pod>(PODS, { labelSelector, trim: trimPod }),
+    deployments: new Children(client, inform<Deployment>(DEPLOYMENTS, { labelSelector })),
+    configMaps: new Children(client, inform(CONFIG_MAPS, { labelSelector })),
+    budgets: new Children(client, inform(BUDGETS, { labelSelector })),
+    secrets: new Secrets(client, secretVersions),
+    syncBoard: new SyncBoard((store) => stores.wake(store)),
+    servers: new Limiter(CALLS_PER_SERVER),
+    workers,
+    timing,
+    log,
+  };
+  const flows = new Controller(context, metrics, context.flows, (flow) => new FlowReconciler(context, flow));
+  const stores: Controller<Store> = new Controller(context, metrics, context.stores, (store) => new StoreReconciler(context, store));
+  const children = [context.pods, context.deployments.cache, context.configMaps.cache, context.budgets.cache];
+
+  for (const cache of children) {
+    cache.onChange(({ metadata: { namespace, labels } }: KubeObject) => flows.wake({ namespace, name: labels?.[FLOW_LABEL] ?? '' }));
+  }
+  context.stores.onChange(({ metadata: { namespace, name } }) => flows.wakeWhere(namespace, (flow) => flow.spec.storeRef?.name === name));
+  context.flows.onChange((flow, { before, deleted }) => {
+    const { namespace } = flow.metadata;
+    for (const name of [flow, before].flatMap((either) => (either ? storesUsedBy(either) : []))) stores.wake({ namespace, name });
+    if (!deleted) return;
+    context.syncBoard.set(flow.metadata, undefined);
+    flows.wakeWhere(namespace, (other) => flowIdOf(other) === flowIdOf(flow));
+  });
+  secretVersions.onChange(({ metadata: { namespace, name } }) => {
+    const usesIt = ({ spec }: Flow | Store): boolean => secretRefsOf(spec).some((ref) => ref.name === name);
+    const users = context.stores.list(namespace).filter(usesIt);
+    for (const store of users) stores.wake(store.metadata);
+    flows.wakeWhere(namespace, (flow) => usesIt(flow) || users.some((store) => store.metadata.name === flow.spec.storeRef?.name));
+  });
+
+  return { context, informers: [context.flows, context.stores, secretVersions, ...children], flows, stores };
+}

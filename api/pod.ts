@@ -5,13 +5,20 @@ const notOurs = {
   rules: [
     {
       rule: "self.all(k, !k.startsWith('mullion.dev/') && k != 'app.kubernetes.io/name' && k != 'app.kubernetes.io/managed-by')",
-      message: 'The operator sets app.kubernetes.io/name, app.kubernetes.io/managed-by and the keys under mullion.dev/. Use other keys.',
+      message:
+        'The operator sets app.kubernetes.io/name, app.kubernetes.io/managed-by and the keys under mullion.dev/. Use other keys.',
     },
   ],
 };
 
 export const WorkerSpec = object("The workers' pods.", {
-  image: optional(text("Pins the workers' image. Only where the operator was installed to allow it.", { maxLength: 512, pattern: '^\\S+$', expects: 'an image reference' })),
+  image: optional(
+    text("Pins the workers' image. Only where the operator was installed to allow it.", {
+      maxLength: 512,
+      pattern: '^\\S+$',
+      expects: 'an image reference',
+    }),
+  ),
   resources: optional(
     object("The worker container's resources.", {
       requests: optional(map('What is reserved.', quantity('An amount.'))),

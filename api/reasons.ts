@@ -76,5 +76,11 @@ export const SYNCED_REASONS = ['InSync', 'SyncFailing'] as const;
 export type SyncedReason = (typeof SYNCED_REASONS)[number];
 
 /** The reasons of the Events that repeat no condition. */
-export const EVENT_REASONS = ['SpecWarning', 'StateDeleted', 'StateRetained', 'CleanupAbandoned', 'FencingSkipped'] as const;
+export const EVENT_REASONS = [
+  'SpecWarning',
+  'StateDeleted',
+  'StateRetained',
+  'CleanupAbandoned',
+  'FencingSkipped',
+] as const;
 export type EventReason = (typeof EVENT_REASONS)[number];

@@ -30,10 +30,14 @@ const unseen = { default: { observedGeneration: -1 } };
 
 export const StateRecord = object('One state version of the flow.', {
   version: integer('Its `stateVersion`.'),
-  phase: choice('Whether workers run on it, it is kept for a return, or it is being deleted.', ['Active', 'Retained', 'Deleting']),
+  phase: choice('Whether workers run on it, it is kept for a return, or it is being deleted.', [
+    'Active',
+    'Retained',
+    'Deleting',
+  ]),
   owned: flag('This installation made its topics or has run on them, so `deletionPolicy: Delete` may remove them.'),
   completed: optional(flag('Every task has reached `source.stopAt`.')),
-  disputed: optional(flag("The workers found that another spec wrote the state, so the next edit is theirs to judge.")),
+  disputed: optional(flag('The workers found that another spec wrote the state, so the next edit is theirs to judge.')),
   topics: list(
     'Its internal topics. A state topic that is lost is never made again.',
     object('A topic.', {
@@ -42,7 +46,9 @@ export const StateRecord = object('One state version of the flow.', {
       stateOfStage: optional(integer('The stage whose state log it is.')),
     }),
   ),
-  accepted: text('The last spec that was accepted for it, as JSON. Workers run this while an edit is refused.', { maxLength: 1_048_576 }),
+  accepted: text('The last spec that was accepted for it, as JSON. Workers run this while an edit is refused.', {
+    maxLength: 1_048_576,
+  }),
 });
 export type StateRecord = Static<typeof StateRecord>;
 
@@ -55,7 +61,9 @@ export const FlowStatus = object(
     selector: optional(text("Selects the workers' pods, for an autoscaler.", { maxLength: 1024 })),
     installation: optional(text("This installation's id, for `adoptFrom` in another.")),
     stateVersion: optional(integer('The state version that the workers run on.')),
-    warnings: optional(list('What works, but probably not as it was meant to.', text('A warning.', { maxLength: 1024 }))),
+    warnings: optional(
+      list('What works, but probably not as it was meant to.', text('A warning.', { maxLength: 1024 })),
+    ),
     states: optional(list("The operator's record of what it has provisioned.", StateRecord)),
   },
   unseen,

@@ -32,7 +32,10 @@ export class Controller<T extends KubeObject> {
     this.#metrics = metrics;
     this.#cache = cache;
     this.#create = create;
-    this.queue = new WorkQueue((key) => this.#handle(key), (key, error) => this.#failed(key, error));
+    this.queue = new WorkQueue(
+      (key) => this.#handle(key),
+      (key, error) => this.#failed(key, error),
+    );
     cache.onChange(({ metadata }) => this.wake(metadata));
   }
 
@@ -69,6 +72,11 @@ export class Controller<T extends KubeObject> {
     const { kind } = this.#cache.resource;
     const stack = error instanceof Error && !(error instanceof KubeError) ? error.stack : undefined;
     this.#metrics.reconciles.inc({ kind, outcome: 'error' });
-    this.#context.log.error('A reconcile failed, and will be tried again.', { kind, object: key, error: errorText(error), stack });
+    this.#context.log.error('A reconcile failed, and will be tried again.', {
+      kind,
+      object: key,
+      error: errorText(error),
+      stack,
+    });
   }
 }

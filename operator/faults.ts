@@ -17,7 +17,8 @@ export async function faultOf(call: () => Promise<unknown>): Promise<Outcome | u
   } catch (error) {
     if (error instanceof SecretMissing) return waiting('SecretMissing', error.message);
     if (error instanceof StoreError) return outcomeFor(error.reason, error.message);
-    if (error instanceof KafkaFault) return outcomeFor(isReadyReason(error.reason) ? error.reason : 'KafkaFailed', error.message);
+    if (error instanceof KafkaFault)
+      return outcomeFor(isReadyReason(error.reason) ? error.reason : 'KafkaFailed', error.message);
     throw error;
   }
 }
@@ -28,6 +29,6 @@ export function errorText(error: unknown): string {
 }
 
 export function unexpected(error: unknown): Outcome {
-  const cause = error instanceof KubeError ? error.message : "Its log has the cause.";
+  const cause = error instanceof KubeError ? error.message : 'Its log has the cause.';
   return waiting('ReconcileFailed', `The operator could not finish, and will try again. ${cause}`);
 }

@@ -3,7 +3,12 @@ import { createServer, type Server } from 'node:http';
 import type { Registry } from 'prom-client';
 
 /** Serves `/healthz`, `/readyz` and `/metrics`. */
-export async function serveProbes(host: string, port: number, registry: Registry, isReady: () => boolean): Promise<Server> {
+export async function serveProbes(
+  host: string,
+  port: number,
+  registry: Registry,
+  isReady: () => boolean,
+): Promise<Server> {
   const server = createServer((request, response) => {
     const answer = (code: number, body: string, type = 'text/plain'): void => {
       response.writeHead(code, { 'content-type': type }).end(body);
@@ -12,7 +17,11 @@ export async function serveProbes(host: string, port: number, registry: Registry
     if (path === '/healthz') answer(200, 'ok\n');
     else if (path === '/readyz') answer(isReady() ? 200 : 503, isReady() ? 'ok\n' : 'starting or stopping\n');
     else if (path !== '/metrics') answer(404, 'not found\n');
-    else registry.metrics().then((text) => answer(200, text, registry.contentType), () => answer(500, 'failed\n'));
+    else
+      registry.metrics().then(
+        (text) => answer(200, text, registry.contentType),
+        () => answer(500, 'failed\n'),
+      );
   });
   await once(server.listen(port, host), 'listening');
   return server;

@@ -42,7 +42,8 @@ export class OperatorMetrics {
   constructor() {
     collectDefaultMetrics({ register: this.registry });
     // These are gauges with a counter's name, which promtool refuses.
-    for (const name of ['handles', 'requests', 'resources']) this.registry.removeSingleMetric(`nodejs_active_${name}_total`);
+    for (const name of ['handles', 'requests', 'resources'])
+      this.registry.removeSingleMetric(`nodejs_active_${name}_total`);
   }
 
   observeQueues(queues: Readonly<Record<string, { readonly depth: number }>>): void {

@@ -20,7 +20,12 @@ export interface OperatorOptions {
   readonly namespaces: readonly string[];
   readonly installation?: string;
   readonly workers: Omit<WorkerDefaults, 'installation'>;
-  readonly lease: { readonly namespace?: string; readonly name: string; readonly seconds: number; readonly podName?: string };
+  readonly lease: {
+    readonly namespace?: string;
+    readonly name: string;
+    readonly seconds: number;
+    readonly podName?: string;
+  };
   readonly host: string;
   readonly port: number;
   readonly watchSeconds: number;
@@ -42,7 +47,15 @@ export async function runOperator(options: OperatorOptions, stop: AbortSignal): 
   const client = new KubeClient(config);
   const ownNamespace = lease.namespace ?? defaultNamespace(config);
   const installation = options.installation ?? (await findInstallation(client, ownNamespace));
-  const wiring = wire({ client, metrics, log, namespaces, watchSeconds, timing, workers: { ...options.workers, installation } });
+  const wiring = wire({
+    client,
+    metrics,
+    log,
+    namespaces,
+    watchSeconds,
+    timing,
+    workers: { ...options.workers, installation },
+  });
   metrics.observeConditions('flow', () => (state.leading ? wiring.context.flows.list() : []));
   metrics.observeConditions('store', () => (state.leading ? wiring.context.stores.list() : []));
   metrics.observeQueues({ AggregationFlow: wiring.flows.queue, WindowStore: wiring.stores.queue });
@@ -74,5 +87,6 @@ async function lead({ flows, stores }: Wiring, election: Election, stop: AbortSi
   if (!stop.aborted) throw new Error('The lease was lost, so this replica stops.');
   const never = new AbortController().signal;
   // A reconcile that is still running keeps the lease from being handed on: it expires after this process has gone.
-  if (await Promise.race([drained, pause(DRAIN_MS, never)])) await Promise.race([election.release(), pause(RELEASE_MS, never)]);
+  if (await Promise.race([drained, pause(DRAIN_MS, never)]))
+    await Promise.race([election.release(), pause(RELEASE_MS, never)]);
 }

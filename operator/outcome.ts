@@ -15,7 +15,8 @@ export const stalled = (reason: ReadyReason, message: string): Outcome => ({ kin
 
 /** The conditions that kstatus reads. Exactly one is true. */
 export function findingsOf({ kind, reason, message }: Outcome): Record<'Ready' | 'Reconciling' | 'Stalled', Finding> {
-  const onlyWhen = (holds: boolean): Finding => (holds ? { status: 'True', reason, message } : { status: 'False', reason, message: '' });
+  const onlyWhen = (holds: boolean): Finding =>
+    holds ? { status: 'True', reason, message } : { status: 'False', reason, message: '' };
   return {
     Ready: { status: kind === 'done' ? 'True' : 'False', reason, message },
     Reconciling: onlyWhen(kind === 'waiting'),
@@ -26,6 +27,9 @@ export function findingsOf({ kind, reason, message }: Outcome): Record<'Ready' |
 /** A fault's message may hold a figure that moves, such as a heap's size. That alone must not rewrite the status. */
 export function steadied(outcome: Outcome, before: Condition | undefined, generation: number | undefined): Outcome {
   const wording = (message: string): string => message.replace(/\d+/g, '');
-  const same = before?.reason === outcome.reason && before.observedGeneration === generation && wording(before.message) === wording(outcome.message);
+  const same =
+    before?.reason === outcome.reason &&
+    before.observedGeneration === generation &&
+    wording(before.message) === wording(outcome.message);
   return same && outcome.kind !== 'done' ? { ...outcome, message: before.message } : outcome;
 }

@@ -24,8 +24,10 @@ function noticesFor(before: Status | undefined, after: Status): Notice[] {
     const old = conditionOf(before?.conditions, type);
     const severity = isReadyReason(reason) ? READY_REASONS[reason] : undefined;
     if (old?.reason === reason && (old.message === message || severity !== 'stall')) continue;
-    if (type === 'Ready') notices.push({ type: severity === 'retry' || severity === 'stall' ? 'Warning' : 'Normal', reason, message });
-    else if (reason === 'SyncFailing' || TROUBLED_PRODUCTION.includes(reason)) notices.push({ type: 'Warning', reason, message });
+    if (type === 'Ready')
+      notices.push({ type: severity === 'retry' || severity === 'stall' ? 'Warning' : 'Normal', reason, message });
+    else if (reason === 'SyncFailing' || TROUBLED_PRODUCTION.includes(reason))
+      notices.push({ type: 'Warning', reason, message });
   }
   const warnings = after.warnings?.filter((warning) => !before?.warnings?.includes(warning)) ?? [];
   return [...notices, ...warnings.map((message): Notice => ({ type: 'Warning', reason: 'SpecWarning', message }))];
@@ -65,7 +67,13 @@ export class Reporter<T extends KubeObject & { readonly status?: Status }> {
     if (canonicalJson(status) === canonicalJson(before ?? {})) return;
     const { namespace, name, uid } = metadata;
     try {
-      this.#wrote(await this.#context.client.apply<T>(this.#cache.resource, { metadata: { namespace, name, uid }, status }, 'status'));
+      this.#wrote(
+        await this.#context.client.apply<T>(
+          this.#cache.resource,
+          { metadata: { namespace, name, uid }, status },
+          'status',
+        ),
+      );
     } catch (error) {
       if (hasCode(error, 404)) return;
       throw error;

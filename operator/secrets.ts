@@ -58,9 +58,13 @@ export class Secrets {
 
   async #lookUp(namespace: string, { name, key }: SecretRef): Promise<{ uid: string; base64: string }> {
     const secret = await this.#secret(namespace, name);
-    if (!secret) throw new SecretMissing(`The Secret ${name} does not exist. Create it in the namespace ${namespace}, with the key ${key}.`);
+    if (!secret)
+      throw new SecretMissing(
+        `The Secret ${name} does not exist. Create it in the namespace ${namespace}, with the key ${key}.`,
+      );
     const base64 = secret.data && Object.hasOwn(secret.data, key) ? secret.data[key] : undefined;
-    if (base64 === undefined) throw new SecretMissing(`The Secret ${name} has no key ${key}. Add it, or name another key.`);
+    if (base64 === undefined)
+      throw new SecretMissing(`The Secret ${name} has no key ${key}. Add it, or name another key.`);
     return { uid: secret.metadata.uid, base64 };
   }
 

@@ -73,16 +73,26 @@ export function wire({ client, metrics, log, namespaces, watchSeconds, workers, 
     log,
   };
   const flows = new Controller(context, metrics, context.flows, (flow) => new FlowReconciler(context, flow));
-  const stores: Controller<Store> = new Controller(context, metrics, context.stores, (store) => new StoreReconciler(context, store));
+  const stores: Controller<Store> = new Controller(
+    context,
+    metrics,
+    context.stores,
+    (store) => new StoreReconciler(context, store),
+  );
   const children = [context.pods, context.deployments.cache, context.configMaps.cache, context.budgets.cache];
 
   for (const cache of children) {
-    cache.onChange(({ metadata: { namespace, labels } }: KubeObject) => flows.wake({ namespace, name: labels?.[FLOW_LABEL] ?? '' }));
+    cache.onChange(({ metadata: { namespace, labels } }: KubeObject) =>
+      flows.wake({ namespace, name: labels?.[FLOW_LABEL] ?? '' }),
+    );
   }
-  context.stores.onChange(({ metadata: { namespace, name } }) => flows.wakeWhere(namespace, (flow) => flow.spec.storeRef?.name === name));
+  context.stores.onChange(({ metadata: { namespace, name } }) =>
+    flows.wakeWhere(namespace, (flow) => flow.spec.storeRef?.name === name),
+  );
   context.flows.onChange((flow, { before, deleted }) => {
     const { namespace } = flow.metadata;
-    for (const name of [flow, before].flatMap((either) => (either ? storesUsedBy(either) : []))) stores.wake({ namespace, name });
+    for (const name of [flow, before].flatMap((either) => (either ? storesUsedBy(either) : [])))
+      stores.wake({ namespace, name });
     if (!deleted) return;
     context.syncBoard.set(flow.metadata, undefined);
     flows.wakeWhere(namespace, (other) => flowIdOf(other) === flowIdOf(flow));
@@ -91,7 +101,10 @@ export function wire({ client, metrics, log, namespaces, watchSeconds, workers, 
     const usesIt = ({ spec }: Flow | Store): boolean => secretRefsOf(spec).some((ref) => ref.name === name);
     const users = context.stores.list(namespace).filter(usesIt);
     for (const store of users) stores.wake(store.metadata);
-    flows.wakeWhere(namespace, (flow) => usesIt(flow) || users.some((store) => store.metadata.name === flow.spec.storeRef?.name));
+    flows.wakeWhere(
+      namespace,
+      (flow) => usesIt(flow) || users.some((store) => store.metadata.name === flow.spec.storeRef?.name),
+    );
   });
 
   return { context, informers: [context.flows, context.stores, secretVersions, ...children], flows, stores };

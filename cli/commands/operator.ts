@@ -54,14 +54,24 @@ export function register(program: Command): void {
     .command('operator')
     .description("Run the Kubernetes operator, on the cluster of $KUBECONFIG or of the pod's service account.")
     .requiredOption('--worker-image <image>', "the workers' image")
-    .addOption(new Option('--worker-image-pull-policy <policy>', 'its pull policy').choices(['Always', 'IfNotPresent', 'Never']))
+    .addOption(
+      new Option('--worker-image-pull-policy <policy>', 'its pull policy').choices(['Always', 'IfNotPresent', 'Never']),
+    )
     .option('--worker-image-pull-secret <name>', "a pull secret in each flow's namespace; may be repeated", collect)
     .option('--allow-worker-image', 'let a flow set spec.worker.image')
-    .option('--namespace <name>', 'watch only this namespace; may be repeated', (name, earlier?: string[]) => collect(namespace(name), earlier))
-    .addOption(new Option('--lease-namespace <name>', "the operator's own namespace").env('POD_NAMESPACE').argParser(namespace))
+    .option('--namespace <name>', 'watch only this namespace; may be repeated', (name, earlier?: string[]) =>
+      collect(namespace(name), earlier),
+    )
+    .addOption(
+      new Option('--lease-namespace <name>', "the operator's own namespace").env('POD_NAMESPACE').argParser(namespace),
+    )
     .option('--lease-name <name>', 'the Lease that elects the leader', 'mullion-operator')
     .addOption(durationOption('--lease-duration', 'how long a dead leader is waited for', '15s', '1s'))
-    .option('--installation <id>', "this installation's id, in place of a namespace's UID", matching(/^\w[-.\w]{0,252}$/, 'letters, digits, ".", "_" and "-"'))
+    .option(
+      '--installation <id>',
+      "this installation's id, in place of a namespace's UID",
+      matching(/^\w[-.\w]{0,252}$/, 'letters, digits, ".", "_" and "-"'),
+    )
     .option('--host <address>', 'where probes and metrics are served', '127.0.0.1')
     .option('--port <number>', 'their port', portNumber, 8080)
     .addOption(durationOption('--resync', 'how often topics and tables are checked', '5m'))
@@ -86,7 +96,12 @@ async function operate(flags: Flags): Promise<never> {
       imagePullSecrets: flags.workerImagePullSecret ?? [],
       allowImageOverride: flags.allowWorkerImage ?? false,
     },
-    lease: { namespace: flags.leaseNamespace, name: flags.leaseName, seconds: Math.ceil(flags.leaseDuration / 1000), podName: process.env.POD_NAME },
+    lease: {
+      namespace: flags.leaseNamespace,
+      name: flags.leaseName,
+      seconds: Math.ceil(flags.leaseDuration / 1000),
+      podName: process.env.POD_NAME,
+    },
     host: flags.host,
     port: flags.port,
     watchSeconds: flags.watchTimeout / 1000,

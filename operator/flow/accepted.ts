@@ -18,7 +18,10 @@ export interface Accepted {
 export function toAccepted(flow: Flow, store: Store | undefined, secrets: string): Accepted {
   return {
     spec: { ...flow.spec, replicas: 1, suspend: false, deletionPolicy: 'Retain' },
-    store: store && { name: store.metadata.name, spec: { ...store.spec, provisioning: 'Create', deletionPolicy: 'Retain' } },
+    store: store && {
+      name: store.metadata.name,
+      spec: { ...store.spec, provisioning: 'Create', deletionPolicy: 'Retain' },
+    },
     secrets,
   };
 }

@@ -13,13 +13,17 @@ import type { Ledger } from './ledger.ts';
 function storeHindrance({ metadata, status }: Store, alreadyUsed: boolean): Outcome | undefined {
   const { name, generation, deletionTimestamp } = metadata;
   if (deletionTimestamp) {
-    return alreadyUsed ? undefined : waiting('StoreNotReady', `The WindowStore ${name} is being deleted. Name another in spec.storeRef.`);
+    return alreadyUsed
+      ? undefined
+      : waiting('StoreNotReady', `The WindowStore ${name} is being deleted. Name another in spec.storeRef.`);
   }
   const ready = conditionOf(status?.conditions, 'Ready');
   if (!ready || ready.observedGeneration !== generation || ready.reason === 'Provisioning') {
     return waiting('Provisioning', `The WindowStore ${name} is being checked.`);
   }
-  return ready.status === 'True' ? undefined : waiting('StoreNotReady', `The WindowStore ${name} is not ready. ${ready.message}`);
+  return ready.status === 'True'
+    ? undefined
+    : waiting('StoreNotReady', `The WindowStore ${name} is not ready. ${ready.message}`);
 }
 
 /** Takes a flow's live spec through every check and provisions its topics. Only then does the ledger accept it. */
@@ -45,29 +49,40 @@ export class Admission {
     const { flows, stores, secrets } = this.#context;
     const { namespace } = flow.metadata;
     const { storeRef, stateVersion } = flow.spec;
-    const refusal = this.#judge(flow).refusal ?? judgeFlowId(flow, this.#ledger.records.length > 0, flows.list(namespace));
+    const refusal =
+      this.#judge(flow).refusal ?? judgeFlowId(flow, this.#ledger.records.length > 0, flows.list(namespace));
     if (refusal) return refusal;
 
     const record = this.#ledger.find(stateVersion);
-    if (record?.phase === 'Deleting') return waiting('Provisioning', `The earlier state of stateVersion ${stateVersion} is still being deleted.`);
+    if (record?.phase === 'Deleting')
+      return waiting('Provisioning', `The earlier state of stateVersion ${stateVersion} is still being deleted.`);
     const store = storeRef && stores.get({ namespace, name: storeRef.name });
     if (storeRef && !store) {
-      return waiting('StoreNotFound', `The WindowStore ${storeRef.name} does not exist. Create it in the namespace ${namespace}, or correct spec.storeRef.`);
+      return waiting(
+        'StoreNotFound',
+        `The WindowStore ${storeRef.name} does not exist. Create it in the namespace ${namespace}, or correct spec.storeRef.`,
+      );
     }
     let wanted = toAccepted(flow, store, '');
     const hindrance = await faultOf(async () => {
-        const refs = secretRefsOf([{ ...flow.spec, worker: undefined }, store?.spec]);
-        wanted = { ...wanted, secrets: await secrets.digest(namespace, refs) };
-      });
+      const refs = secretRefsOf([{ ...flow.spec, worker: undefined }, store?.spec]);
+      wanted = { ...wanted, secrets: await secrets.digest(namespace, refs) };
+    });
     const unchanged = record?.phase === 'Active' && record.accepted === canonicalJson(wanted);
     if (unchanged) return wantedReplicas(flow) === 0 ? undefined : this.#provision(flow, wanted);
     // New workers would have to restore from the store, so an edit waits for it. Running workers do not.
-    return judgeEdit(record, wanted) ?? hindrance ?? (store && storeHindrance(store, record !== undefined)) ?? this.#provision(flow, wanted);
+    return (
+      judgeEdit(record, wanted) ??
+      hindrance ??
+      (store && storeHindrance(store, record !== undefined)) ??
+      this.#provision(flow, wanted)
+    );
   }
 
   #judge(flow: Flow): Verdict {
     const { generation } = flow.metadata;
-    if (!this.#judged || this.#judged.generation !== generation) this.#judged = { generation, verdict: judgeSpec(flow, this.#context.workers) };
+    if (!this.#judged || this.#judged.generation !== generation)
+      this.#judged = { generation, verdict: judgeSpec(flow, this.#context.workers) };
     return this.#judged.verdict;
   }
 
@@ -80,8 +95,17 @@ export class Admission {
     const record = this.#ledger.find(version);
     const accepted = canonicalJson(wanted);
     const kept = record?.disputed && changedField(record, wanted) !== undefined ? undefined : record;
-    const { topics, madeAll, warnings } = await new StateTopics(this.#context, flow, wanted).provision(kept?.topics ?? []);
+    const { topics, madeAll, warnings } = await new StateTopics(this.#context, flow, wanted).provision(
+      kept?.topics ?? [],
+    );
     this.#topicWarnings = warnings;
-    this.#ledger.put({ ...kept, version, phase: record?.phase ?? 'Retained', owned: madeAll || (kept?.owned ?? false), topics, accepted });
+    this.#ledger.put({
+      ...kept,
+      version,
+      phase: record?.phase ?? 'Retained',
+      owned: madeAll || (kept?.owned ?? false),
+      topics,
+      accepted,
+    });
   }
 }

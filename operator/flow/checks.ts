@@ -21,12 +21,21 @@ export interface Verdict {
 export function judgeSpec(flow: Flow, { allowImageOverride }: WorkerDefaults): Verdict {
   const { apiVersion, kind, metadata, spec } = flow;
   const checked = checkFlow({ apiVersion, kind, metadata: { name: metadata.name }, spec });
-  const problems: Problem[] = Array.isArray(checked) ? checked : [...checkPlan(spec, { finite: spec.source.stopAt !== undefined })];
+  const problems: Problem[] = Array.isArray(checked)
+    ? checked
+    : [...checkPlan(spec, { finite: spec.source.stopAt !== undefined })];
   if (spec.worker?.image !== undefined && !allowImageOverride) {
-    problems.push({ path: ['spec', 'worker', 'image'], message: 'This installation lets no flow choose its image. Remove the field, or install with worker.allowImageOverride.' });
+    problems.push({
+      path: ['spec', 'worker', 'image'],
+      message:
+        'This installation lets no flow choose its image. Remove the field, or install with worker.allowImageOverride.',
+    });
   }
   if (Buffer.byteLength(JSON.stringify(spec)) > MAX_SPEC_BYTES) {
-    problems.push({ path: ['spec'], message: `On a cluster a spec may have at most ${MAX_SPEC_BYTES / 1024} KiB. Split the flow.` });
+    problems.push({
+      path: ['spec'],
+      message: `On a cluster a spec may have at most ${MAX_SPEC_BYTES / 1024} KiB. Split the flow.`,
+    });
   }
   const errors = problems.filter(({ warning }) => !warning).map(formatProblem);
   return {
@@ -46,7 +55,10 @@ export function judgeFlowId(flow: Flow, hasState: boolean, neighbours: readonly 
       (other.status?.states !== undefined || seniority(other) < seniority(flow)),
   );
   if (!rival) return undefined;
-  return stalled('FlowIdInUse', `The flow ${rival.metadata.name} has the flowId ${flowIdOf(flow)} already. Delete one of the two, or create this one again with another flowId.`);
+  return stalled(
+    'FlowIdInUse',
+    `The flow ${rival.metadata.name} has the flowId ${flowIdOf(flow)} already. Delete one of the two, or create this one again with another flowId.`,
+  );
 }
 
 /** The first field that the recorded state depends on and that `wanted` changes. */
@@ -62,5 +74,8 @@ export function changedField(record: StateRecord, wanted: Omit<Accepted, 'secret
 export function judgeEdit(record: StateRecord | undefined, wanted: Omit<Accepted, 'secrets'>): Outcome | undefined {
   const field = record && !record.disputed ? changedField(record, wanted) : undefined;
   if (!record || field === undefined) return undefined;
-  return stalled('IncompatibleEdit', `${field} has changed, and the state of stateVersion ${record.version} depends on it. Undo the edit, or set a new spec.stateVersion to start from empty state. Until then the workers keep the last accepted spec.`);
+  return stalled(
+    'IncompatibleEdit',
+    `${field} has changed, and the state of stateVersion ${record.version} depends on it. Undo the edit, or set a new spec.stateVersion to start from empty state. Until then the workers keep the last accepted spec.`,
+  );
 }

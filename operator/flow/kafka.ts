@@ -30,9 +30,11 @@ export class StateTopics {
     const layout = flowLayout(this.#flow, stages, this.#store?.spec);
     const knownIds = new Map(known.map(({ name, id }) => [name, id]));
     const { topics, changes, warnings } = await this.#use((cluster) => provision(cluster, layout, knownIds));
-    for (const change of changes) this.#context.log.info(change, { kind: this.#flow.kind, object: keyOf(this.#flow.metadata) });
+    for (const change of changes)
+      this.#context.log.info(change, { kind: this.#flow.kind, object: keyOf(this.#flow.metadata) });
     const internal = topics.filter(({ role }) => role === 'state' || role === 'shuffle');
-    const stageOf = (name: string): number | undefined => stages.find(({ index }) => this.#names.stateTopic(index) === name)?.index;
+    const stageOf = (name: string): number | undefined =>
+      stages.find(({ index }) => this.#names.stateTopic(index) === name)?.index;
     return {
       topics: internal.map(({ name, id }) => ({ name, id, stateOfStage: stageOf(name) })),
       madeAll: internal.every(({ created }) => created),
@@ -55,7 +57,9 @@ export class StateTopics {
 
   /** What a table store files this version's rows under. */
   jobs(topics: Topics): string[] {
-    return topics.flatMap(({ id, stateOfStage }) => (stateOfStage === undefined ? [] : [this.#names.job(stateOfStage, id)]));
+    return topics.flatMap(({ id, stateOfStage }) =>
+      stateOfStage === undefined ? [] : [this.#names.job(stateOfStage, id)],
+    );
   }
 
   #use<T>(work: (cluster: Cluster) => Promise<T>): Promise<T> {

@@ -31,18 +31,28 @@ export function selectorOf({ metadata }: Flow): Record<string, string> {
 /** None of the flow's own labels or annotations is copied: Argo CD would take the copy for its own, and prune it. */
 export function workerObjects(flow: Flow, accepted: Accepted, defaults: WorkerDefaults): WorkerObjects {
   const selector = { matchLabels: selectorOf(flow) };
-  const labels = { ...selector.matchLabels, [MANAGED_BY_LABEL]: 'mullion', [STATE_VERSION_LABEL]: `${accepted.spec.stateVersion}` };
+  const labels = {
+    ...selector.matchLabels,
+    [MANAGED_BY_LABEL]: 'mullion',
+    [STATE_VERSION_LABEL]: `${accepted.spec.stateVersion}`,
+  };
   const metadata = { ...childName(flow), labels, ownerReferences: [controlledBy(FLOWS, flow)] };
   const documents = workerDocuments(flow, accepted);
   const { podLabels, podAnnotations } = accepted.spec.worker ?? {};
-  const annotations = { ...podAnnotations, 'mullion.dev/spec': digestOf(documents), 'mullion.dev/secrets': accepted.secrets };
+  const annotations = {
+    ...podAnnotations,
+    'mullion.dev/spec': digestOf(documents),
+    'mullion.dev/secrets': accepted.secrets,
+  };
   const template = {
     metadata: { labels: { ...podLabels, ...labels }, annotations },
     spec: podSpec(metadata.name, accepted, secretRefsOf(documents), defaults),
   };
   const strategy = { type: 'RollingUpdate', rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } };
   const deploymentSpec = { replicas: wantedReplicas(flow), revisionHistoryLimit: 2, strategy, selector, template };
-  const text = documents.map((document) => stringify(JSON.parse(canonicalJson(document)), { lineWidth: 0 })).join('---\n');
+  const text = documents
+    .map((document) => stringify(JSON.parse(canonicalJson(document)), { lineWidth: 0 }))
+    .join('---\n');
   return {
     configMap: { metadata, data: { [MANIFESTS]: text } },
     deployment: { metadata, spec: deploymentSpec },
@@ -51,15 +61,31 @@ export function workerObjects(flow: Flow, accepted: Accepted, defaults: WorkerDe
 }
 
 function workerDocuments({ metadata: { namespace, name } }: Flow, { spec, store }: Accepted): object[] {
-  const flow = { apiVersion: API_VERSION, kind: 'AggregationFlow', metadata: { namespace, name }, spec: { ...spec, worker: undefined } };
+  const flow = {
+    apiVersion: API_VERSION,
+    kind: 'AggregationFlow',
+    metadata: { namespace, name },
+    spec: { ...spec, worker: undefined },
+  };
   if (!store) return [flow];
-  return [flow, { apiVersion: API_VERSION, kind: 'WindowStore', metadata: { namespace, name: store.name }, spec: store.spec }];
+  return [
+    flow,
+    { apiVersion: API_VERSION, kind: 'WindowStore', metadata: { namespace, name: store.name }, spec: store.spec },
+  ];
 }
 
-function podSpec(configMap: string, { spec }: Accepted, secrets: readonly SecretRef[], defaults: WorkerDefaults): object {
+function podSpec(
+  configMap: string,
+  { spec }: Accepted,
+  secrets: readonly SecretRef[],
+  defaults: WorkerDefaults,
+): object {
   const { nodeSelector, affinity, tolerations, topologySpreadConstraints, priorityClassName } = spec.worker ?? {};
   const sources = [...new Set(secrets.map(({ name }) => name))].map((name) => ({
-    secret: { name, items: secrets.filter((ref) => ref.name === name).map(({ key }) => ({ key, path: `${name}/${key}` })) },
+    secret: {
+      name,
+      items: secrets.filter((ref) => ref.name === name).map(({ key }) => ({ key, path: `${name}/${key}` })),
+    },
   }));
   const hasSecrets = sources.length > 0;
   return {
@@ -67,9 +93,13 @@ function podSpec(configMap: string, { spec }: Accepted, secrets: readonly Secret
     enableServiceLinks: false,
     terminationGracePeriodSeconds: 30,
     securityContext: { runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } },
-    imagePullSecrets: defaults.imagePullSecrets.length > 0 ? defaults.imagePullSecrets.map((name) => ({ name })) : undefined,
+    imagePullSecrets:
+      defaults.imagePullSecrets.length > 0 ? defaults.imagePullSecrets.map((name) => ({ name })) : undefined,
     containers: [container(spec.worker ?? {}, hasSecrets, defaults)],
-    volumes: [{ name: 'flow', configMap: { name: configMap } }, ...(hasSecrets ? [{ name: 'secrets', projected: { sources } }] : [])],
+    volumes: [
+      { name: 'flow', configMap: { name: configMap } },
+      ...(hasSecrets ? [{ name: 'secrets', projected: { sources } }] : []),
+    ],
     nodeSelector,
     affinity,
     tolerations,
@@ -78,7 +108,11 @@ function podSpec(configMap: string, { spec }: Accepted, secrets: readonly Secret
   };
 }
 
-function container(worker: NonNullable<Accepted['spec']['worker']>, hasSecrets: boolean, defaults: WorkerDefaults): object {
+function container(
+  worker: NonNullable<Accepted['spec']['worker']>,
+  hasSecrets: boolean,
+  defaults: WorkerDefaults,
+): object {
   const { image, resources } = worker;
   const probe = (path: string, periodSeconds: number, failureThreshold: number): object => ({
     httpGet: { path, port: WORKER_PORT_NAME },
@@ -86,7 +120,10 @@ function container(worker: NonNullable<Accepted['spec']['worker']>, hasSecrets: 
     timeoutSeconds: 5,
     failureThreshold,
   });
-  const memoryLimit = { name: 'MULLION_MEMORY_LIMIT', valueFrom: { resourceFieldRef: { resource: 'limits.memory', divisor: '1' } } };
+  const memoryLimit = {
+    name: 'MULLION_MEMORY_LIMIT',
+    valueFrom: { resourceFieldRef: { resource: 'limits.memory', divisor: '1' } },
+  };
   return {
     name: 'worker',
     image: (defaults.allowImageOverride ? image : undefined) ?? defaults.image,

@@ -12,7 +12,11 @@ import { flowTasksOf, problemsOf, readinessOf, tasksOf } from './readiness.ts';
 import { ReportPoller } from './reports.ts';
 import { ResultTracker } from './tally.ts';
 
-export const NOT_RUNNING: Production = { status: 'Unknown', reason: 'NotRunning', message: 'Not every task is running. The Ready condition says why.' };
+export const NOT_RUNNING: Production = {
+  status: 'Unknown',
+  reason: 'NotRunning',
+  message: 'Not every task is running. The Ready condition says why.',
+};
 
 const UNREACHABLE: Production = {
   status: 'Unknown',
@@ -36,7 +40,11 @@ export function lessonsOf(reports: readonly WorkerReport[], { spec }: Accepted):
   if (reasons.includes('FlowIdInUse')) return { owned: false };
   if (reasons.includes('IncompatibleEdit')) return { disputed: true };
   if (!allWork) return {};
-  return { disputed: undefined, ...(completed && { completed }), ...(spec.kafka.topics.provisioning === 'Create' && { owned: true }) };
+  return {
+    disputed: undefined,
+    ...(completed && { completed }),
+    ...(spec.kafka.topics.provisioning === 'Create' && { owned: true }),
+  };
 }
 
 /** Follows one flow's workers from report to report. */
@@ -57,7 +65,10 @@ export class Observer {
     const [replicas, flowTasks, tasks] = [wantedReplicas(flow), flowTasksOf(reports), tasksOf(reports)];
     const surplus = `spec.replicas: The flow has ${flowTasks} tasks, so only ${flowTasks} of its ${replicas} workers have work. Lower replicas.`;
     const warnings = flowTasks > 0 && replicas > flowTasks ? [surplus] : [];
-    const allRun = replicas > 0 && tasks.length >= Math.max(flowTasks, 1) && tasks.every(({ phase }) => phase === 'Running' || phase === 'Completed');
+    const allRun =
+      replicas > 0 &&
+      tasks.length >= Math.max(flowTasks, 1) &&
+      tasks.every(({ phase }) => phase === 'Running' || phase === 'Completed');
     const unheard = outcome.reason === 'Running' && reports.length < replicas;
     const producing = allRun ? this.#production(flow, accepted, tasks) : unheard ? UNREACHABLE : NOT_RUNNING;
     return { outcome, producing, reports, warnings };
@@ -67,7 +78,8 @@ export class Observer {
     const { spec } = accepted;
     const now = Date.now();
     const { lastResultAt, stages, firstSeen } = this.#tracker.observe(tasks, now);
-    const stillHolds = firstSeen && now - this.#createdAt < QUIET_MS && this.#inherited?.observedGeneration === flow.metadata.generation;
+    const stillHolds =
+      firstSeen && now - this.#createdAt < QUIET_MS && this.#inherited?.observedGeneration === flow.metadata.generation;
     if (!stillHolds) this.#inherited = undefined;
     const deadLetterTopic = spec.deadLetter?.topic ?? namesOf({ ...flow, spec }).defaultDeadLetterTopic;
     return this.#inherited ?? diagnose({ spec, deadLetterTopic, tasks, stages, lastResultAt, now });

@@ -17,7 +17,9 @@ interface WorkloadCondition {
 
 export interface Pod extends KubeObject {
   readonly spec: {
-    readonly containers: readonly { readonly ports?: readonly { readonly name?: string; readonly containerPort: number }[] }[];
+    readonly containers: readonly {
+      readonly ports?: readonly { readonly name?: string; readonly containerPort: number }[];
+    }[];
   };
   readonly status?: {
     readonly phase?: string;

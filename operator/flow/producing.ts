@@ -34,8 +34,10 @@ const DEAD_LETTER_FIXES: Readonly<Record<string, string>> = {
 
 const no = (reason: ProducingReason, message: string): Production => ({ status: 'False', reason, message });
 const timeText = (ms: number): string => new Date(ms).toISOString();
-const sourceInputs = (tasks: readonly TaskReport[]): InputReport[] => tasks.flatMap((task) => (task.stage === 0 ? task.inputs : []));
-const since = ({ lastResultAt }: Evidence): string => (lastResultAt === null ? 'since the workers started' : 'since the last result');
+const sourceInputs = (tasks: readonly TaskReport[]): InputReport[] =>
+  tasks.flatMap((task) => (task.stage === 0 ? task.inputs : []));
+const since = ({ lastResultAt }: Evidence): string =>
+  lastResultAt === null ? 'since the workers started' : 'since the last result';
 
 /** Answers "why is there no output?". No message holds a count, so none changes while its cause stays. */
 export function diagnose(evidence: Evidence): Production {
@@ -48,20 +50,29 @@ export function diagnose(evidence: Evidence): Production {
     (quietMs >= QUIET_MS ? noInput(evidence) : undefined);
   if (cause) return cause;
   if (unseen.length > 0) return { ...neverSeen(unseen), status: lastResultAt === null ? 'False' : 'True' };
-  if (lastResultAt !== null) return { status: 'True', reason: 'ResultsWritten', message: `Results are being written to ${spec.sink.topic}.` };
-  return no('WindowsOpen', 'Events are being read, and no window has given a result yet. For results before a window ends, add trigger.early.');
+  if (lastResultAt !== null)
+    return { status: 'True', reason: 'ResultsWritten', message: `Results are being written to ${spec.sink.topic}.` };
+  return no(
+    'WindowsOpen',
+    'Events are being read, and no window has given a result yet. For results before a window ends, add trigger.early.',
+  );
 }
 
 function fieldsNeverSeen(tasks: readonly TaskReport[]): string[] {
   const witnesses = tasks.filter((task) => task.counts.records > 0);
   const unseen = witnesses.flatMap(({ stage, fieldsNeverSeen: fields }) =>
-    fields.filter((field) => witnesses.every((other) => other.stage !== stage || other.fieldsNeverSeen.includes(field))),
+    fields.filter((field) =>
+      witnesses.every((other) => other.stage !== stage || other.fieldsNeverSeen.includes(field)),
+    ),
   );
   return [...new Set(unseen)].sort();
 }
 
 function neverSeen(fields: readonly string[]): Production {
-  return no('FieldNeverSeen', `No record has had ${fields.slice(0, 8).join(', ')}, so the flow reads null there. Check the spelling against a record of the topic.`);
+  return no(
+    'FieldNeverSeen',
+    `No record has had ${fields.slice(0, 8).join(', ')}, so the flow reads null there. Check the spelling against a record of the topic.`,
+  );
 }
 
 function allDropped(evidence: Evidence, unseen: readonly string[]): Production | undefined {
@@ -75,22 +86,40 @@ function allDropped(evidence: Evidence, unseen: readonly string[]): Production |
   });
   if (!stage) return undefined;
   const [reason] = [...stage.deadLetters].sort(([, a], [, b]) => b - a)[0] ?? [];
-  const blamed = unseen.filter((field) => reason === undefined || reason === 'Expression' || (reason === 'BadTime' && spec.source.time.from?.includes(field)));
+  const blamed = unseen.filter(
+    (field) =>
+      reason === undefined ||
+      reason === 'Expression' ||
+      (reason === 'BadTime' && spec.source.time.from?.includes(field)),
+  );
   if (blamed.length > 0) return neverSeen(blamed);
   if (reason === undefined) {
-    return no('AllFiltered', `Every record ${since(evidence)} was filtered out or was a tombstone. Check source.filter and each step's filter; a condition that is null counts as false.`);
+    return no(
+      'AllFiltered',
+      `Every record ${since(evidence)} was filtered out or was a tombstone. Check source.filter and each step's filter; a condition that is null counts as false.`,
+    );
   }
   const advice = Object.hasOwn(DEAD_LETTER_FIXES, reason) ? `, mostly as ${reason}. ${DEAD_LETTER_FIXES[reason]}` : '.';
-  return no('AllDeadLettered', `Every record that passed the filters ${since(evidence)} was dead-lettered${advice} The headers in ${deadLetterTopic} give each cause.`);
+  return no(
+    'AllDeadLettered',
+    `Every record that passed the filters ${since(evidence)} was dead-lettered${advice} The headers in ${deadLetterTopic} give each cause.`,
+  );
 }
 
 function watermarkHeld({ spec, tasks, stages, now }: Evidence): Production | undefined {
   const { domain, whenIdle, idleAfter } = spec.source.time;
-  const closesByWatermark = spec.steps.some(({ window }) => window?.tumbling ?? window?.calendar ?? window?.sliding ?? window?.session);
+  const closesByWatermark = spec.steps.some(
+    ({ window }) => window?.tumbling ?? window?.calendar ?? window?.sliding ?? window?.session,
+  );
   if (domain !== 'Event' || !closesByWatermark || stages.every((stage) => stage.openWindows === 0)) return undefined;
   const inputs = sourceInputs(tasks)
     .filter(({ state }) => state !== 'Stopped')
-    .sort((a, b) => (a.watermark ?? -Infinity) - (b.watermark ?? -Infinity) || a.topic.localeCompare(b.topic) || a.partition - b.partition);
+    .sort(
+      (a, b) =>
+        (a.watermark ?? -Infinity) - (b.watermark ?? -Infinity) ||
+        a.topic.localeCompare(b.topic) ||
+        a.partition - b.partition,
+    );
   const active = inputs.find(({ state }) => state !== 'Idle');
   const holder = active ?? inputs.at(-1);
   if (!holder) return undefined;
@@ -99,12 +128,18 @@ function watermarkHeld({ spec, tasks, stages, now }: Evidence): Production | und
   const held = `Partition ${partition} of ${topic} has held the watermark ${place} since ${timeText(watermarkSince)}`;
   if (!active) {
     if (whenIdle !== 'Hold') return undefined;
-    return no('WatermarkHeld', `${held}: every partition is idle, so open windows wait for newer events. Set source.time.whenIdle to Advance to close them by the clock.`);
+    return no(
+      'WatermarkHeld',
+      `${held}: every partition is idle, so open windows wait for newer events. Set source.time.whenIdle to Advance to close them by the clock.`,
+    );
   }
   const idleMs = parseDuration(idleAfter);
   // A partition that has merely gone silent is about to turn idle.
   if (now - watermarkSince < idleMs + HELD_QUIET_MS) return undefined;
-  return no('WatermarkHeld', `${held}: its records bring no later time, and it is idle only when read to its end and silent for source.time.idleAfter (${formatDuration(idleMs)}). Check its producer's clock and source.time.from, or lower idleAfter.`);
+  return no(
+    'WatermarkHeld',
+    `${held}: its records bring no later time, and it is idle only when read to its end and silent for source.time.idleAfter (${formatDuration(idleMs)}). Check its producer's clock and source.time.from, or lower idleAfter.`,
+  );
 }
 
 function noInput(evidence: Evidence): Production | undefined {
@@ -112,5 +147,8 @@ function noInput(evidence: Evidence): Production | undefined {
   if (stages[0]?.records !== 0 || sourceInputs(tasks).some(({ lag }) => lag > 0)) return undefined;
   const { topics, startFrom } = spec.source;
   const skipped = startFrom === 'Earliest' ? '' : ` Records before source.startFrom (${startFrom}) are skipped.`;
-  return no('NoInput', `No record has arrived in ${topics.join(', ')} ${since(evidence)}. Check source.topics, and that the producers are writing and committing.${skipped}`);
+  return no(
+    'NoInput',
+    `No record has arrived in ${topics.join(', ')} ${since(evidence)}. Check source.topics, and that the producers are writing and committing.${skipped}`,
+  );
 }

@@ -41,7 +41,9 @@ export function readinessOf(flow: Flow, sighting: Sighting): Outcome {
   if (replicas === 0) {
     const cause = flow.spec.suspend ? 'The flow is suspended.' : 'The flow is scaled to 0.';
     const stopping = pods.length > 0 || (deployment.status?.replicas ?? 0) > 0;
-    return stopping ? waiting('WorkersStopping', `${cause} The workers are stopping.`) : done('Suspended', `${cause} Its state is kept.`);
+    return stopping
+      ? waiting('WorkersStopping', `${cause} The workers are stopping.`)
+      : done('Suspended', `${cause} Its state is kept.`);
   }
   const hindrance = problemOutcome(problemsOf(reports)) ?? rolloutOutcome(sighting, replicas);
   if (hindrance) return hindrance;
@@ -65,7 +67,10 @@ function problemOutcome(problems: readonly WorkerProblem[]): Outcome | undefined
   return waiting(isFault ? reason : 'WorkerRetrying', message);
 }
 
-function rolloutOutcome({ deployment: { metadata, status = {} }, pods }: Sighting, wanted: number): Outcome | undefined {
+function rolloutOutcome(
+  { deployment: { metadata, status = {} }, pods }: Sighting,
+  wanted: number,
+): Outcome | undefined {
   const { observedGeneration, replicas = 0, updatedReplicas = 0, availableReplicas = 0, conditions = [] } = status;
   const current = observedGeneration === metadata.generation;
   if (current && [replicas, updatedReplicas, availableReplicas].every((count) => count === wanted)) return undefined;
@@ -73,18 +78,28 @@ function rolloutOutcome({ deployment: { metadata, status = {} }, pods }: Sightin
   if (current && refusal) {
     // Each try is for a pod of another name.
     const cause = refusal.message?.replace(/^pods "[^"]*" is /, '') ?? '';
-    return stalled('WorkersRejected', `Kubernetes refuses the workers' pods. Check spec.worker and the namespace's quota and policies: ${cause}`);
+    return stalled(
+      'WorkersRejected',
+      `Kubernetes refuses the workers' pods. Check spec.worker and the namespace's quota and policies: ${cause}`,
+    );
   }
   const trouble = pods.map(troubleOf).find((text) => text !== undefined);
   if (current && conditions.some(({ reason }) => reason === 'ProgressDeadlineExceeded')) {
-    return stalled('WorkersFailing', `The workers have not become ready. ${trouble ?? '`kubectl describe pod` says why.'}`);
+    return stalled(
+      'WorkersFailing',
+      `The workers have not become ready. ${trouble ?? '`kubectl describe pod` says why.'}`,
+    );
   }
-  return waiting('WorkersStarting', trouble ?? `Waiting for ${wanted === 1 ? 'the worker' : `${wanted} workers`} to be up to date and ready.`);
+  return waiting(
+    'WorkersStarting',
+    trouble ?? `Waiting for ${wanted === 1 ? 'the worker' : `${wanted} workers`} to be up to date and ready.`,
+  );
 }
 
 function troubleOf({ metadata, status }: Pod): string | undefined {
   const unscheduled = status?.conditions?.some(({ reason }) => reason === 'Unschedulable');
-  if (unscheduled) return `No node can take the pod ${metadata.name}. Check the resources and scheduling in spec.worker.`;
+  if (unscheduled)
+    return `No node can take the pod ${metadata.name}. Check the resources and scheduling in spec.worker.`;
   const { state, lastState } = status?.containerStatuses?.[0] ?? {};
   const reason = state?.waiting?.reason ?? '';
   if (!Object.hasOwn(CONTAINER_TROUBLES, reason)) return undefined;

@@ -45,14 +45,16 @@ export class FlowReconciler implements Reconciler<Flow> {
     const { flows, timing } = this.#context;
     const reporter = new Reporter(this.#context, flows, flow);
     const workers = new Workers(this.#context, flow);
-    const publish = (summary: Summary): Promise<void> => reporter.publish(this.#status(flow, reporter.status, workers, summary));
+    const publish = (summary: Summary): Promise<void> =>
+      reporter.publish(this.#status(flow, reporter.status, workers, summary));
     let summary: Summary | undefined;
     try {
       if (flow.metadata.deletionTimestamp) {
         summary = await this.#finalize(flow, reporter, workers);
       } else {
         await reporter.setFinalizer(flow.spec.deletionPolicy === 'Delete');
-        if (!flow.status?.conditions) await publish({ outcome: waiting('Provisioning', 'The flow is being checked and its topics made.') });
+        if (!flow.status?.conditions)
+          await publish({ outcome: waiting('Provisioning', 'The flow is being checked and its topics made.') });
         summary = await this.#converge(flow, reporter, workers);
       }
     } catch (error) {
@@ -63,7 +65,10 @@ export class FlowReconciler implements Reconciler<Flow> {
     await publish(summary);
     const pollMs = workers.pods.length > 0 ? jitter(timing.pollMs) : Infinity;
     const retryMs = summary.outcome.kind === 'done' ? Infinity : timing.pollMs * 6;
-    return { kind: summary.outcome.kind, againInMs: Math.min(pollMs, retryMs, this.#admission.topicCheck.dueInMs, this.#retirement.dueInMs) };
+    return {
+      kind: summary.outcome.kind,
+      againInMs: Math.min(pollMs, retryMs, this.#admission.topicCheck.dueInMs, this.#retirement.dueInMs),
+    };
   }
 
   async #converge(flow: Flow, reporter: Reporter<Flow>, workers: Workers): Promise<Summary> {
@@ -71,7 +76,9 @@ export class FlowReconciler implements Reconciler<Flow> {
     const finished = this.#ledger.find(stateVersion)?.completed;
     const hindrance = finished ? undefined : await this.#admission.admit(flow);
     if (!hindrance && this.#ledger.active?.version !== stateVersion) {
-      const stopping = workers.runOtherThan(stateVersion) ? await workers.stop(`stateVersion is now ${stateVersion}.`) : undefined;
+      const stopping = workers.runOtherThan(stateVersion)
+        ? await workers.stop(`stateVersion is now ${stateVersion}.`)
+        : undefined;
       const switching = stopping ?? (await this.#retirement.switchVersion(flow, reporter));
       if (switching) return { outcome: switching };
       this.#observer = new Observer(undefined);
@@ -80,7 +87,10 @@ export class FlowReconciler implements Reconciler<Flow> {
     const running = active && (await this.#run(flow, active, workers));
     const sweeping = await this.#retirement.sweep(flow, reporter);
     const outcomes = [hindrance, running?.outcome].filter((outcome) => outcome !== undefined);
-    const outcome = outcomes.find(({ kind }) => kind === 'stalled') ?? outcomes[0] ?? waiting('Provisioning', 'The flow is starting.');
+    const outcome =
+      outcomes.find(({ kind }) => kind === 'stalled') ??
+      outcomes[0] ??
+      waiting('Provisioning', 'The flow is starting.');
     return { ...running, outcome, warnings: [...(running?.warnings ?? []), ...(sweeping ? [sweeping.message] : [])] };
   }
 
@@ -100,7 +110,8 @@ export class FlowReconciler implements Reconciler<Flow> {
     this.#ledger.update(record.version, lessons);
     const problem = tasksOf(reports).find(({ sync }) => sync?.problem)?.sync?.problem;
     syncBoard.set(flow.metadata, problem && accepted.store && { store: accepted.store.name, problem });
-    if (problemsOf(reports).some(({ reason }) => reason === 'TopicMissing')) this.#admission.topicCheck.hurry(TOPIC_RECHECK_MS);
+    if (problemsOf(reports).some(({ reason }) => reason === 'TopicMissing'))
+      this.#admission.topicCheck.hurry(TOPIC_RECHECK_MS);
     // The workers go in the next reconcile, once the status holds the completion.
     return lessons.completed ? { outcome: waiting('WorkersStopping', 'The flow has completed.') } : observation;
   }
@@ -114,7 +125,12 @@ export class FlowReconciler implements Reconciler<Flow> {
       const givenUp = outcome && (await reporter.isOutOfPatience({ withNamespace: !stopping }));
       if (outcome && !givenUp) return { outcome };
       const left = this.#ledger.records.flatMap(({ topics }) => topics.map(({ name }) => name)).join(', ');
-      if (outcome) await reporter.notify('Warning', 'CleanupAbandoned', `The flow goes, and leaves these topics and their rows: ${left}. ${outcome.message}`);
+      if (outcome)
+        await reporter.notify(
+          'Warning',
+          'CleanupAbandoned',
+          `The flow goes, and leaves these topics and their rows: ${left}. ${outcome.message}`,
+        );
     }
     await reporter.setFinalizer(false);
     return undefined;
@@ -127,10 +143,16 @@ export class FlowReconciler implements Reconciler<Flow> {
     const warnings = [...this.#admission.warnings, ...(summary.warnings ?? [])].slice(0, MAX_WARNINGS);
     return {
       observedGeneration: generation,
-      conditions: stamp({ ...findingsOf(outcome), Producing: summary.producing ?? NOT_RUNNING }, before?.conditions, generation),
+      conditions: stamp(
+        { ...findingsOf(outcome), Producing: summary.producing ?? NOT_RUNNING },
+        before?.conditions,
+        generation,
+      ),
       replicas: workers.deployment?.status?.replicas ?? 0,
       readyReplicas: workers.deployment?.status?.readyReplicas ?? 0,
-      selector: Object.entries(selectorOf(flow)).map((pair) => pair.join('=')).join(),
+      selector: Object.entries(selectorOf(flow))
+        .map((pair) => pair.join('='))
+        .join(),
       installation: this.#context.workers.installation,
       stateVersion: active?.version,
       warnings: warnings.length > 0 ? warnings.map((warning) => clip(warning, 1024)) : undefined,

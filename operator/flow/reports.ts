@@ -20,24 +20,48 @@ const Task = Type.Object({
   startedAt: Count,
   openWindows: Count,
   inputs: Type.Array(
-    Type.Object({ topic: Type.String(), partition: Count, lag: Type.Unknown(), watermark: Time, watermarkSince: Time, state: Type.String() }),
+    Type.Object({
+      topic: Type.String(),
+      partition: Count,
+      lag: Type.Unknown(),
+      watermark: Time,
+      watermarkSince: Time,
+      state: Type.String(),
+    }),
   ),
-  counts: Type.Object({ records: Count, tombstones: Count, filtered: Count, results: Count, deadLetters: Type.Record(Type.String(), Count) }),
+  counts: Type.Object({
+    records: Count,
+    tombstones: Count,
+    filtered: Count,
+    results: Count,
+    deadLetters: Type.Record(Type.String(), Count),
+  }),
   fieldsNeverSeen: Type.Array(Type.String()),
   sync: Type.Optional(Type.Object({ problem: Problem })),
 });
 
 /** The parts of a report that the operator reads. Anyone who can make a pod can answer, so they are checked. */
 const isReport = new Ajv().compile<WorkerReport>(
-  Type.Object({ flowId: Type.String(), stateVersion: Count, problem: Problem, completed: Type.Boolean(), flowTasks: Count, tasks: Type.Array(Task) }),
+  Type.Object({
+    flowId: Type.String(),
+    stateVersion: Count,
+    problem: Problem,
+    completed: Type.Boolean(),
+    flowTasks: Count,
+    tasks: Type.Array(Task),
+  }),
 );
 
 async function fetchReport({ spec, status }: Pod): Promise<WorkerReport | undefined> {
-  const port = spec.containers.flatMap(({ ports = [] }) => ports).find(({ name }) => name === WORKER_PORT_NAME)?.containerPort;
+  const port = spec.containers
+    .flatMap(({ ports = [] }) => ports)
+    .find(({ name }) => name === WORKER_PORT_NAME)?.containerPort;
   if (!status?.podIP || !port) return undefined;
   const options = { host: status.podIP, port, path: '/status', agent: false, signal: AbortSignal.timeout(DEADLINE_MS) };
   try {
-    const response = await new Promise<AsyncIterable<Buffer>>((resolve, reject) => get(options, resolve).on('error', reject));
+    const response = await new Promise<AsyncIterable<Buffer>>((resolve, reject) =>
+      get(options, resolve).on('error', reject),
+    );
     const chunks: Buffer[] = [];
     let size = 0;
     for await (const chunk of response) {

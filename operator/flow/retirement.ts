@@ -37,11 +37,22 @@ export class Retirement {
     const old = this.#ledger.active;
     if (old) {
       const accepted = this.#reachable(flow, old);
-      const fault = await this.#fencing.run([flow.metadata.generation, old.version], () => faultOf(() => new StateTopics(this.#context, flow, accepted).fence()));
-      if (fault && onSameCluster(flow, accepted)) return { ...fault, message: `The tasks of stateVersion ${old.version} could not be fenced. ${fault.message}` };
+      const fault = await this.#fencing.run([flow.metadata.generation, old.version], () =>
+        faultOf(() => new StateTopics(this.#context, flow, accepted).fence()),
+      );
+      if (fault && onSameCluster(flow, accepted))
+        return { ...fault, message: `The tasks of stateVersion ${old.version} could not be fenced. ${fault.message}` };
       // The flow has moved to another cluster, perhaps because the old one is gone.
-      if (fault) await reporter.notify('Warning', 'FencingSkipped', `The tasks of stateVersion ${old.version} were not fenced on their own cluster. ${fault.message}`);
-      this.#ledger.update(old.version, { phase: flow.spec.deletionPolicy === 'Delete' ? 'Deleting' : 'Retained', completed: undefined });
+      if (fault)
+        await reporter.notify(
+          'Warning',
+          'FencingSkipped',
+          `The tasks of stateVersion ${old.version} were not fenced on their own cluster. ${fault.message}`,
+        );
+      this.#ledger.update(old.version, {
+        phase: flow.spec.deletionPolicy === 'Delete' ? 'Deleting' : 'Retained',
+        completed: undefined,
+      });
     }
     this.#ledger.update(flow.spec.stateVersion, { phase: 'Active' });
     return undefined;
@@ -60,7 +71,11 @@ export class Retirement {
       for (const record of doomed) {
         const fault = await faultOf(() => this.#delete(flow, record, reporter));
         if (!fault) this.#ledger.remove(record.version);
-        else blocked ??= waiting('CleanupBlocked', `The state of stateVersion ${record.version} cannot be deleted. ${fault.message} To leave it in place, set spec.deletionPolicy to Retain.`);
+        else
+          blocked ??= waiting(
+            'CleanupBlocked',
+            `The state of stateVersion ${record.version} cannot be deleted. ${fault.message} To leave it in place, set spec.deletionPolicy to Retain.`,
+          );
       }
       return blocked;
     });
@@ -70,14 +85,20 @@ export class Retirement {
     const { version, topics, owned } = record;
     if (!owned) {
       const names = topics.map(({ name }) => name).join(', ');
-      return reporter.notify('Warning', 'StateRetained', `The state of stateVersion ${version} stays, since this installation did not make it: ${names}.`);
+      return reporter.notify(
+        'Warning',
+        'StateRetained',
+        `The state of stateVersion ${version} stays, since this installation did not make it: ${names}.`,
+      );
     }
     const accepted = this.#reachable(flow, record);
     const kafka = new StateTopics(this.#context, flow, accepted);
     await kafka.deleteGroup();
     // Rows first: a topic's id is the only way to find them.
     if (accepted.store) {
-      await withStoreAdmin(this.#context, flow.metadata.namespace, accepted.store.spec, (admin) => admin.dropJobs(kafka.jobs(topics)));
+      await withStoreAdmin(this.#context, flow.metadata.namespace, accepted.store.spec, (admin) =>
+        admin.dropJobs(kafka.jobs(topics)),
+      );
     }
     await kafka.deleteTopics(topics);
     await reporter.notify('Normal', 'StateDeleted', `The topics and rows of stateVersion ${version} were deleted.`);
@@ -89,7 +110,10 @@ export class Retirement {
     const { resourcePrefix } = old.spec.kafka;
     const kafka = onSameCluster(flow, old) ? { ...flow.spec.kafka, resourcePrefix } : old.spec.kafka;
     const live = old.store && this.#context.stores.get({ namespace: flow.metadata.namespace, name: old.store.name });
-    const store = old.store && live && storeLocation(live.spec) === storeLocation(old.store.spec) ? { name: old.store.name, spec: live.spec } : old.store;
+    const store =
+      old.store && live && storeLocation(live.spec) === storeLocation(old.store.spec)
+        ? { name: old.store.name, spec: live.spec }
+        : old.store;
     return { ...old, spec: { ...old.spec, kafka }, store };
   }
 }

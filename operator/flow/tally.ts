@@ -20,15 +20,21 @@ export class ResultTracker {
   #firstLookAt: number | undefined;
 
   /** Takes a report of every task. `firstSeen` says that every known result was there at the first look. */
-  observe(tasks: readonly TaskReport[], now: number): { lastResultAt: number | null; stages: Tally[]; firstSeen: boolean } {
+  observe(
+    tasks: readonly TaskReport[],
+    now: number,
+  ): { lastResultAt: number | null; stages: Tally[]; firstSeen: boolean } {
     this.#firstLookAt ??= now;
     const lastStage = tasks.reduce((last, { stage }) => Math.max(last, Math.min(stage, LIMITS.steps)), 0);
-    const wrote = (task: TaskReport): boolean => task.stage === lastStage && task.counts.results > (this.#counts.get(runOf(task))?.results ?? 0);
+    const wrote = (task: TaskReport): boolean =>
+      task.stage === lastStage && task.counts.results > (this.#counts.get(runOf(task))?.results ?? 0);
     if (tasks.some(wrote)) {
       this.#counts = new Map(tasks.map((task) => [runOf(task), task.counts]));
       this.#lastResultAt = now;
     }
-    const stages = Array.from({ length: lastStage + 1 }, (_, stage) => this.#tally(tasks.filter((task) => task.stage === stage)));
+    const stages = Array.from({ length: lastStage + 1 }, (_, stage) =>
+      this.#tally(tasks.filter((task) => task.stage === stage)),
+    );
     return { lastResultAt: this.#lastResultAt, stages, firstSeen: this.#lastResultAt === this.#firstLookAt };
   }
 

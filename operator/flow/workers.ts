@@ -29,12 +29,16 @@ export class Workers {
 
   get pods(): Pod[] {
     const { namespace, name } = this.#flow.metadata;
-    const pods = this.#context.pods.list(namespace).filter((pod) => pod.metadata.labels?.[FLOW_LABEL] === name && mayBeRunning(pod));
+    const pods = this.#context.pods
+      .list(namespace)
+      .filter((pod) => pod.metadata.labels?.[FLOW_LABEL] === name && mayBeRunning(pod));
     return pods.sort((a, b) => a.metadata.name.localeCompare(b.metadata.name));
   }
 
   runOtherThan(stateVersion: number): boolean {
-    return [this.deployment, ...this.pods].some((object) => object && object.metadata.labels?.[STATE_VERSION_LABEL] !== `${stateVersion}`);
+    return [this.deployment, ...this.pods].some(
+      (object) => object && object.metadata.labels?.[STATE_VERSION_LABEL] !== `${stateVersion}`,
+    );
   }
 
   /** Gives the Deployment as it then is, or why it cannot be made. */
@@ -45,16 +49,25 @@ export class Workers {
     const taken = live.findIndex((object) => object && !this.#isOurs(object));
     if (taken >= 0) {
       const kind = [configMaps, deployments, budgets][taken]?.cache.resource.kind;
-      return stalled('NameInUse', `A ${kind} named ${name.name} exists and is not this flow's. Remove it, or give the flow another name.`);
+      return stalled(
+        'NameInUse',
+        `A ${kind} named ${name.name} exists and is not this flow's. Remove it, or give the flow another name.`,
+      );
     }
     const { configMap, deployment, budget } = workerObjects(this.#flow, accepted, workers);
     try {
       await configMaps.ensure(live[0], configMap, { '/data': configMap.data });
       await budgets.ensure(live[2], budget, { '/spec': budget.spec });
-      return await deployments.ensure(live[1], deployment, { '/spec/template/spec': deployment.spec.template.spec, '/spec/paused': false });
+      return await deployments.ensure(live[1], deployment, {
+        '/spec/template/spec': deployment.spec.template.spec,
+        '/spec/paused': false,
+      });
     } catch (error) {
       if (!isRefusal(error)) throw error;
-      return stalled('WorkersRejected', `Kubernetes refused the workers. Check spec.worker and the namespace's policies. ${error.message}`);
+      return stalled(
+        'WorkersRejected',
+        `Kubernetes refused the workers. Check spec.worker and the namespace's policies. ${error.message}`,
+      );
     }
   }
 
@@ -67,12 +80,16 @@ export class Workers {
     const standing = deployment !== undefined && this.#isOurs(deployment);
     if (standing) await deployments.remove(deployment);
     if (budget && this.#isOurs(budget)) await budgets.remove(budget);
-    return standing || this.pods.length > 0 ? waiting('WorkersStopping', `${why} The workers are stopping.`) : undefined;
+    return standing || this.pods.length > 0
+      ? waiting('WorkersStopping', `${why} The workers are stopping.`)
+      : undefined;
   }
 
   /** The label also marks what an earlier flow of this name left behind. */
   #isOurs({ metadata }: KubeObject): boolean {
     const { uid, name } = this.#flow.metadata;
-    return metadata.labels?.[FLOW_LABEL] === name || (metadata.ownerReferences ?? []).some((owner) => owner.uid === uid);
+    return (
+      metadata.labels?.[FLOW_LABEL] === name || (metadata.ownerReferences ?? []).some((owner) => owner.uid === uid)
+    );
   }
 }

@@ -8,8 +8,10 @@ const APPLIED = 'mullion.dev/applied';
 
 /** Whether `live` has all that `wanted` has. The server adds defaults, so it may have more. */
 function contains(live: unknown, wanted: unknown): boolean {
-  if (Array.isArray(wanted)) return wanted.every((item, index) => contains(Array.isArray(live) ? live[index] : undefined, item));
-  if (isObject(wanted)) return Object.entries(wanted).every(([name, field]) => contains(isObject(live) ? live[name] : undefined, field));
+  if (Array.isArray(wanted))
+    return wanted.every((item, index) => contains(Array.isArray(live) ? live[index] : undefined, item));
+  if (isObject(wanted))
+    return Object.entries(wanted).every(([name, field]) => contains(isObject(live) ? live[name] : undefined, field));
   return wanted === undefined || live === wanted;
 }
 
@@ -17,7 +19,8 @@ function touchedByOthers({ metadata }: KubeObject, pointer: string): boolean {
   const names = pointer.split('/').slice(1);
   return (metadata.managedFields ?? []).some(
     ({ manager, fieldsV1 }) =>
-      manager !== FIELD_MANAGER && names.reduce<FieldSet | undefined>((fields, name) => fields?.[`f:${name}`], fieldsV1),
+      manager !== FIELD_MANAGER &&
+      names.reduce<FieldSet | undefined>((fields, name) => fields?.[`f:${name}`], fieldsV1),
   );
 }
 
@@ -52,15 +55,18 @@ export class Children<T extends KubeObject> {
   async ensure(live: T | undefined, draft: Draft, exact: Readonly<Record<string, unknown>> = {}): Promise<T> {
     const digest = digestOf(draft);
     const wanted = { ...draft, metadata: { ...draft.metadata, annotations: { [APPLIED]: digest } } };
-    const intruded = (object: T): [string, unknown][] => Object.entries(exact).filter(([pointer]) => touchedByOthers(object, pointer));
+    const intruded = (object: T): [string, unknown][] =>
+      Object.entries(exact).filter(([pointer]) => touchedByOthers(object, pointer));
     if (live?.metadata.annotations?.[APPLIED] === digest) {
       if (contains(live, wanted) && intruded(live).length === 0) return live;
-      if (contains(live.metadata, wanted.metadata) && this.#written.get(live.metadata.uid) === revisionOf(live)) return live;
+      if (contains(live.metadata, wanted.metadata) && this.#written.get(live.metadata.uid) === revisionOf(live))
+        return live;
     }
     const { resource } = this.cache;
     let object = await this.#client.apply<T>(resource, wanted);
     const fields = intruded(object);
-    if (fields.length > 0) object = await this.#client.overwrite<T>(resource, object.metadata, Object.fromEntries(fields));
+    if (fields.length > 0)
+      object = await this.#client.overwrite<T>(resource, object.metadata, Object.fromEntries(fields));
     this.#written.set(object.metadata.uid, revisionOf(object));
     this.cache.updated(object);
     return object;

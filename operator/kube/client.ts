@@ -124,7 +124,13 @@ export class KubeClient {
     { resourceVersion, seconds, signal }: { resourceVersion: string; seconds: number; signal: AbortSignal },
   ): AsyncIterable<WatchEvent<T>> {
     const { labelSelector } = selection;
-    const query = { watch: 'true', allowWatchBookmarks: 'true', timeoutSeconds: `${seconds}`, resourceVersion, labelSelector };
+    const query = {
+      watch: 'true',
+      allowWatchBookmarks: 'true',
+      timeoutSeconds: `${seconds}`,
+      resourceVersion,
+      labelSelector,
+    };
     const accept = metadataAs('PartialObjectMetadata', selection);
     const overdue = new AbortController();
     const timer = setTimeout(() => overdue.abort(), seconds * 1000 + Math.min(this.#deadlineMs, seconds * 1000));
@@ -202,19 +208,25 @@ export class KubeClient {
         return JSON.parse(await text(await this.#send(request, signal))) as T;
       } catch (cause) {
         if (cause instanceof KubeError) throw cause;
-        const why = signal.aborted ? 'it did not answer in time' : ((cause as NodeJS.ErrnoException).code ?? 'its answer was unreadable');
+        const why = signal.aborted
+          ? 'it did not answer in time'
+          : ((cause as NodeJS.ErrnoException).code ?? 'its answer was unreadable');
         throw new KubeError({ message: `A request to the API server failed: ${why}.` }, { cause });
       }
     });
   }
 
-  async #send({ method, path, query = {}, accept, contentType, body }: Request, signal: AbortSignal): Promise<http.IncomingMessage> {
+  async #send(
+    { method, path, query = {}, accept, contentType, body }: Request,
+    signal: AbortSignal,
+  ): Promise<http.IncomingMessage> {
     const cluster = this.#config.getCurrentCluster();
     const url = new URL(`${cluster?.server.replace(/\/$/, '')}${path}`);
     for (const [name, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(name, value);
     const payload = body === undefined ? undefined : Buffer.from(JSON.stringify(body));
     const headers: http.OutgoingHttpHeaders = { accept: accept ?? 'application/json', 'user-agent': FIELD_MANAGER };
-    if (payload) Object.assign(headers, { 'content-type': contentType ?? 'application/json', 'content-length': payload.length });
+    if (payload)
+      Object.assign(headers, { 'content-type': contentType ?? 'application/json', 'content-length': payload.length });
     const options: https.RequestOptions = { method, headers, signal };
     await this.#config.applyToHTTPSOptions(options);
     const secure = url.protocol === 'https:';

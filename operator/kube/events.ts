@@ -25,14 +25,25 @@ function eventOf({ apiVersion, kind }: Resource, { metadata }: KubeObject, { typ
   };
 }
 
-export async function recordEvent(client: KubeClient, resource: Resource, object: KubeObject, notice: Notice): Promise<void> {
+export async function recordEvent(
+  client: KubeClient,
+  resource: Resource,
+  object: KubeObject,
+  notice: Notice,
+): Promise<void> {
   await client.create(EVENTS, eventOf(resource, object, notice));
 }
 
 /** Asks by a dry run, since an operator with namespaced Roles may not read Namespaces. */
-export async function isNamespaceTerminating(client: KubeClient, resource: Resource, object: KubeObject): Promise<boolean> {
+export async function isNamespaceTerminating(
+  client: KubeClient,
+  resource: Resource,
+  object: KubeObject,
+): Promise<boolean> {
   try {
-    await client.create(EVENTS, eventOf(resource, object, { type: 'Normal', reason: 'Probe', message: '' }), { dryRun: true });
+    await client.create(EVENTS, eventOf(resource, object, { type: 'Normal', reason: 'Probe', message: '' }), {
+      dryRun: true,
+    });
     return false;
   } catch (error) {
     return error instanceof KubeError && error.causes.includes('NamespaceTerminating');

@@ -113,7 +113,11 @@ export class Informer<T extends KubeObject> {
   async #watch(selection: Selection, from: string, signal: AbortSignal): Promise<string> {
     const seconds = Math.ceil(jitter(this.#options.watchSeconds));
     let version = from;
-    for await (const { type, object } of this.#client.watch<T>(this.resource, selection, { resourceVersion: from, seconds, signal })) {
+    for await (const { type, object } of this.#client.watch<T>(this.resource, selection, {
+      resourceVersion: from,
+      seconds,
+      signal,
+    })) {
       version = object.metadata.resourceVersion;
       if (type === 'DELETED') this.#remove(object);
       else if (type !== 'BOOKMARK') this.#advance(object);
@@ -123,7 +127,8 @@ export class Informer<T extends KubeObject> {
 
   #advance(object: T): void {
     const cached = this.get(object.metadata)?.metadata;
-    if (cached?.uid !== object.metadata.uid || isNewer(object.metadata.resourceVersion, cached.resourceVersion)) this.#put(object);
+    if (cached?.uid !== object.metadata.uid || isNewer(object.metadata.resourceVersion, cached.resourceVersion))
+      this.#put(object);
   }
 
   #put(whole: T): void {

@@ -94,7 +94,8 @@ export class Election {
 
   #heldByAnother({ metadata, spec }: Lease): boolean {
     if (!spec?.holderIdentity || spec.holderIdentity === this.#options.identity) return false;
-    if (metadata.resourceVersion !== this.#seen.version) this.#seen = { version: metadata.resourceVersion, at: performance.now() };
+    if (metadata.resourceVersion !== this.#seen.version)
+      this.#seen = { version: metadata.resourceVersion, at: performance.now() };
     return performance.now() - this.#seen.at < (spec.leaseDurationSeconds ?? 0) * 1000;
   }
 
@@ -102,6 +103,10 @@ export class Election {
     const { identity, leaseSeconds } = this.#options;
     const renewal = { holderIdentity: identity, leaseDurationSeconds: leaseSeconds, renewTime: microTime() };
     if (current?.holderIdentity === identity) return { ...current, ...renewal };
-    return { ...renewal, acquireTime: renewal.renewTime, leaseTransitions: current ? (current.leaseTransitions ?? 0) + 1 : 0 };
+    return {
+      ...renewal,
+      acquireTime: renewal.renewTime,
+      leaseTransitions: current ? (current.leaseTransitions ?? 0) + 1 : 0,
+    };
   }
 }

@@ -5,7 +5,11 @@ export interface Resource {
   readonly plural: string;
 }
 
-export const FLOWS: Resource = { apiVersion: 'mullion.dev/v1alpha1', kind: 'AggregationFlow', plural: 'aggregationflows' };
+export const FLOWS: Resource = {
+  apiVersion: 'mullion.dev/v1alpha1',
+  kind: 'AggregationFlow',
+  plural: 'aggregationflows',
+};
 export const STORES: Resource = { apiVersion: 'mullion.dev/v1alpha1', kind: 'WindowStore', plural: 'windowstores' };
 export const CONFIG_MAPS: Resource = { apiVersion: 'v1', kind: 'ConfigMap', plural: 'configmaps' };
 export const EVENTS: Resource = { apiVersion: 'v1', kind: 'Event', plural: 'events' };
@@ -13,7 +17,11 @@ export const NAMESPACES: Resource = { apiVersion: 'v1', kind: 'Namespace', plura
 export const PODS: Resource = { apiVersion: 'v1', kind: 'Pod', plural: 'pods' };
 export const SECRETS: Resource = { apiVersion: 'v1', kind: 'Secret', plural: 'secrets' };
 export const DEPLOYMENTS: Resource = { apiVersion: 'apps/v1', kind: 'Deployment', plural: 'deployments' };
-export const BUDGETS: Resource = { apiVersion: 'policy/v1', kind: 'PodDisruptionBudget', plural: 'poddisruptionbudgets' };
+export const BUDGETS: Resource = {
+  apiVersion: 'policy/v1',
+  kind: 'PodDisruptionBudget',
+  plural: 'poddisruptionbudgets',
+};
 export const LEASES: Resource = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', plural: 'leases' };
 
 export interface ObjectName {
@@ -42,7 +50,7 @@ export interface ObjectMeta extends ObjectName {
   readonly deletionTimestamp?: string;
   readonly labels?: Readonly<Record<string, string>>;
   readonly annotations?: Readonly<Record<string, string>>;
-  readonly finalizers?: readonly string[];
+  readonly finalizers?: string[];
   readonly ownerReferences?: readonly OwnerReference[];
   readonly managedFields?: readonly { readonly manager?: string; readonly fieldsV1?: FieldSet }[];
 }

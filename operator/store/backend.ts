@@ -15,7 +15,11 @@ export function backendOf(spec: StoreSpec): (typeof BACKENDS)[number] | 'kafka' 
 /** A digest of the server's address and the tables' names. It is recorded in the status: never change it. */
 export async function placeOf(spec: StoreSpec, secrets: SecretReader): Promise<string> {
   const { postgres, cassandra, ignite, adapter } = spec;
-  const { host, port = 5432, database } = postgres?.uriSecretRef ? parseUri(await secrets(postgres.uriSecretRef)) : (postgres ?? {});
+  const {
+    host,
+    port = 5432,
+    database,
+  } = postgres?.uriSecretRef ? parseUri(await secrets(postgres.uriSecretRef)) : (postgres ?? {});
   const servers = cassandra?.contactPoints ?? ignite?.endpoints ?? [adapter?.endpoint ?? `${host}:${port}/${database}`];
   return digestOf([storeLocation(spec), servers.toSorted()]);
 }

@@ -34,8 +34,13 @@ export class StoreReconciler implements Reconciler<Store> {
     const { flows, stores, timing } = this.#context;
     const { namespace, name, deletionTimestamp } = store.metadata;
     const reporter = new Reporter(this.#context, stores, store);
-    const users = flows.list(namespace).filter((flow) => storesUsedBy(flow).includes(name)).map(({ metadata }) => metadata.name).sort();
-    const publish = (outcome: Outcome): Promise<void> => reporter.publish(this.#status(store, reporter.status, users.length, outcome));
+    const users = flows
+      .list(namespace)
+      .filter((flow) => storesUsedBy(flow).includes(name))
+      .map(({ metadata }) => metadata.name)
+      .sort();
+    const publish = (outcome: Outcome): Promise<void> =>
+      reporter.publish(this.#status(store, reporter.status, users.length, outcome));
     let outcome: Outcome | undefined;
     try {
       if (deletionTimestamp) {
@@ -43,7 +48,8 @@ export class StoreReconciler implements Reconciler<Store> {
       } else {
         const hasTables = backendOf(store.spec) !== 'kafka';
         await reporter.setFinalizer(users.length > 0 || (hasTables && store.spec.deletionPolicy === 'Delete'));
-        if (hasTables && !store.status?.conditions) await publish(waiting('Provisioning', 'The store is being checked.'));
+        if (hasTables && !store.status?.conditions)
+          await publish(waiting('Provisioning', 'The store is being checked.'));
         outcome = await this.#converge(store);
       }
     } catch (error) {
@@ -52,7 +58,10 @@ export class StoreReconciler implements Reconciler<Store> {
     }
     if (!outcome) return { kind: 'done', againInMs: Infinity };
     await publish(outcome);
-    return { kind: outcome.kind, againInMs: Math.min(this.#recheck.dueInMs, outcome.kind === 'done' ? Infinity : timing.pollMs * 6) };
+    return {
+      kind: outcome.kind,
+      againInMs: Math.min(this.#recheck.dueInMs, outcome.kind === 'done' ? Infinity : timing.pollMs * 6),
+    };
   }
 
   async #converge(store: Store): Promise<Outcome> {
@@ -60,7 +69,8 @@ export class StoreReconciler implements Reconciler<Store> {
     const { apiVersion, kind, metadata, spec } = store;
     const checked = checkStore({ apiVersion, kind, metadata: { name: metadata.name }, spec });
     if (Array.isArray(checked)) return stalled('InvalidSpec', checked.map(formatProblem).join(' '));
-    if (backendOf(spec) === 'kafka') return done('Available', 'Each flow keeps its state in compacted topics on its own cluster.');
+    if (backendOf(spec) === 'kafka')
+      return done('Available', 'Each flow keeps its state in compacted topics on its own cluster.');
     let digest = '';
     const missing = await faultOf(async () => (digest = await secrets.digest(metadata.namespace, secretRefsOf(spec))));
     const fault = missing ?? (await this.#recheck.run([spec, digest], () => faultOf(() => this.#provision(store))));
@@ -71,7 +81,8 @@ export class StoreReconciler implements Reconciler<Store> {
   async #provision({ metadata: { namespace }, spec }: Store): Promise<void> {
     const place = await placeOf(spec, this.#context.secrets.reader(namespace));
     await withStoreAdmin(this.#context, namespace, spec, async (admin) => {
-      const { schemaVersion, created } = spec.provisioning === 'Create' ? await admin.provision() : { ...(await admin.verify()), created: [] };
+      const { schemaVersion, created } =
+        spec.provisioning === 'Create' ? await admin.provision() : { ...(await admin.verify()), created: [] };
       // What was made somewhere else proves nothing about tables of the same name here.
       const earlier = this.#created?.place === place ? this.#created.objects : [];
       if (created.length > 0) this.#created = { place, objects: [...new Set([...earlier, ...created])] };
@@ -83,14 +94,27 @@ export class StoreReconciler implements Reconciler<Store> {
   async #finalize(store: Store, reporter: Reporter<Store>, users: readonly string[]): Promise<Outcome | undefined> {
     if (!reporter.holdsFinalizer) return undefined;
     if (users.length > 0) {
-      return waiting('InUse', `The store cannot go while flows use it: ${users.slice(0, 10).join(', ')}. Delete them, or move them to another store.`);
+      return waiting(
+        'InUse',
+        `The store cannot go while flows use it: ${users.slice(0, 10).join(', ')}. Delete them, or move them to another store.`,
+      );
     }
     if (store.spec.deletionPolicy === 'Delete' && this.#created) {
-      const fault = await this.#recheck.run(['destroy', store.spec], () => faultOf(() => this.#destroy(store, reporter)));
+      const fault = await this.#recheck.run(['destroy', store.spec], () =>
+        faultOf(() => this.#destroy(store, reporter)),
+      );
       if (fault && !(await reporter.isOutOfPatience({ withNamespace: true }))) {
-        return waiting('CleanupBlocked', `The store's tables cannot be dropped. ${fault.message} To leave them in place, set spec.deletionPolicy to Retain.`);
+        return waiting(
+          'CleanupBlocked',
+          `The store's tables cannot be dropped. ${fault.message} To leave them in place, set spec.deletionPolicy to Retain.`,
+        );
       }
-      if (fault) await reporter.notify('Warning', 'CleanupAbandoned', `The store goes, and leaves ${this.#created.objects.join(', ')}. ${fault.message}`);
+      if (fault)
+        await reporter.notify(
+          'Warning',
+          'CleanupAbandoned',
+          `The store goes, and leaves ${this.#created.objects.join(', ')}. ${fault.message}`,
+        );
     }
     await reporter.setFinalizer(false);
     return undefined;
@@ -99,7 +123,8 @@ export class StoreReconciler implements Reconciler<Store> {
   async #destroy({ metadata: { namespace, uid }, spec }: Store, reporter: Reporter<Store>): Promise<void> {
     const { stores, secrets } = this.#context;
     const { place, objects = [] } = this.#created ?? {};
-    const stay = (why: string): Promise<void> => reporter.notify('Warning', 'StateRetained', `These stay, since ${why}: ${objects.join(', ')}.`);
+    const stay = (why: string): Promise<void> =>
+      reporter.notify('Warning', 'StateRetained', `These stay, since ${why}: ${objects.join(', ')}.`);
     if ((await placeOf(spec, secrets.reader(namespace))) !== place) return stay('the store has been pointed elsewhere');
     for (const { metadata, spec: other } of stores.list().filter((store) => store.metadata.uid !== uid)) {
       const theirs = await placeOf(other, secrets.reader(metadata.namespace)).catch(() => undefined);
@@ -115,7 +140,11 @@ export class StoreReconciler implements Reconciler<Store> {
     const findings = findingsOf(steadied(outcome, conditionOf(before?.conditions, 'Ready'), generation));
     return {
       observedGeneration: generation,
-      conditions: stamp(backend === 'kafka' ? findings : { ...findings, Synced: this.#synced(store) }, before?.conditions, generation),
+      conditions: stamp(
+        backend === 'kafka' ? findings : { ...findings, Synced: this.#synced(store) },
+        before?.conditions,
+        generation,
+      ),
       backend,
       flows,
       schemaVersion: this.#schemaVersion,
@@ -125,7 +154,8 @@ export class StoreReconciler implements Reconciler<Store> {
 
   #synced({ metadata }: Store): Finding<SyncedReason> {
     const trouble = this.#context.syncBoard.troubleOf(metadata);
-    if (!trouble) return { status: 'True', reason: 'InSync', message: 'No worker reports a fault in writing to the store.' };
+    if (!trouble)
+      return { status: 'True', reason: 'InSync', message: 'No worker reports a fault in writing to the store.' };
     const message = `The workers of the flow ${trouble.flow.name} cannot write to the store. Their results go on, and the store will catch up. ${trouble.problem.message}`;
     return { status: 'False', reason: 'SyncFailing', message };
   }

@@ -25,8 +25,13 @@ export class SyncBoard {
   }
 
   /** That of the first flow by name. */
-  troubleOf({ namespace, name }: ObjectName): { readonly flow: ObjectName; readonly problem: WorkerProblem } | undefined {
-    const troubles = [...this.#troubles.values()].filter(({ flow, store }) => flow.namespace === namespace && store === name);
+  troubleOf({
+    namespace,
+    name,
+  }: ObjectName): { readonly flow: ObjectName; readonly problem: WorkerProblem } | undefined {
+    const troubles = [...this.#troubles.values()].filter(
+      ({ flow, store }) => flow.namespace === namespace && store === name,
+    );
     return troubles.sort((a, b) => a.flow.name.localeCompare(b.flow.name))[0];
   }
 }

@@ -1,0 +1,314 @@
+import kafkajs from 'kafkajs';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { BUDGETS, CONFIG_MAPS, DEPLOYMENTS, FLOWS, STORES } from '../../../operator/kube/objects.ts';
+import { createTopic, withAdmin } from '../../sandbox/index.ts';
+import { startProxy } from './proxy.ts';
+import { task } from './reports.ts';
+import { FLOW, Scene, STEP, WORKER } from './scene.ts';
+import { World } from './world.ts';
+
+const V0 = ['v0.shuffle-1', 'v0.state-0', 'v0.state-1'];
+const V1 = ['v1.shuffle-1', 'v1.state-0', 'v1.state-1'];
+
+let world: World;
+
+beforeAll(async () => {
+  world = await World.start();
+  await world.startOperator({ flags: ['--resync', '4s', '--allow-worker-image'] });
+});
+afterAll(() => world?.stop());
+
+function kafkaOf(scene: Scene): kafkajs.Kafka {
+  return new kafkajs.Kafka({ brokers: [scene.kafka], logLevel: kafkajs.logLevel.NOTHING, connectionTimeout: 30_000, retry: { retries: 10 } });
+}
+
+async function switchTo(scene: Scene, spec: Record<string, unknown>): Promise<void> {
+  await scene.applyFlow(spec);
+  await scene.gone(DEPLOYMENTS, WORKER);
+  await scene.stopPods();
+  await scene.rollOut();
+}
+
+/** Deletes a flow that has a finalizer, and lets its pods end. */
+async function deleteFlow(scene: Scene): Promise<void> {
+  await scene.delete(FLOWS, FLOW);
+  await scene.gone(DEPLOYMENTS, WORKER);
+  await scene.stopPods();
+}
+
+describe.concurrent('an edit', () => {
+  test('that adds an aggregate rolls the workers and keeps the state', async (context) => {
+    const scene = await Scene.open(world, context);
+    await scene.run();
+    const [template, { status }] = [await scene.template(), await scene.flow()];
+    await scene.run({ steps: [{ ...STEP, aggregates: { ...STEP.aggregates, games: 'count()' } }] });
+    expect(await scene.manifests()).toContain('games: count()');
+    expect(await scene.template()).not.toEqual(template);
+    expect((await scene.flow()).status?.states?.[0]?.topics).toEqual(status?.states?.[0]?.topics);
+  });
+
+  test('that the state cannot follow stalls with the field named, and the old workers run on, heal and scale', async (context) => {
+    const scene = await Scene.open(world, context);
+    await scene.run();
+    const [template, manifests] = [await scene.template(), await scene.manifests()];
+    const steps = [{ ...STEP, key: 'event.player' }];
+    await scene.applyFlow({ steps });
+    expect((await scene.reaches('IncompatibleEdit')).message).toMatch(/spec\.steps.*key has changed/);
+    await scene.delete(CONFIG_MAPS, WORKER);
+    await scene.applyFlow({ steps, replicas: 2 });
+    await scene.until('two replicas', async () => (await scene.deployment()).spec.replicas === 2);
+    expect([await scene.template(), await scene.manifests()]).toEqual([template, manifests]);
+    await scene.run();
+    expect(await scene.template()).toEqual(template);
+  });
+
+  test('that moves the flow to another store stalls', async (context) => {
+    const scene = await Scene.open(world, context);
+    await scene.run();
+    await scene.applyStore({ kafka: {} });
+    await scene.applyFlow({ storeRef: { name: 'state' } });
+    expect((await scene.reaches('IncompatibleEdit')).message).toContain('spec.storeRef');
+  });
+
+  test('can be undone when a recreated flow turns out not to fit its retained state', async (context) => {
+    const scene = await Scene.open(world, context);
+    await scene.run();
+    await scene.delete(FLOWS, FLOW);
+    scene.report = { tasks: [task({ phase: 'Stalled', problem: { reason: 'IncompatibleEdit', message: 'The key differs.' } })] };
+    await scene.applyFlow({ steps: [{ ...STEP, key: 'event.player' }] });
+    await scene.reaches('IncompatibleEdit', { saying: 'The key differs.' });
+    await scene.applyFlow();
+    await scene.until('the old key', async () => (await scene.manifests()).includes('event.team'));
+    scene.report = {};
+    await scene.startPods();
+    await scene.reaches('Running');
+  });
+
+  test('of replicas, suspend or deletionPolicy restarts no worker', async (context) => {
+    const scene = await Scene.open(world, context);
+    await scene.run();
+    const template = await scene.template();
+    await scene.kubectl('scale', `flow/${FLOW}`, '--replicas=3');
+    await scene.rollOut();
+    const scale = JSON.parse(await scene.kubectl('get', `flow/${FLOW}`, '--subresource=scale', '-o', 'json'));
+    expect(scale.status.replicas).toBe(3);
+    expect((await scene.kubectl('get', 'pods', '-l', scale.status.selector, '-o', 'name')).trim().split('\n')).toHaveLength(3);
+    await scene.applyFlow({ suspend: true, deletionPolicy: 'Delete' });
+    await scene.reaches('WorkersStopping');
+    expect((await scene.deployment()).spec.replicas).toBe(0);
+    await scene.stopPods();
+    expect((await scene.reaches('Suspended')).status).toBe('True');
+    await scene.run();
+    expect(await scene.template()).toEqual(template);
+  });
+
+  test('of worker reaches the pods, and so does its removal', async (context) => {
+    const scene = await Scene.open(world, context);
+    const scheduling = { nodeSelector: { disk: 'ssd' }, tolerations: [{ key: 'streams', operator: 'Exists' }] };
+    const container = { image: 'example.test/pinned', resources: { limits: { memory: '1Gi' } } };
+    await scene.run({ worker: { ...scheduling, ...container, podLabels: { team: 'a' }, podAnnotations: { note: 'b' } } });
+    expect(await scene.template()).toMatchObject({
+      metadata: { labels: { team: 'a' }, annotations: { note: 'b' } },
+      spec: { ...scheduling, containers: [{ ...container, env: [{ name: 'MULLION_MEMORY_LIMIT' }] }] },
+    });
+    await scene.run();
+    expect(JSON.stringify(await scene.template())).not.toMatch(/ssd|streams|pinned|MEMORY|team|note/);
+  });
+});
+
+describe.concurrent('a new stateVersion', () => {
+  test('starts only once the old workers have gone and their transactions are fenced', async (context) => {
+    const scene = await Scene.open(world, context);
+    await scene.run();
+    const zombie = kafkaOf(scene).producer({ transactionalId: scene.internal('task-1-0'), maxInFlightRequests: 1, idempotent: true });
+    context.onTestFinished(() => zombie.disconnect());
+    await zombie.connect();
+    const transaction = await zombie.transaction();
+    await transaction.send({ topic: scene.sink, messages: [{ value: 'late' }] });
+
+    await scene.applyFlow({ stateVersion: 1, steps: [{ ...STEP, key: 'event.player' }] });
+    await scene.reaches('WorkersStopping');
+    await scene.gone(DEPLOYMENTS, WORKER);
+    expect(await scene.manifests()).toContain('stateVersion: 0');
+    await scene.stopPods();
+    await scene.rollOut();
+    expect(await scene.manifests()).toContain('stateVersion: 1');
+    await expect(transaction.commit()).rejects.toThrow(/epoch/);
+  });
+
+  test('retains the old state, which a return resumes with the spec that it had', async (context) => {
+    const scene = await Scene.open(world, context);
+    await scene.run();
+    const [first] = (await scene.flow()).status!.states!;
+    await switchTo(scene, { stateVersion: 1, shufflePartitions: 3 });
+    await scene.hasTopics(...V0, ...V1);
+    await scene.applyFlow({ shufflePartitions: 3 });
+    expect((await scene.reaches('IncompatibleEdit')).message).toContain('shufflePartitions');
+    await switchTo(scene, {});
+    expect((await scene.flow()).status).toMatchObject({ stateVersion: 0, states: [{ version: 1, phase: 'Retained' }, first] });
+  });
+
+  test('deletes the old state under deletionPolicy Delete', async (context) => {
+    const scene = await Scene.open(world, context);
+    await scene.run({ deletionPolicy: 'Delete' });
+    await switchTo(scene, { deletionPolicy: 'Delete', stateVersion: 1 });
+    await scene.hasTopics(...V1);
+    await scene.event('StateDeleted');
+  });
+
+  test('is the way out of a lost state topic, which is never made again', async (context) => {
+    const scene = await Scene.open(world, context);
+    await scene.run();
+    await withAdmin(scene.kafka, (admin) => admin.deleteTopics({ topics: [scene.internal('state-1')] }));
+    await scene.reaches('StateLost');
+    expect(await scene.topics()).not.toContain('v0.state-1');
+    await switchTo(scene, { stateVersion: 1 });
+  });
+});
+
+describe.concurrent('healing', () => {
+  test('puts back a deleted Deployment, ConfigMap and disruption budget', async (context) => {
+    const scene = await Scene.open(world, context);
+    await scene.run();
+    for (const resource of [DEPLOYMENTS, CONFIG_MAPS, BUDGETS]) {
+      const { metadata, spec, data } = (await scene.find(resource, WORKER))!;
+      await scene.delete(resource, WORKER);
+      const again = await scene.until(resource.kind, () => scene.find(resource, WORKER));
+      expect([again.spec, again.data]).toEqual([spec, data]);
+      expect(again.metadata.uid).not.toBe(metadata.uid);
+    }
+  });
+
+  test('undoes changes, additions and removals, but not a rollout restart', async (context) => {
+    const scene = await Scene.open(world, context);
+    await scene.run();
+    const state = async () => {
+      const { spec, metadata } = await scene.deployment();
+      return JSON.stringify([spec, metadata.labels, (await scene.find(CONFIG_MAPS, WORKER))?.data]);
+    };
+    const before = await state();
+    for (const edit of [
+      ['set', 'image', `deployment/${WORKER}`, 'worker=example.test/other'],
+      ['set', 'env', `deployment/${WORKER}`, 'EXTRA=1'],
+      ['scale', `deployment/${WORKER}`, '--replicas=5'],
+      ['rollout', 'pause', `deployment/${WORKER}`],
+      ['label', `deployment/${WORKER}`, 'mullion.dev/flow-'],
+      ['patch', `deployment/${WORKER}`, '--type=json', '-p', '[{"op":"remove","path":"/spec/template/spec/containers/0/livenessProbe"}]'],
+      ['patch', `configmap/${WORKER}`, '-p', '{"data":{"manifests.yaml":"{}","more":"x"}}'],
+    ]) {
+      await scene.kubectl(...edit);
+      await scene.until(`"${edit.join(' ')}" to be undone`, async () => (await state()) === before);
+    }
+    await scene.kubectl('rollout', 'restart', `deployment/${WORKER}`);
+    await scene.rollOut();
+    expect((await scene.template()).metadata.annotations).toHaveProperty(['kubectl.kubernetes.io/restartedAt']);
+  });
+
+  test("restores a state topic's settings at the next resync, which writes nothing to Kubernetes", async (context) => {
+    const scene = await Scene.open(world, context);
+    await scene.run();
+    await scene.polls(2);
+    const writes = world.writesIn(scene.namespace);
+    const topic = { type: kafkajs.ConfigResourceTypes.TOPIC, name: scene.internal('state-1') };
+    await withAdmin(scene.kafka, async (admin) => {
+      await admin.alterConfigs({ validateOnly: false, resources: [{ ...topic, configEntries: [{ name: 'cleanup.policy', value: 'delete' }] }] });
+      await scene.until('the mending', () => new RegExp(`cleanup.policy.* on topic ${topic.name}`).test(world.log()));
+      const described = () => admin.describeConfigs({ includeSynonyms: false, resources: [{ ...topic, configNames: ['cleanup.policy'] }] });
+      await scene.until('compaction', async () => (await described()).resources[0]?.configEntries[0]?.configValue === 'compact');
+    });
+    expect(world.writesIn(scene.namespace)).toEqual(writes);
+  });
+});
+
+describe.concurrent('deleting a flow', () => {
+  test('keeps its state by default, and a new flow of that name finds it', async (context) => {
+    const scene = await Scene.open(world, context);
+    await scene.run();
+    const { status } = await scene.flow();
+    await scene.delete(FLOWS, FLOW);
+    expect(await scene.find(FLOWS, FLOW)).toBeUndefined();
+    await scene.applyFlow();
+    await scene.reaches('Running');
+    expect((await scene.flow()).status?.states).toEqual(status?.states);
+  });
+
+  test('under Delete removes its internal topics after its workers, and never the sink', async (context) => {
+    const scene = await Scene.open(world, context);
+    await scene.run({ deletionPolicy: 'Delete' });
+    await scene.delete(FLOWS, FLOW);
+    await scene.reaches('WorkersStopping');
+    await scene.gone(DEPLOYMENTS, WORKER);
+    expect(await scene.topics()).toEqual(V0);
+    await scene.stopPods();
+    await scene.gone(FLOWS, FLOW);
+    await scene.hasTopics();
+    expect(await withAdmin(scene.kafka, (admin) => admin.listTopics())).toEqual(expect.arrayContaining([scene.source, scene.sink]));
+  });
+
+  test("under Delete leaves another installation's state alone", async (context) => {
+    const scene = await Scene.open(world, context);
+    await scene.run({ deletionPolicy: 'Delete' });
+    scene.report = { problem: { reason: 'FlowIdInUse', message: 'Another installation has it.' } };
+    await scene.reaches('FlowIdInUse');
+    await deleteFlow(scene);
+    await scene.gone(FLOWS, FLOW);
+    await scene.event('StateRetained');
+    expect(await scene.topics()).toEqual(V0);
+  });
+
+  test('under Delete leaves the topics that an administrator made', async (context) => {
+    const scene = await Scene.open(world, context);
+    const spec = { deletionPolicy: 'Delete', steps: [{ name: 'pass' }], kafka: { bootstrapServers: [scene.kafka], topics: { provisioning: 'Verify' } } };
+    await scene.applyFlow(spec);
+    expect((await scene.reaches('TopicMissing')).message).toContain(scene.internal('state-0'));
+    await createTopic(scene.kafka, scene.internal('state-0'), 1, { 'cleanup.policy': 'compact' });
+    for (const topic of [scene.sink, `mullion.${scene.namespace}.${FLOW}.dead-letter`]) await createTopic(scene.kafka, topic);
+    await scene.rollOut();
+    await deleteFlow(scene);
+    await scene.gone(FLOWS, FLOW);
+    expect(await scene.topics()).toEqual(['v0.state-0']);
+  });
+
+  test('says what blocks the cleanup, and deletionPolicy Retain is the way out', async (context) => {
+    const scene = await Scene.open(world, context);
+    await scene.run({ deletionPolicy: 'Delete' });
+    const stranger = kafkaOf(scene).consumer({ groupId: scene.internal() });
+    context.onTestFinished(() => stranger.disconnect());
+    await stranger.subscribe({ topics: [scene.source] });
+    await stranger.run({ eachBatch: async () => undefined });
+    await deleteFlow(scene);
+    expect((await scene.reaches('CleanupBlocked')).message).toMatch(/still has members.*deletionPolicy to Retain/);
+    await scene.event('CleanupBlocked');
+    await scene.applyFlow({ deletionPolicy: 'Retain' });
+    await scene.gone(FLOWS, FLOW);
+    expect(await scene.topics()).toEqual(V0);
+  });
+
+  test('with its namespace does not hang on a broker that is gone', async (context) => {
+    const scene = await Scene.open(world, context);
+    const broker = await startProxy(Number(scene.kafka.split(':')[1]));
+    await scene.applyStore({ kafka: {} });
+    await scene.run({ deletionPolicy: 'Delete', storeRef: { name: 'state' }, kafka: { bootstrapServers: [`127.0.0.1:${broker.port}`] } });
+    broker.close();
+    await scene.kubectl('delete', 'namespace', scene.namespace, '--wait=false');
+    await scene.delete(STORES, 'state');
+    await deleteFlow(scene);
+    await scene.gone(FLOWS, FLOW);
+    await scene.gone(STORES, 'state');
+    expect(world.log()).toMatch(new RegExp(`leaves these topics.*${scene.internal('state-1')}`));
+  });
+});
+
+test.concurrent('a store is held only while a flow uses it, and its flows run on meanwhile', async (context) => {
+  const scene = await Scene.open(world, context);
+  await scene.applyStore({ kafka: {} });
+  await scene.storeReaches('Available');
+  expect((await scene.find(STORES, 'state'))?.metadata.finalizers).toBeUndefined();
+  await scene.run({ storeRef: { name: 'state' } });
+  await scene.delete(STORES, 'state');
+  expect((await scene.storeReaches('InUse')).message).toContain(FLOW);
+  await scene.polls(2);
+  await scene.reaches('Running');
+  await scene.delete(FLOWS, FLOW);
+  await scene.gone(STORES, 'state');
+});

@@ -64,6 +64,14 @@ spec:
         - name: Workers
           type: integer
           jsonPath: .status.readyReplicas
+        - name: Output
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Producing")].reason
+          priority: 1
+        - name: State
+          type: integer
+          jsonPath: .status.stateVersion
+          priority: 1
         - name: Sink
           type: string
           jsonPath: .spec.sink.topic
@@ -294,6 +302,21 @@ spec:
                               type: string
                               minLength: 1
                               maxLength: 1024
+                            audience:
+                              description: The audience to ask for.
+                              type: string
+                              minLength: 1
+                              maxLength: 1024
+                            extensions:
+                              description: SASL extensions to send with the token, such as logicalCluster.
+                              type: object
+                              additionalProperties:
+                                type: string
+                                maxLength: 4096
+                              maxProperties: 64
+                              x-kubernetes-validations:
+                                - rule: self.all(name, name.matches('^[A-Za-z]+$') && name != 'auth')
+                                  message: A name must be letters only, and not auth.
                             tls:
                               description: Turns TLS on. `{}` verifies the server against the system's authorities.
                               type: object
@@ -398,12 +421,17 @@ spec:
                           minimum: 1
                           maximum: 32767
                         config:
-                          description: More topic settings, such as min.insync.replicas.
+                          description: More settings for the topics that Mullion creates, such as min.insync.replicas.
                           type: object
                           additionalProperties:
                             type: string
                             maxLength: 4096
                           maxProperties: 64
+                          x-kubernetes-validations:
+                            - rule: "!('cleanup.policy' in self) && !('retention.ms' in self) && !('retention.bytes' in self) && !('unclean.leader.election.enable' in self)"
+                              message: Exact results depend on cleanup.policy, retention.ms, retention.bytes, unclean.leader.election.enable, so Mullion sets them. To choose them for the sink or dead letters, create that topic yourself.
+                            - rule: "!('max.message.bytes' in self) || self['max.message.bytes'].matches('^[1-9][0-9]{6,9}$')"
+                              message: max.message.bytes must be at least 1000000, to hold a state entry.
                         provisioning:
                           description: "`Verify` only checks topics that an administrator has made."
                           type: string
@@ -2789,6 +2817,12 @@ spec:
                   description: The workers' pods.
                   type: object
                   properties:
+                    image:
+                      description: Pins the workers' image. Only where the operator was installed to allow it.
+                      type: string
+                      minLength: 1
+                      maxLength: 512
+                      pattern: ^\S+$
                     resources:
                       description: The worker container's resources.
                       type: object
@@ -2855,6 +2889,9 @@ spec:
                         type: string
                         maxLength: 4096
                       maxProperties: 64
+                      x-kubernetes-validations:
+                        - rule: self.all(k, !k.startsWith('mullion.dev/') && k != 'app.kubernetes.io/name' && k != 'app.kubernetes.io/managed-by')
+                          message: The operator sets app.kubernetes.io/name, app.kubernetes.io/managed-by and the keys under mullion.dev/. Use other keys.
                     podAnnotations:
                       description: More annotations for the pods.
                       type: object
@@ -2862,6 +2899,9 @@ spec:
                         type: string
                         maxLength: 4096
                       maxProperties: 64
+                      x-kubernetes-validations:
+                        - rule: self.all(k, !k.startsWith('mullion.dev/') && k != 'app.kubernetes.io/name' && k != 'app.kubernetes.io/managed-by')
+                          message: The operator sets app.kubernetes.io/name, app.kubernetes.io/managed-by and the keys under mullion.dev/. Use other keys.
               x-kubernetes-validations:
                 - rule: "!(self.sink.topic in self.source.topics)"
                   message: The sink is also a source, so the flow would read its own results. Write to another topic.
@@ -2947,6 +2987,91 @@ spec:
                   type: string
                   minLength: 1
                   maxLength: 1024
+                installation:
+                  description: This installation's id, for `adoptFrom` in another.
+                  type: string
+                  minLength: 1
+                  maxLength: 253
+                stateVersion:
+                  description: The state version that the workers run on.
+                  type: integer
+                  minimum: 0
+                  maximum: 2147483647
+                warnings:
+                  description: What works, but probably not as it was meant to.
+                  type: array
+                  maxItems: 64
+                  items:
+                    description: A warning.
+                    type: string
+                    minLength: 1
+                    maxLength: 1024
+                states:
+                  description: The operator's record of what it has provisioned.
+                  type: array
+                  maxItems: 64
+                  items:
+                    description: One state version of the flow.
+                    type: object
+                    required:
+                      - version
+                      - phase
+                      - owned
+                      - topics
+                      - accepted
+                    properties:
+                      version:
+                        description: Its `stateVersion`.
+                        type: integer
+                        minimum: 0
+                        maximum: 2147483647
+                      phase:
+                        description: Whether workers run on it, it is kept for a return, or it is being deleted.
+                        type: string
+                        enum:
+                          - Active
+                          - Retained
+                          - Deleting
+                      owned:
+                        description: "This installation made its topics or has run on them, so `deletionPolicy: Delete` may remove them."
+                        type: boolean
+                      completed:
+                        description: Every task has reached `source.stopAt`.
+                        type: boolean
+                      disputed:
+                        description: The workers found that another spec wrote the state, so the next edit is theirs to judge.
+                        type: boolean
+                      topics:
+                        description: Its internal topics. A state topic that is lost is never made again.
+                        type: array
+                        maxItems: 64
+                        items:
+                          description: A topic.
+                          type: object
+                          required:
+                            - name
+                            - id
+                          properties:
+                            name:
+                              description: Its name.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                            id:
+                              description: Kafka's id for it.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                            stateOfStage:
+                              description: The stage whose state log it is.
+                              type: integer
+                              minimum: 0
+                              maximum: 2147483647
+                      accepted:
+                        description: The last spec that was accepted for it, as JSON. Workers run this while an edit is refused.
+                        type: string
+                        minLength: 1
+                        maxLength: 1048576
           x-kubernetes-validations:
             - rule: size(self.metadata.name) <= 63
               message: A flow's name may have at most 63 characters.
@@ -2988,6 +3113,12 @@ spec:
         - name: Reason
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: Backend
+          type: string
+          jsonPath: .status.backend
+        - name: Flows
+          type: integer
+          jsonPath: .status.flows
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -3804,6 +3935,42 @@ spec:
                         minimum: -1
                         maximum: 9007199254740991
                         format: int64
+                backend:
+                  description: The kind of store.
+                  type: string
+                  minLength: 1
+                  maxLength: 253
+                flows:
+                  description: How many flows use it.
+                  type: integer
+                  minimum: 0
+                  maximum: 2147483647
+                schemaVersion:
+                  description: The version of the tables' schema.
+                  type: integer
+                  minimum: 0
+                  maximum: 2147483647
+                created:
+                  description: "What the operator made, which is all that `deletionPolicy: Delete` may drop."
+                  type: object
+                  required:
+                    - objects
+                    - place
+                  properties:
+                    objects:
+                      description: The objects.
+                      type: array
+                      maxItems: 64
+                      items:
+                        description: An object.
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                    place:
+                      description: A digest of where they are.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
 
 
 ---

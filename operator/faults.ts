@@ -1,9 +1,9 @@
 import { isReadyReason, READY_REASONS, type ReadyReason } from '../api/reasons.ts';
+import { SecretMissing } from '../api/secrets.ts';
 import { KafkaFault } from '../kafka/faults.ts';
 import { StoreError } from '../stores/store.ts';
 import { KubeError } from './kube/client.ts';
 import { stalled, waiting, type Outcome } from './outcome.ts';
-import { SecretMissing } from './secrets.ts';
 
 function outcomeFor(reason: ReadyReason, message: string): Outcome {
   return READY_REASONS[reason] === 'stall' ? stalled(reason, message) : waiting(reason, message);

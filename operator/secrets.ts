@@ -1,6 +1,6 @@
 import { createHmac } from 'node:crypto';
 import { isObject } from '../api/schema.ts';
-import type { SecretReader, SecretRef } from '../api/secrets.ts';
+import { SecretMissing, type SecretReader, type SecretRef } from '../api/secrets.ts';
 import { digestOf } from './digest.ts';
 import type { KubeClient } from './kube/client.ts';
 import type { Informer } from './kube/informer.ts';
@@ -9,8 +9,6 @@ import { keyOf, SECRETS, type KubeObject } from './kube/objects.ts';
 interface Secret extends KubeObject {
   readonly data?: Readonly<Record<string, string>>;
 }
-
-export class SecretMissing extends Error {}
 
 /** Every Secret key that a spec refers to, once each and in a fixed order. */
 export function secretRefsOf(spec: unknown): SecretRef[] {

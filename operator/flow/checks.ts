@@ -64,6 +64,7 @@ export function judgeFlowId(flow: Flow, hasState: boolean, neighbours: readonly 
 /** The first field that the recorded state depends on and that `wanted` changes. */
 export function changedField(record: StateRecord, wanted: Omit<Accepted, 'secrets'>): string | undefined {
   const old = acceptedOf(record);
+  if (old.spec.kafka.resourcePrefix !== wanted.spec.kafka.resourcePrefix) return 'spec.kafka.resourcePrefix';
   if (old.store?.name !== wanted.store?.name) return 'spec.storeRef';
   if (old.store && wanted.store && storeLocation(old.store.spec) !== storeLocation(wanted.store.spec)) {
     return `The backend or table of the WindowStore ${old.store.name}`;

@@ -31,6 +31,12 @@ spec:
         - name: Reason
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: Backend
+          type: string
+          jsonPath: .status.backend
+        - name: Flows
+          type: integer
+          jsonPath: .status.flows
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -847,3 +853,39 @@ spec:
                         minimum: -1
                         maximum: 9007199254740991
                         format: int64
+                backend:
+                  description: The kind of store.
+                  type: string
+                  minLength: 1
+                  maxLength: 253
+                flows:
+                  description: How many flows use it.
+                  type: integer
+                  minimum: 0
+                  maximum: 2147483647
+                schemaVersion:
+                  description: The version of the tables' schema.
+                  type: integer
+                  minimum: 0
+                  maximum: 2147483647
+                created:
+                  description: "What the operator made, which is all that `deletionPolicy: Delete` may drop."
+                  type: object
+                  required:
+                    - objects
+                    - place
+                  properties:
+                    objects:
+                      description: The objects.
+                      type: array
+                      maxItems: 64
+                      items:
+                        description: An object.
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                    place:
+                      description: A digest of where they are.
+                      type: string
+                      minLength: 1
+                      maxLength: 253

@@ -19,7 +19,12 @@ beforeAll(async () => {
 afterAll(() => world?.stop());
 
 function kafkaOf(scene: Scene): kafkajs.Kafka {
-  return new kafkajs.Kafka({ brokers: [scene.kafka], logLevel: kafkajs.logLevel.NOTHING, connectionTimeout: 30_000, retry: { retries: 10 } });
+  return new kafkajs.Kafka({
+    brokers: [scene.kafka],
+    logLevel: kafkajs.logLevel.NOTHING,
+    connectionTimeout: 30_000,
+    retry: { retries: 10 },
+  });
 }
 
 async function switchTo(scene: Scene, spec: Record<string, unknown>): Promise<void> {
@@ -74,7 +79,9 @@ describe.concurrent('an edit', () => {
     const scene = await Scene.open(world, context);
     await scene.run();
     await scene.delete(FLOWS, FLOW);
-    scene.report = { tasks: [task({ phase: 'Stalled', problem: { reason: 'IncompatibleEdit', message: 'The key differs.' } })] };
+    scene.report = {
+      tasks: [task({ phase: 'Stalled', problem: { reason: 'IncompatibleEdit', message: 'The key differs.' } })],
+    };
     await scene.applyFlow({ steps: [{ ...STEP, key: 'event.player' }] });
     await scene.reaches('IncompatibleEdit', { saying: 'The key differs.' });
     await scene.applyFlow();
@@ -92,7 +99,9 @@ describe.concurrent('an edit', () => {
     await scene.rollOut();
     const scale = JSON.parse(await scene.kubectl('get', `flow/${FLOW}`, '--subresource=scale', '-o', 'json'));
     expect(scale.status.replicas).toBe(3);
-    expect((await scene.kubectl('get', 'pods', '-l', scale.status.selector, '-o', 'name')).trim().split('\n')).toHaveLength(3);
+    expect(
+      (await scene.kubectl('get', 'pods', '-l', scale.status.selector, '-o', 'name')).trim().split('\n'),
+    ).toHaveLength(3);
     await scene.applyFlow({ suspend: true, deletionPolicy: 'Delete' });
     await scene.reaches('WorkersStopping');
     expect((await scene.deployment()).spec.replicas).toBe(0);
@@ -106,7 +115,9 @@ describe.concurrent('an edit', () => {
     const scene = await Scene.open(world, context);
     const scheduling = { nodeSelector: { disk: 'ssd' }, tolerations: [{ key: 'streams', operator: 'Exists' }] };
     const container = { image: 'example.test/pinned', resources: { limits: { memory: '1Gi' } } };
-    await scene.run({ worker: { ...scheduling, ...container, podLabels: { team: 'a' }, podAnnotations: { note: 'b' } } });
+    await scene.run({
+      worker: { ...scheduling, ...container, podLabels: { team: 'a' }, podAnnotations: { note: 'b' } },
+    });
     expect(await scene.template()).toMatchObject({
       metadata: { labels: { team: 'a' }, annotations: { note: 'b' } },
       spec: { ...scheduling, containers: [{ ...container, env: [{ name: 'MULLION_MEMORY_LIMIT' }] }] },
@@ -120,7 +131,11 @@ describe.concurrent('a new stateVersion', () => {
   test('starts only once the old workers have gone and their transactions are fenced', async (context) => {
     const scene = await Scene.open(world, context);
     await scene.run();
-    const zombie = kafkaOf(scene).producer({ transactionalId: scene.internal('task-1-0'), maxInFlightRequests: 1, idempotent: true });
+    const zombie = kafkaOf(scene).producer({
+      transactionalId: scene.internal('task-1-0'),
+      maxInFlightRequests: 1,
+      idempotent: true,
+    });
     context.onTestFinished(() => zombie.disconnect());
     await zombie.connect();
     const transaction = await zombie.transaction();
@@ -145,7 +160,10 @@ describe.concurrent('a new stateVersion', () => {
     await scene.applyFlow({ shufflePartitions: 3 });
     expect((await scene.reaches('IncompatibleEdit')).message).toContain('shufflePartitions');
     await switchTo(scene, {});
-    expect((await scene.flow()).status).toMatchObject({ stateVersion: 0, states: [{ version: 1, phase: 'Retained' }, first] });
+    expect((await scene.flow()).status).toMatchObject({
+      stateVersion: 0,
+      states: [{ version: 1, phase: 'Retained' }, first],
+    });
   });
 
   test('deletes the old state under deletionPolicy Delete', async (context) => {
@@ -193,7 +211,13 @@ describe.concurrent('healing', () => {
       ['scale', `deployment/${WORKER}`, '--replicas=5'],
       ['rollout', 'pause', `deployment/${WORKER}`],
       ['label', `deployment/${WORKER}`, 'mullion.dev/flow-'],
-      ['patch', `deployment/${WORKER}`, '--type=json', '-p', '[{"op":"remove","path":"/spec/template/spec/containers/0/livenessProbe"}]'],
+      [
+        'patch',
+        `deployment/${WORKER}`,
+        '--type=json',
+        '-p',
+        '[{"op":"remove","path":"/spec/template/spec/containers/0/livenessProbe"}]',
+      ],
       ['patch', `configmap/${WORKER}`, '-p', '{"data":{"manifests.yaml":"{}","more":"x"}}'],
     ]) {
       await scene.kubectl(...edit);
@@ -211,10 +235,17 @@ describe.concurrent('healing', () => {
     const writes = world.writesIn(scene.namespace);
     const topic = { type: kafkajs.ConfigResourceTypes.TOPIC, name: scene.internal('state-1') };
     await withAdmin(scene.kafka, async (admin) => {
-      await admin.alterConfigs({ validateOnly: false, resources: [{ ...topic, configEntries: [{ name: 'cleanup.policy', value: 'delete' }] }] });
+      await admin.alterConfigs({
+        validateOnly: false,
+        resources: [{ ...topic, configEntries: [{ name: 'cleanup.policy', value: 'delete' }] }],
+      });
       await scene.until('the mending', () => new RegExp(`cleanup.policy.* on topic ${topic.name}`).test(world.log()));
-      const described = () => admin.describeConfigs({ includeSynonyms: false, resources: [{ ...topic, configNames: ['cleanup.policy'] }] });
-      await scene.until('compaction', async () => (await described()).resources[0]?.configEntries[0]?.configValue === 'compact');
+      const described = () =>
+        admin.describeConfigs({ includeSynonyms: false, resources: [{ ...topic, configNames: ['cleanup.policy'] }] });
+      await scene.until(
+        'compaction',
+        async () => (await described()).resources[0]?.configEntries[0]?.configValue === 'compact',
+      );
     });
     expect(world.writesIn(scene.namespace)).toEqual(writes);
   });
@@ -242,7 +273,9 @@ describe.concurrent('deleting a flow', () => {
     await scene.stopPods();
     await scene.gone(FLOWS, FLOW);
     await scene.hasTopics();
-    expect(await withAdmin(scene.kafka, (admin) => admin.listTopics())).toEqual(expect.arrayContaining([scene.source, scene.sink]));
+    expect(await withAdmin(scene.kafka, (admin) => admin.listTopics())).toEqual(
+      expect.arrayContaining([scene.source, scene.sink]),
+    );
   });
 
   test("under Delete leaves another installation's state alone", async (context) => {
@@ -258,11 +291,16 @@ describe.concurrent('deleting a flow', () => {
 
   test('under Delete leaves the topics that an administrator made', async (context) => {
     const scene = await Scene.open(world, context);
-    const spec = { deletionPolicy: 'Delete', steps: [{ name: 'pass' }], kafka: { bootstrapServers: [scene.kafka], topics: { provisioning: 'Verify' } } };
+    const spec = {
+      deletionPolicy: 'Delete',
+      steps: [{ name: 'pass' }],
+      kafka: { bootstrapServers: [scene.kafka], topics: { provisioning: 'Verify' } },
+    };
     await scene.applyFlow(spec);
     expect((await scene.reaches('TopicMissing')).message).toContain(scene.internal('state-0'));
     await createTopic(scene.kafka, scene.internal('state-0'), 1, { 'cleanup.policy': 'compact' });
-    for (const topic of [scene.sink, `mullion.${scene.namespace}.${FLOW}.dead-letter`]) await createTopic(scene.kafka, topic);
+    for (const topic of [scene.sink, `mullion.${scene.namespace}.${FLOW}.dead-letter`])
+      await createTopic(scene.kafka, topic);
     await scene.rollOut();
     await deleteFlow(scene);
     await scene.gone(FLOWS, FLOW);
@@ -288,7 +326,11 @@ describe.concurrent('deleting a flow', () => {
     const scene = await Scene.open(world, context);
     const broker = await startProxy(Number(scene.kafka.split(':')[1]));
     await scene.applyStore({ kafka: {} });
-    await scene.run({ deletionPolicy: 'Delete', storeRef: { name: 'state' }, kafka: { bootstrapServers: [`127.0.0.1:${broker.port}`] } });
+    await scene.run({
+      deletionPolicy: 'Delete',
+      storeRef: { name: 'state' },
+      kafka: { bootstrapServers: [`127.0.0.1:${broker.port}`] },
+    });
     broker.close();
     await scene.kubectl('delete', 'namespace', scene.namespace, '--wait=false');
     await scene.delete(STORES, 'state');

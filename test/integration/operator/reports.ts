@@ -16,7 +16,16 @@ export function task({ counts, ...fields }: TaskFields = {}): TaskReport {
     inputs: [input()],
     watermark: null,
     openWindows: 0,
-    counts: { records: 0, tombstones: 0, filtered: 0, duplicates: 0, results: 0, commits: 0, deadLetters: {}, ...counts },
+    counts: {
+      records: 0,
+      tombstones: 0,
+      filtered: 0,
+      duplicates: 0,
+      results: 0,
+      commits: 0,
+      deadLetters: {},
+      ...counts,
+    },
     fieldsNeverSeen: [],
     ...fields,
   };

@@ -7,7 +7,16 @@ import type { Condition } from '../../../api/status.ts';
 import type { WorkerReport } from '../../../api/worker-report.ts';
 import type { Flow, Store } from '../../../operator/context.ts';
 import { hasCode } from '../../../operator/kube/client.ts';
-import { CONFIG_MAPS, DEPLOYMENTS, EVENTS, FLOWS, NAMESPACES, PODS, SECRETS, STORES } from '../../../operator/kube/objects.ts';
+import {
+  CONFIG_MAPS,
+  DEPLOYMENTS,
+  EVENTS,
+  FLOWS,
+  NAMESPACES,
+  PODS,
+  SECRETS,
+  STORES,
+} from '../../../operator/kube/objects.ts';
 import type { KubeObject, Resource } from '../../../operator/kube/objects.ts';
 import { createTopic, restrictedNamespace, uniqueName, waitFor, withAdmin } from '../../sandbox/index.ts';
 import { report } from './reports.ts';
@@ -19,7 +28,12 @@ type Fields = Record<string, unknown>;
 
 export const FLOW = 'totals';
 export const WORKER = `${FLOW}-worker`;
-export const STEP = { name: 'totals', key: 'event.team', window: { tumbling: { size: '2m' } }, aggregates: { total: 'sum(event.score)' } };
+export const STEP = {
+  name: 'totals',
+  key: 'event.team',
+  window: { tumbling: { size: '2m' } },
+  aggregates: { total: 'sum(event.score)' },
+};
 
 /** One test's namespace and source topic. It also plays the Deployment controller, the kubelet and the workers. */
 export class Scene {
@@ -50,8 +64,19 @@ export class Scene {
   }
 
   flowManifest(spec: Fields = {}, metadata: Fields = {}) {
-    const base = { kafka: { bootstrapServers: [this.kafka] }, source: { topics: [this.source] }, steps: [STEP], sink: { topic: this.sink }, shufflePartitions: 2 };
-    return { apiVersion: FLOWS.apiVersion, kind: FLOWS.kind, metadata: { namespace: this.namespace, name: FLOW, ...metadata }, spec: { ...base, ...spec } };
+    const base = {
+      kafka: { bootstrapServers: [this.kafka] },
+      source: { topics: [this.source] },
+      steps: [STEP],
+      sink: { topic: this.sink },
+      shufflePartitions: 2,
+    };
+    return {
+      apiVersion: FLOWS.apiVersion,
+      kind: FLOWS.kind,
+      metadata: { namespace: this.namespace, name: FLOW, ...metadata },
+      spec: { ...base, ...spec },
+    };
   }
 
   applyFlow(spec: Fields = {}, metadata: Fields = {}): Promise<Flow> {
@@ -63,7 +88,9 @@ export class Scene {
   }
 
   async applySecret(name: string, values: Record<string, string>): Promise<void> {
-    const data = Object.fromEntries(Object.entries(values).map(([key, value]) => [key, Buffer.from(value).toString('base64')]));
+    const data = Object.fromEntries(
+      Object.entries(values).map(([key, value]) => [key, Buffer.from(value).toString('base64')]),
+    );
     await this.world.client.apply(SECRETS, { metadata: { namespace: this.namespace, name }, data });
   }
 
@@ -88,14 +115,21 @@ export class Scene {
   flow = (): Promise<Flow> => this.until('the flow', () => this.find<Flow>(FLOWS, FLOW));
   deployment = (): Promise<Loose> => this.until('the Deployment', () => this.find(DEPLOYMENTS, WORKER));
   template = async (): Promise<Loose> => (await this.deployment()).spec.template;
-  manifests = async (): Promise<string> => (await this.until('the ConfigMap', () => this.find(CONFIG_MAPS, WORKER))).data['manifests.yaml'];
+  manifests = async (): Promise<string> =>
+    (await this.until('the ConfigMap', () => this.find(CONFIG_MAPS, WORKER))).data['manifests.yaml'];
 
   gone(resource: Resource, name: string): Promise<true> {
     return this.until(`${name} to go`, async () => !(await this.find(resource, name)));
   }
 
   until<T>(what: string, probe: () => T | Promise<T>) {
-    const explain = (): string => this.world.log().split('\n').filter((line) => line.includes(this.namespace)).slice(-12).join('\n');
+    const explain = (): string =>
+      this.world
+        .log()
+        .split('\n')
+        .filter((line) => line.includes(this.namespace))
+        .slice(-12)
+        .join('\n');
     return waitFor(what, probe, { explain });
   }
 
@@ -104,7 +138,12 @@ export class Scene {
     return this.until(`${name} to have ${type} ${reason} ${saying}`, async () => {
       const object = await this.find<Flow>(resource, name);
       const condition = object?.status?.conditions?.find((each) => each.type === type);
-      return condition?.reason === reason && condition.observedGeneration === object?.metadata.generation && condition.message.includes(saying) && condition;
+      return (
+        condition?.reason === reason &&
+        condition.observedGeneration === object?.metadata.generation &&
+        condition.message.includes(saying) &&
+        condition
+      );
     });
   }
 
@@ -113,14 +152,19 @@ export class Scene {
   }
 
   event(reason: string): Promise<Loose> {
-    return this.until(`the Event ${reason}`, async () => (await this.list(EVENTS)).find((event) => event.reason === reason));
+    return this.until(`the Event ${reason}`, async () =>
+      (await this.list(EVENTS)).find((event) => event.reason === reason),
+    );
   }
 
   /** This namespace's internal topics, less their common start. */
   async topics(): Promise<string[]> {
     const start = `mullion.${this.namespace}.${FLOW}.`;
     const all = await withAdmin(this.kafka, (admin) => admin.listTopics());
-    return all.filter((name) => name.startsWith(`${start}v`)).map((name) => name.slice(start.length)).sort();
+    return all
+      .filter((name) => name.startsWith(`${start}v`))
+      .map((name) => name.slice(start.length))
+      .sort();
   }
 
   hasTopics(...names: string[]): Promise<true> {
@@ -145,12 +189,17 @@ export class Scene {
     const { namespace } = this;
     const { spec } = await this.deployment();
     const pod = structuredClone(spec.template);
-    pod.spec.containers[0].ports[0].containerPort = port ?? (await this.#serveReports(Number(pod.metadata.labels['mullion.dev/state-version'])));
+    pod.spec.containers[0].ports[0].containerPort =
+      port ?? (await this.#serveReports(Number(pod.metadata.labels['mullion.dev/state-version'])));
     for (const old of await this.list(PODS)) await client.delete(PODS, old.metadata);
     for (let count = 0; count < spec.replicas; count++) {
       const name = uniqueName(WORKER);
       await client.create(PODS, { metadata: { ...pod.metadata, namespace, name }, spec: pod.spec });
-      await client.apply(PODS, { metadata: { namespace, name }, status: { phase: 'Running', podIP: '127.0.0.1' } }, 'status');
+      await client.apply(
+        PODS,
+        { metadata: { namespace, name }, status: { phase: 'Running', podIP: '127.0.0.1' } },
+        'status',
+      );
     }
     await this.setDeploymentStatus(spec.replicas);
   }
@@ -162,8 +211,19 @@ export class Scene {
 
   async setDeploymentStatus(count: number, fields: Fields = {}): Promise<void> {
     const observedGeneration = (await this.deployment()).metadata.generation;
-    const status = { observedGeneration, replicas: count, updatedReplicas: count, readyReplicas: count, availableReplicas: count, ...fields };
-    await this.world.client.apply(DEPLOYMENTS, { metadata: { namespace: this.namespace, name: WORKER }, status }, 'status');
+    const status = {
+      observedGeneration,
+      replicas: count,
+      updatedReplicas: count,
+      readyReplicas: count,
+      availableReplicas: count,
+      ...fields,
+    };
+    await this.world.client.apply(
+      DEPLOYMENTS,
+      { metadata: { namespace: this.namespace, name: WORKER }, status },
+      'status',
+    );
   }
 
   /** Waits until the operator has asked the pretended workers that many more times. */
@@ -189,7 +249,9 @@ export class Scene {
 
   async #serveReports(stateVersion: number): Promise<number> {
     this.#server?.close();
-    this.#server = createServer((_request, response) => response.end(JSON.stringify(report({ stateVersion, ...this.report }))));
+    this.#server = createServer((_request, response) =>
+      response.end(JSON.stringify(report({ stateVersion, ...this.report }))),
+    );
     await once(this.#server.listen(0, '127.0.0.1'), 'listening');
     return (this.#server.address() as AddressInfo).port;
   }

@@ -29,7 +29,10 @@ async function trueConditions(scene: Scene): Promise<string[]> {
 describe.concurrent('a new flow', () => {
   test('gets its topics and workers, and is Ready only once they have rolled out', async (context) => {
     const scene = await Scene.open(world, context);
-    const tracking = { labels: { 'app.kubernetes.io/instance': 'app' }, annotations: { 'argocd.argoproj.io/tracking-id': 'app' } };
+    const tracking = {
+      labels: { 'app.kubernetes.io/instance': 'app' },
+      annotations: { 'argocd.argoproj.io/tracking-id': 'app' },
+    };
     const { metadata, status } = await scene.applyFlow({}, tracking);
     expect(status).toEqual({ observedGeneration: -1 });
     await scene.reaches('WorkersStarting');
@@ -45,7 +48,9 @@ describe.concurrent('a new flow', () => {
     await scene.kubectl('wait', '--for=condition=Ready', '--timeout=120s', `flow/${FLOW}`);
     await scene.reaches('NoInput', { type: 'Producing' });
     expect(await trueConditions(scene)).toEqual(['Ready']);
-    expect(await scene.kubectl('get', 'mullion')).toMatch(/READY +REASON +PRODUCING +WORKERS +AGE\n\S*totals +True +Running +False +1 /);
+    expect(await scene.kubectl('get', 'mullion')).toMatch(
+      /READY +REASON +PRODUCING +WORKERS +AGE\n\S*totals +True +Running +False +1 /,
+    );
     const system = await world.api.get<{ metadata: { uid: string } }>('namespace', 'kube-system');
     const flow = await scene.flow();
     expect(flow.status).toMatchObject({ observedGeneration: 1, installation: system.metadata.uid });
@@ -69,7 +74,10 @@ describe.concurrent('a new flow', () => {
     expect(await trueConditions(scene)).toEqual(['Reconciling']);
     await scene.applyStore({ kafka: {} });
     await scene.rollOut();
-    expect(parseAllDocuments(await scene.manifests()).map((each) => each.get('kind'))).toEqual(['AggregationFlow', 'WindowStore']);
+    expect(parseAllDocuments(await scene.manifests()).map((each) => each.get('kind'))).toEqual([
+      'AggregationFlow',
+      'WindowStore',
+    ]);
   });
 
   test('waits for a missing source topic, and starts when it comes', async (context) => {
@@ -86,7 +94,8 @@ describe.concurrent('a new flow', () => {
     const silent = await startProxy();
     context.onTestFinished(silent.close);
     const kafka = { bootstrapServers: [`127.0.0.1:${silent.port}`] };
-    for (let count = 0; count < 24; count++) await stuck.applyFlow({ kafka }, { name: count ? `stuck-${count}` : FLOW });
+    for (let count = 0; count < 24; count++)
+      await stuck.applyFlow({ kafka }, { name: count ? `stuck-${count}` : FLOW });
     await other.run();
     expect((await stuck.reaches('BrokerUnreachable')).message).toContain(`127.0.0.1:${silent.port}`);
   });
@@ -110,7 +119,9 @@ describe.concurrent('a new flow', () => {
 
   test('may not choose an image or take over the labels that select its pods', async (context) => {
     const scene = await Scene.open(world, context);
-    await expect(scene.applyFlow({ worker: { podLabels: { 'mullion.dev/flow': 'other' } } })).rejects.toThrow('Use other keys');
+    await expect(scene.applyFlow({ worker: { podLabels: { 'mullion.dev/flow': 'other' } } })).rejects.toThrow(
+      'Use other keys',
+    );
     await scene.applyFlow({ worker: { image: 'example.test/mine' } });
     expect((await scene.reaches('InvalidSpec')).message).toContain('spec.worker.image');
   });
@@ -125,7 +136,10 @@ describe.concurrent('a new flow', () => {
     const scene = await Scene.open(world, context);
     await createTopic(scene.kafka, scene.sink, 1, { 'cleanup.policy': 'compact' });
     await scene.run({ replicas: 2 });
-    expect((await scene.flow()).status?.warnings).toEqual([expect.stringContaining('is compacted'), expect.stringContaining('Lower replicas')]);
+    expect((await scene.flow()).status?.warnings).toEqual([
+      expect.stringContaining('is compacted'),
+      expect.stringContaining('Lower replicas'),
+    ]);
     await scene.event('SpecWarning');
   });
 });
@@ -169,9 +183,14 @@ describe.concurrent("the workers' reports", () => {
   test('cause no write while only their figures move', async (context) => {
     const scene = await Scene.open(world, context);
     await scene.applyStore({ kafka: {} });
-    const progress = (count: number) => ({ tasks: [task({ counts: { records: count, results: count }, inputs: [input({ lag: count, watermark: count })] })] });
+    const progress = (count: number) => ({
+      tasks: [task({ counts: { records: count, results: count }, inputs: [input({ lag: count, watermark: count })] })],
+    });
     scene.report = progress(1);
-    await scene.run({ storeRef: { name: 'state' }, worker: { resources: { requests: { cpu: '0.5' }, limits: { memory: 1073741824 } } } });
+    await scene.run({
+      storeRef: { name: 'state' },
+      worker: { resources: { requests: { cpu: '0.5' }, limits: { memory: 1073741824 } } },
+    });
     await scene.reaches('ResultsWritten', { type: 'Producing' });
     await scene.polls(2);
     const before = world.writesIn(scene.namespace);
@@ -202,7 +221,9 @@ describe.concurrent("the workers' reports", () => {
   test('bring the growth of the first state topic forward when the source has gained partitions', async (context) => {
     const scene = await Scene.open(world, context);
     await scene.run();
-    await withAdmin(scene.kafka, (admin) => admin.createPartitions({ topicPartitions: [{ topic: scene.source, count: 3 }] }));
+    await withAdmin(scene.kafka, (admin) =>
+      admin.createPartitions({ topicPartitions: [{ topic: scene.source, count: 3 }] }),
+    );
     scene.report = { problem: { reason: 'TopicMissing', message: 'A state partition is missing.' } };
     const offsets = () => withAdmin(scene.kafka, (admin) => admin.fetchTopicOffsets(scene.internal('state-0')));
     await scene.until('three state partitions', async () => (await offsets()).length === 3);
@@ -217,32 +238,58 @@ describe.concurrent("the workers' reports", () => {
   });
 });
 
-test.concurrent('a pod that cannot start is named, and stalls the flow once its Deployment gives up', async (context) => {
-  const scene = await Scene.open(world, context);
-  await scene.run();
-  const [{ metadata }] = await scene.list(PODS);
-  const containerStatuses = [{ name: 'worker', image: 'x', imageID: '', ready: false, restartCount: 0, state: { waiting: { reason: 'ImagePullBackOff' } } }];
-  await world.client.apply(PODS, { metadata: { namespace: scene.namespace, name: metadata.name }, status: { containerStatuses } }, 'status');
-  await scene.setDeploymentStatus(0);
-  await scene.reaches('WorkersStarting', { saying: 'image cannot be pulled' });
-  await scene.setDeploymentStatus(0, { conditions: [{ type: 'Progressing', status: 'False', reason: 'ProgressDeadlineExceeded' }] });
-  expect((await scene.reaches('WorkersFailing')).message).toContain(metadata.name);
-});
+test.concurrent(
+  'a pod that cannot start is named, and stalls the flow once its Deployment gives up',
+  async (context) => {
+    const scene = await Scene.open(world, context);
+    await scene.run();
+    const [{ metadata }] = await scene.list(PODS);
+    const containerStatuses = [
+      {
+        name: 'worker',
+        image: 'x',
+        imageID: '',
+        ready: false,
+        restartCount: 0,
+        state: { waiting: { reason: 'ImagePullBackOff' } },
+      },
+    ];
+    await world.client.apply(
+      PODS,
+      { metadata: { namespace: scene.namespace, name: metadata.name }, status: { containerStatuses } },
+      'status',
+    );
+    await scene.setDeploymentStatus(0);
+    await scene.reaches('WorkersStarting', { saying: 'image cannot be pulled' });
+    await scene.setDeploymentStatus(0, {
+      conditions: [{ type: 'Progressing', status: 'False', reason: 'ProgressDeadlineExceeded' }],
+    });
+    expect((await scene.reaches('WorkersFailing')).message).toContain(metadata.name);
+  },
+);
 
 test.concurrent("the operator's metrics pass promtool and show each flow's conditions", async (context) => {
   const scene = await Scene.open(world, context);
   await scene.run();
   const metrics = await operator.get('/metrics');
-  expect(metrics).toContain(`mullion_flow_condition{namespace="${scene.namespace}",flow="${FLOW}",type="Ready",status="True",reason="Running"} 1`);
+  expect(metrics).toContain(
+    `mullion_flow_condition{namespace="${scene.namespace}",flow="${FLOW}",type="Ready",status="True",reason="Running"} 1`,
+  );
   expect(metrics).toContain('mullion_operator_leader 1');
-  expect(await attempt(await tool('promtool'), ['check', 'metrics'], { input: metrics })).toMatchObject({ code: 0, stderr: '' });
+  expect(await attempt(await tool('promtool'), ['check', 'metrics'], { input: metrics })).toMatchObject({
+    code: 0,
+    stderr: '',
+  });
 });
 
 describe.concurrent('Argo CD', () => {
-  const kustomize = async (folder: string) => run(await tool('kustomize'), ['build', packagePath(`examples/argocd/${folder}`)]);
+  const kustomize = async (folder: string) =>
+    run(await tool('kustomize'), ['build', packagePath(`examples/argocd/${folder}`)]);
 
   async function health(object: unknown): Promise<string | undefined> {
-    const [file, settings] = ['object', 'argocd-cm'].map((name) => join(world.supervisor.dir, `${uniqueName(name)}.yaml`)) as [string, string];
+    const [file, settings] = ['object', 'argocd-cm'].map((name) =>
+      join(world.supervisor.dir, `${uniqueName(name)}.yaml`),
+    ) as [string, string];
     writeFileSync(file, JSON.stringify(object));
     writeFileSync(settings, await kustomize('health'));
     const args = ['admin', 'settings', 'resource-overrides', 'health', file, '--argocd-cm-path', settings];

@@ -38,8 +38,13 @@ export class World {
     const supervisor = new Supervisor('operator');
     const policy = join(supervisor.dir, 'audit.json');
     const rules = [{ level: 'Metadata', users: [ACCOUNT], verbs: ['create', 'update', 'patch', 'delete'] }];
-    writeFileSync(policy, JSON.stringify({ apiVersion: 'audit.k8s.io/v1', kind: 'Policy', omitStages: ['ResponseComplete'], rules }));
-    const api = await startApiServer({ flags: [`--audit-policy-file=${policy}`, `--audit-log-path=${join(supervisor.dir, 'audit.log')}`] });
+    writeFileSync(
+      policy,
+      JSON.stringify({ apiVersion: 'audit.k8s.io/v1', kind: 'Policy', omitStages: ['ResponseComplete'], rules }),
+    );
+    const api = await startApiServer({
+      flags: [`--audit-policy-file=${policy}`, `--audit-log-path=${join(supervisor.dir, 'audit.log')}`],
+    });
     const world = new World(api, supervisor);
     await api.apply(restrictedNamespace(SYSTEM));
     await world.installChart(values);
@@ -48,7 +53,15 @@ export class World {
   }
 
   async installChart(values: object): Promise<void> {
-    await this.api.helm(['upgrade', '--install', 'mullion', packagePath('charts/mullion'), '-n', SYSTEM, ...helmValues(values)]);
+    await this.api.helm([
+      'upgrade',
+      '--install',
+      'mullion',
+      packagePath('charts/mullion'),
+      '-n',
+      SYSTEM,
+      ...helmValues(values),
+    ]);
   }
 
   async startOperator({ flags = [], via }: OperatorOptions = {}): Promise<Operator> {
@@ -73,7 +86,9 @@ export class World {
   writesIn(namespace: string): string[] {
     const lines = readFileSync(join(this.supervisor.dir, 'audit.log'), 'utf8').split('\n').slice(0, -1);
     const requests = lines.map((line) => JSON.parse(line) as { verb: string; requestURI: string });
-    return requests.filter(({ requestURI }) => requestURI.includes(`/namespaces/${namespace}/`)).map(({ verb, requestURI }) => `${verb} ${requestURI}`);
+    return requests
+      .filter(({ requestURI }) => requestURI.includes(`/namespaces/${namespace}/`))
+      .map(({ verb, requestURI }) => `${verb} ${requestURI}`);
   }
 
   async stop(): Promise<void> {
@@ -85,6 +100,8 @@ export class World {
 
 /** The sum of a metric's samples whose labels include `labels`. */
 export async function metric(operator: Operator, name: string, labels = ''): Promise<number> {
-  const lines = (await operator.get('/metrics')).split('\n').filter((line) => line.split(/[{ ]/)[0] === name && line.includes(labels));
+  const lines = (await operator.get('/metrics'))
+    .split('\n')
+    .filter((line) => line.split(/[{ ]/)[0] === name && line.includes(labels));
   return lines.reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
 }

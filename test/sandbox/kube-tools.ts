@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { condaEnv } from './tools.ts';
+import { findProgram } from './run.ts';
+import { condaEnv, debianTree } from './tools.ts';
 import { VERSIONS } from './versions.ts';
 
 const PACKAGES = {
@@ -12,11 +13,14 @@ const PACKAGES = {
   helm: `kubernetes-helm=${VERSIONS.helm}`,
   argocd: `argocd-cli=${VERSIONS.argocd}`,
   kustomize: `kustomize=${VERSIONS.kustomize}`,
-  promtool: `prometheus=${VERSIONS.prometheus}`,
 };
 
-/** The path of a pinned program, fetched at its first use. */
-export async function tool(name: keyof typeof PACKAGES): Promise<string> {
+/** The path of a program, fetched at its first use. */
+export async function tool(name: keyof typeof PACKAGES | 'promtool'): Promise<string> {
+  // conda-forge's Prometheus comes without it.
+  if (name === 'promtool') {
+    return findProgram(name) ?? join((await debianTree('prometheus', ['prometheus'])).root, 'usr/bin/promtool');
+  }
   const spec = PACKAGES[name];
   return join(await condaEnv(spec.replace('=', '-'), [spec]), 'bin', name);
 }

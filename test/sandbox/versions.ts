@@ -8,7 +8,6 @@ export const VERSIONS = {
   helm: '4.2.0',
   argocd: '3.4.3',
   kustomize: '5.8.1',
-  prometheus: '2.34.0',
   java: '17',
   maven: '3.9',
 } as const;

@@ -56,7 +56,7 @@ export function parseExpression(source: string): Syntax {
   if (size > LIMITS.expressionBytes) {
     throw new ExpressionError(`the expression takes ${size} bytes, over the limit of 8 KiB`, 1);
   }
-  const plain = hideQuotedFields(source);
+  const plain = simplify(source);
   return withinStack(() => {
     let parsed: Parsed;
     try {
@@ -70,9 +70,12 @@ export function parseExpression(source: string): Syntax {
 
 const QUOTED_FIELD = new RegExp(`(?<=\\.)\`[\\w./ -]+\`|${STRING_OR_COMMENT.source}`, 'g');
 
-/** The parser does not know CEL's event.`content-type`. It gets a stand-in of the same length. */
-function hideQuotedFields(source: string): string {
-  return source.replace(QUOTED_FIELD, (text) => (text.startsWith('`') ? '_'.repeat(text.length) : text));
+/** The parser knows neither CEL's event.`content-type` nor a comment on the last line. Stand-ins keep the columns. */
+function simplify(source: string): string {
+  return source.replace(QUOTED_FIELD, (text) => {
+    if (text.startsWith('//')) return ' '.repeat(text.length);
+    return text.startsWith('`') ? '_'.repeat(text.length) : text;
+  });
 }
 
 export function withinStack<Result>(work: () => Result): Result {

@@ -49,12 +49,10 @@ const sourceFormats = {
     object(
       "Avro: in a registry's framing with `registry`, else bare.",
       {
-        schema: optional(
-          text('The schema, as JSON. With `registry`, every record is read as this one.', SCHEMA_LENGTH),
-        ),
+        schema: optional(text('The schema, as JSON.', SCHEMA_LENGTH)),
         registry,
       },
-      { rules: [atLeastOne('schema', 'registry')] },
+      { rules: [exactlyOne('schema', 'registry')] },
     ),
   ),
   protobuf: optional(

@@ -474,7 +474,7 @@ spec:
                           type: object
                           properties:
                             schema:
-                              description: The schema, as JSON. With `registry`, every record is read as this one.
+                              description: The schema, as JSON.
                               type: string
                               minLength: 1
                               maxLength: 262144
@@ -622,8 +622,8 @@ spec:
                                   message: tls needs an https url.
                                   fieldPath: .tls
                           x-kubernetes-validations:
-                            - rule: has(self.schema) || has(self.registry)
-                              message: Set at least one of schema, registry.
+                            - rule: "(has(self.schema) ? 1 : 0) + (has(self.registry) ? 1 : 0) == 1"
+                              message: Set exactly one of schema, registry.
                         protobuf:
                           description: Protobuf, bare or in a registry's framing.
                           type: object
@@ -807,7 +807,7 @@ spec:
                           type: object
                           properties:
                             schema:
-                              description: The schema, as JSON. With `registry`, every record is read as this one.
+                              description: The schema, as JSON.
                               type: string
                               minLength: 1
                               maxLength: 262144
@@ -955,8 +955,8 @@ spec:
                                   message: tls needs an https url.
                                   fieldPath: .tls
                           x-kubernetes-validations:
-                            - rule: has(self.schema) || has(self.registry)
-                              message: Set at least one of schema, registry.
+                            - rule: "(has(self.schema) ? 1 : 0) + (has(self.registry) ? 1 : 0) == 1"
+                              message: Set exactly one of schema, registry.
                         protobuf:
                           description: Protobuf, bare or in a registry's framing.
                           type: object

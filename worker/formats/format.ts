@@ -1,4 +1,5 @@
 import type { WorkerProblem } from '../../api/worker-report.ts';
+import type { FieldTree } from '../../engine/record.ts';
 import type { Value } from '../../engine/values/value.ts';
 
 /** Reads the bytes from `start` up to `end`, or throws a `Refusal`. The value keeps no reference to them. */
@@ -40,4 +41,38 @@ export const FRAME_BYTES = 5;
 
 export function isFramed(buffer: Buffer, start: number, end: number): boolean {
   return end - start >= FRAME_BYTES && buffer[start] === 0;
+}
+
+/** What Avro, Protobuf and JSON Schema each provide. Both throw a plain `Error` for a schema that is not valid. */
+export interface SchemaLanguage {
+  /** As a registry names it. */
+  readonly type: 'AVRO' | 'PROTOBUF' | 'JSON';
+  /** When `framed`, the bytes are those after the schema's id. */
+  decoder(schema: SchemaSource, options: SchemaOptions & { readonly fields: FieldTree }): Decode;
+  encoder(schema: SchemaSource, options: SchemaOptions): Encode;
+}
+
+export interface SchemaOptions {
+  readonly framed: boolean;
+  /** Protobuf only. */
+  readonly message?: string;
+}
+
+/** Loads a language's code, which most flows never need. */
+export async function loadLanguage(name: 'avro' | 'protobuf' | 'json'): Promise<SchemaLanguage> {
+  if (name === 'avro') return (await import('./avro/language.ts')).AVRO;
+  return name === 'json'
+    ? (await import('./json/language.ts')).JSON_SCHEMA
+    : (await import('./protobuf/language.ts')).PROTOBUF;
+}
+
+/** Words a schema's fault for a status, given where the schema came from. */
+export function withValidSchema<Made>(origin: string, make: () => Made): Made {
+  try {
+    return make();
+  } catch (cause) {
+    throw new FormatError('InvalidSchema', `${origin} cannot be used: ${(cause as Error).message.slice(0, 300)}`, {
+      cause,
+    });
+  }
 }

@@ -1,8 +1,9 @@
 import type { FlowSpec } from '../../api/flow.ts';
+import type { SinkFormatSpec } from '../../api/formats.ts';
 import type { SecretReader } from '../../api/secrets.ts';
 import { printJson, printText } from '../../engine/values/json.ts';
 import type { Value } from '../../engine/values/value.ts';
-import type { Encode, Encoded } from './format.ts';
+import { FormatError, FRAME_BYTES, loadLanguage, withValidSchema, type Encode, type Encoded } from './format.ts';
 
 export interface SinkEncoder {
   /** A null key makes a record with no key. */
@@ -11,10 +12,48 @@ export interface SinkEncoder {
 }
 
 /** It may call a registry, and throws a `FormatError` that is worth retrying. Tasks may share the encoder. */
-export function openSink({ sink }: FlowSpec, _secrets: SecretReader): Promise<SinkEncoder> {
-  const key = sink.keyFormat.text ? printText : printJson;
-  return Promise.resolve({
-    key: (value) => (value === null ? null : key(value)),
-    value: sink.format.text ? printText : printJson,
-  });
+export async function openSink({ sink }: FlowSpec, secrets: SecretReader): Promise<SinkEncoder> {
+  const value = await openFormat(sink.format, 'sink.format', `${sink.topic}-value`, secrets);
+  const key = await openFormat(sink.keyFormat, 'sink.keyFormat', `${sink.topic}-key`, secrets);
+  return { key: (given) => (given === null ? null : key(given)), value };
+}
+
+async function openFormat(
+  format: SinkFormatSpec,
+  field: string,
+  topicSubject: string,
+  secrets: SecretReader,
+): Promise<Encode> {
+  const spec = format.avro ?? format.protobuf ?? format.json;
+  if (!spec) return printText;
+  if (spec.schema === undefined && !spec.registry) return printJson;
+  const language = await loadLanguage(format.avro ? 'avro' : format.protobuf ? 'protobuf' : 'json');
+  const options = { framed: spec.registry !== undefined, message: format.protobuf?.message };
+  const inline = (): Encode =>
+    withValidSchema(`The schema in ${field}`, () =>
+      language.encoder({ text: spec.schema ?? '', references: [] }, options),
+    );
+  if (!spec.registry) return inline();
+
+  const { RegistryClient } = await import('./registry/client.ts');
+  const client = new RegistryClient(spec.registry, secrets);
+  const subject = spec.subject ?? topicSubject;
+  if (spec.schema !== undefined) return withFrame(inline(), await client.register(subject, spec.schema, language.type));
+  const schema = await client.bySubject(subject, spec.version ?? 'latest');
+  const origin = `The schema of the subject ${JSON.stringify(subject)}`;
+  if (schema.type !== language.type)
+    throw new FormatError('InvalidSchema', `${origin} is not ${language.type}, as ${field} says.`);
+  return withFrame(
+    withValidSchema(origin, () => language.encoder(schema, options)),
+    schema.id,
+  );
+}
+
+function withFrame(encode: Encode, schemaId: number): Encode {
+  const frame = Buffer.alloc(FRAME_BYTES);
+  frame.writeInt32BE(schemaId, 1);
+  return (value) => {
+    const payload = encode(value);
+    return Buffer.concat([frame, typeof payload === 'string' ? Buffer.from(payload) : payload]);
+  };
 }

@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { Refusal } from '../../engine/refusal.ts';
 import type { Value } from '../../engine/values/value.ts';
 
-function readUtf8(buffer: Buffer, start: number, end: number): string | undefined {
+export function readUtf8(buffer: Buffer, start: number, end: number): string | undefined {
   const text = buffer.toString('utf8', start, end);
   return text.includes('\ufffd') && !isUtf8(buffer.subarray(start, end)) ? undefined : text;
 }

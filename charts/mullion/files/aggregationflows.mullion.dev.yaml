@@ -453,7 +453,7 @@ spec:
                           type: object
                           properties:
                             schema:
-                              description: The schema, as JSON. With `registry`, every record is read as this one.
+                              description: The schema, as JSON.
                               type: string
                               minLength: 1
                               maxLength: 262144
@@ -601,8 +601,8 @@ spec:
                                   message: tls needs an https url.
                                   fieldPath: .tls
                           x-kubernetes-validations:
-                            - rule: has(self.schema) || has(self.registry)
-                              message: Set at least one of schema, registry.
+                            - rule: "(has(self.schema) ? 1 : 0) + (has(self.registry) ? 1 : 0) == 1"
+                              message: Set exactly one of schema, registry.
                         protobuf:
                           description: Protobuf, bare or in a registry's framing.
                           type: object
@@ -786,7 +786,7 @@ spec:
                           type: object
                           properties:
                             schema:
-                              description: The schema, as JSON. With `registry`, every record is read as this one.
+                              description: The schema, as JSON.
                               type: string
                               minLength: 1
                               maxLength: 262144
@@ -934,8 +934,8 @@ spec:
                                   message: tls needs an https url.
                                   fieldPath: .tls
                           x-kubernetes-validations:
-                            - rule: has(self.schema) || has(self.registry)
-                              message: Set at least one of schema, registry.
+                            - rule: "(has(self.schema) ? 1 : 0) + (has(self.registry) ? 1 : 0) == 1"
+                              message: Set exactly one of schema, registry.
                         protobuf:
                           description: Protobuf, bare or in a registry's framing.
                           type: object

@@ -1,0 +1,63 @@
+import { Refusal } from '../../../engine/refusal.ts';
+import { fromBigInt } from '../../../engine/values/value.ts';
+
+export function malformed(problem: string): never {
+  throw new Refusal('Undecodable', problem);
+}
+
+/** Reads Avro's binary encoding, and trusts no length or count in it. */
+export class Cursor {
+  readonly bytes: Buffer;
+  readonly end: number;
+  at: number;
+  depth = 0;
+  /** Nulls and empty records take no bytes, so a few bytes could claim any number of them. */
+  private itemsLeft: number;
+
+  constructor(bytes: Buffer, start: number, end: number) {
+    this.bytes = bytes;
+    this.at = start;
+    this.end = end;
+    this.itemsLeft = 100_000 + 4 * (end - start);
+  }
+
+  /** Moves past `count` bytes, and gives the position of the first. */
+  take(count: number): number {
+    if (count < 0 || count > this.end - this.at) malformed('it ends too soon');
+    this.at += count;
+    return this.at - count;
+  }
+
+  countItem(): void {
+    if (--this.itemsLeft < 0)
+      throw new Refusal('TooLarge', 'the record claims more items than the limit of 100,000 plus 4 a byte');
+  }
+
+  long(): number | bigint {
+    let zigzag = 0;
+    for (let scale = 1; scale < 2 ** 49; scale *= 128) {
+      const byte = this.bytes[this.take(1)]!;
+      zigzag += (byte & 0x7f) * scale;
+      if (byte < 0x80) return zigzag % 2 === 0 ? zigzag / 2 : -(zigzag + 1) / 2;
+    }
+    let wide = BigInt(zigzag);
+    for (let shift = 49n; shift < 70n; shift += 7n) {
+      const byte = this.bytes[this.take(1)]!;
+      wide |= BigInt(byte & 0x7f) << shift;
+      if (byte < 0x80 && wide < 2n ** 64n) return fromBigInt((wide >> 1n) ^ -(wide & 1n));
+    }
+    return malformed('a number has more than 64 bits');
+  }
+
+  int(): number {
+    const value = this.long();
+    return typeof value === 'number' && (value | 0) === value ? value : malformed('an int has more than 32 bits');
+  }
+
+  /** How many items the next block of an array or a map holds; 0 at the end. */
+  block(): number {
+    const count = this.int();
+    if (count < 0) this.long();
+    return Math.abs(count);
+  }
+}

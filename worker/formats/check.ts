@@ -1,0 +1,25 @@
+import type { FlowSpec } from '../../api/flow.ts';
+import type { SinkFormatSpec } from '../../api/formats.ts';
+import type { Problem } from '../../api/problem.ts';
+import { loadLanguage } from './format.ts';
+
+/** What is wrong with a flow's inline schemas. It calls no registry. */
+export async function checkFormats(spec: FlowSpec): Promise<Problem[]> {
+  const places = (['source', 'sink'] as const).flatMap((side) =>
+    (['format', 'keyFormat'] as const).map((field) => checkFormat(spec[side][field], ['spec', side, field])),
+  );
+  return (await Promise.all(places)).flat();
+}
+
+async function checkFormat(format: SinkFormatSpec, path: readonly string[]): Promise<Problem[]> {
+  const name = format.avro ? 'avro' : format.protobuf ? 'protobuf' : 'json';
+  const text = format[name]?.schema;
+  if (text === undefined) return [];
+  const language = await loadLanguage(name);
+  try {
+    language.encoder({ text, references: [] }, { framed: false, message: format.protobuf?.message });
+    return [];
+  } catch (error) {
+    return [{ path: [...path, name, 'schema'], message: `The schema cannot be used: ${(error as Error).message}` }];
+  }
+}

@@ -1,0 +1,73 @@
+import protobuf, { type Reader, type Type } from 'protobufjs';
+import { Refusal } from '../../../engine/refusal.ts';
+import { FRAME_BYTES, isFramed, type SchemaLanguage } from '../format.ts';
+import { fitting } from '../scalars.ts';
+import { ReaderCompiler, type Convert } from './read.ts';
+import { findMessage, messagesIn, parseSchema } from './schema.ts';
+import { toMessage } from './write.ts';
+
+export const PROTOBUF: SchemaLanguage = {
+  type: 'PROTOBUF',
+
+  decoder(schema, { fields, framed, message }) {
+    const messages = parseSchema(schema);
+    const named = message === undefined ? undefined : findMessage(messages, message).type;
+    const compiler = new ReaderCompiler();
+    const converters = new Map<Type, Convert>();
+    return (buffer, start, end) => {
+      // No field has the number 0, so a bare message never starts as a frame does.
+      const hasFrame = !framed && isFramed(buffer, start, end);
+      const reader = protobuf.Reader.create(buffer.subarray(hasFrame ? start + FRAME_BYTES : start, end));
+      try {
+        const indexes = framed || hasFrame ? readIndexes(reader) : [0];
+        const type = named ?? messageAt(messages, indexes);
+        if (!converters.has(type)) converters.set(type, compiler.message(type, fields));
+        return converters.get(type)!(type.decode(reader));
+      } catch (error) {
+        throw asRefusal(error as Error);
+      }
+    };
+  },
+
+  encoder(schema, { framed, message }) {
+    const { type, indexes } = findMessage(parseSchema(schema), message);
+    const prefix = !framed ? [] : indexes.join() === '0' ? [0] : [indexes.length, ...indexes];
+    return fitting((value) => {
+      const writer = protobuf.Writer.create();
+      for (const number of prefix) writer.sint32(number);
+      const checked = toMessage(type, value);
+      try {
+        return type.encode(checked, writer).finish();
+      } catch (error) {
+        throw isTooDeep(error as Error) ? asRefusal(error as Error) : error;
+      }
+    });
+  },
+};
+
+function isTooDeep(error: Error): boolean {
+  return error.message.includes('depth');
+}
+
+function asRefusal(error: Error): Refusal {
+  if (error instanceof Refusal) return error;
+  if (isTooDeep(error))
+    return new Refusal('TooLarge', "the message is nested deeper than Protobuf's limit of 100 levels");
+  return new Refusal('Undecodable', `the record does not match its Protobuf schema: ${error.message.slice(0, 200)}`);
+}
+
+/** A count and that many indexes, in zigzag. A count of 0 stands for the first message. */
+function readIndexes(reader: Reader): number[] {
+  const count = reader.sint32();
+  if (count < 0 || count > 100) throw new Error('its message indexes are damaged');
+  return count === 0 ? [0] : Array.from({ length: count }, () => reader.sint32());
+}
+
+function messageAt(messages: readonly Type[], indexes: readonly number[]): Type {
+  let type: Type | undefined;
+  for (const index of indexes) {
+    type = (type ? messagesIn(type) : messages)[index];
+    if (!type) throw new Error(`there is no message at the indexes ${indexes.join(', ')}`);
+  }
+  return type!;
+}

@@ -1,0 +1,67 @@
+import { consume, type ConsumedRecord } from '../sandbox/index.ts';
+import type { ChaosFlow } from './flows.ts';
+import type { ChaosEvent } from './traffic.ts';
+
+export interface Verdict {
+  results: number;
+  deadLetters: number;
+  /** What could still come, if the flow is only slow. */
+  missing: string[];
+  /** What can never be right. */
+  wrong: string[];
+}
+
+function parse({ value }: ConsumedRecord): ChaosEvent | undefined {
+  try {
+    return JSON.parse(String(value));
+  } catch {
+    return undefined;
+  }
+}
+
+function counted(lines: string[]) {
+  return new Map([...Map.groupBy(lines, (line) => line)].map(([line, copies]) => [line, copies.length]));
+}
+
+/** Every input must be in exactly one result or exactly one dead letter. All three topics are read by kcat. */
+export async function check(
+  bootstrap: string,
+  flow: ChaosFlow,
+  source: ConsumedRecord[],
+  topics: { sink: string; deadLetters: string },
+  inputEnded: boolean,
+): Promise<Verdict> {
+  const results = await consume(bootstrap, topics.sink);
+  const letters = await consume(bootstrap, topics.deadLetters);
+  const wrong: string[] = [];
+  const missing: string[] = [];
+  const inputs = new Map(source.map((record) => [`${record.partition}@${record.offset}`, record]));
+  const dead = new Set<string>();
+  for (const { headers, value } of letters) {
+    const place = `${headers['mullion.partition']}@${headers['mullion.offset']}`;
+    const input = inputs.get(place);
+    const event = input && parse(input);
+    const deserved = event === undefined ? 'Undecodable' : event.straggler ? 'Late' : 'nothing';
+    if (dead.has(place)) wrong.push(`duplicated dead letter: ${place}`);
+    else if (!input?.value?.equals(value!)) wrong.push(`dead letter that is no committed input: ${place} ${value}`);
+    else if (headers['mullion.reason'] !== deserved) wrong.push(`wrongly ${headers['mullion.reason']}: ${place} ${value}`);
+    dead.add(place);
+  }
+
+  const events: ChaosEvent[] = [];
+  for (const [place, record] of inputs) {
+    if (dead.has(place)) continue;
+    const event = parse(record);
+    if (event === undefined) missing.push(`lost dead letter: ${place}`);
+    else events.push(event);
+  }
+  const answers = flow.answer(events);
+  const got = counted(results.map(({ value }) => String(value)));
+  const expected = new Set(answers.map(({ line }) => line));
+  for (const { line, atEnd } of answers) if (!got.has(line) && (inputEnded || !atEnd)) missing.push(`lost result: ${line}`);
+  for (const [line, copies] of got) {
+    if (copies > 1) wrong.push(`duplicated result: ${line}`);
+    if (!expected.has(line)) wrong.push(`unexpected result: ${line}`);
+  }
+  return { results: results.length, deadLetters: letters.length, missing, wrong };
+}

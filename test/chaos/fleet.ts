@@ -1,0 +1,105 @@
+import { flowManifest } from '../support/flows.ts';
+import { type WorkerProcess, Workers } from '../support/workers.ts';
+import type { ChaosFlow } from './flows.ts';
+import { MAX_OUT_OF_ORDER_MS } from './traffic.ts';
+
+export const SESSION_TIMEOUT_MS = 3000;
+export const TRANSACTION_TIMEOUT_MS = 4000;
+
+/** The cleaner gets a closed segment every second or so, and drops tombstones at once. */
+const EAGER_COMPACTION = { 'segment.ms': '1500', 'min.cleanable.dirty.ratio': '0.01', 'delete.retention.ms': '1000' };
+
+export interface FleetOptions {
+  name: string;
+  flow: ChaosFlow;
+  /** Through the proxy. */
+  bootstrap: string;
+  source: string;
+  /** The WindowStore named `test`, and its Secret. */
+  storeManifests: object[];
+  /** Another build of the command to run. */
+  main?: string;
+}
+
+/** One flow's workers. Each has a client id of its own, by which the proxy knows it. */
+export class Fleet {
+  readonly options: FleetOptions;
+  readonly workers = new Map<string, WorkerProcess>();
+  readonly #all = new Map<string, WorkerProcess>();
+  readonly #supervised: Workers;
+
+  constructor(options: FleetOptions) {
+    this.options = options;
+    this.#supervised = new Workers(options.main);
+  }
+
+  get topics() {
+    const { name } = this.options;
+    const group = `mullion.default.${name}.v0`;
+    return { sink: `${name}-out`, deadLetters: `mullion.default.${name}.dead-letter`, group, state: `${group}.state-1` };
+  }
+
+  owns = (client: string) => this.workers.has(client);
+
+  /** The client id that the next worker will have. */
+  get nextClient() {
+    return `${this.options.name}-${this.#all.size}`;
+  }
+
+  start({ stopAt, managed = true }: { stopAt?: string; managed?: boolean } = {}) {
+    const { name, flow, bootstrap, source, storeManifests } = this.options;
+    const clientId = this.nextClient;
+    const time = { from: 'event.time', format: 'Millis', maxOutOfOrder: `${MAX_OUT_OF_ORDER_MS}ms`, idleAfter: '1h' };
+    const spec = {
+      kafka: { bootstrapServers: bootstrap.split(','), clientId, topics: { config: EAGER_COMPACTION } },
+      source: { topics: [source], time, stopAt },
+      steps: flow.steps,
+      sink: { topic: this.topics.sink },
+      storeRef: { name: 'test' },
+      shufflePartitions: 3,
+    };
+    const timeouts = ['--session-timeout', `${SESSION_TIMEOUT_MS}ms`, '--transaction-timeout', `${TRANSACTION_TIMEOUT_MS}ms`];
+    const flags = [...timeouts, ...(managed ? ['--managed'] : [])];
+    const worker = this.#supervised.start([flowManifest(spec, { name }), ...storeManifests], { flags });
+    this.workers.set(clientId, worker);
+    this.#all.set(clientId, worker);
+    return worker;
+  }
+
+  async end(client: string, signal: NodeJS.Signals) {
+    const worker = this.workers.get(client);
+    this.workers.delete(client);
+    await worker?.process.kill(signal);
+  }
+
+  async scaleTo(size: number) {
+    while (this.workers.size < size) this.start();
+    await Promise.all([...this.workers.keys()].slice(size).map((client) => this.end(client, 'SIGTERM')));
+  }
+
+  /** What no fault excuses: a worker that ended by itself, a stall, or an error that it did not know. */
+  troubles() {
+    const died = [...this.workers].filter(([, worker]) => !worker.process.running);
+    const alarming = [...this.#all].flatMap(([client, worker]) =>
+      worker
+        .lines()
+        .filter(({ message, reason }) => message === 'The task is stalled' || reason === 'WorkerFailed')
+        .map((line) => `${client}: ${JSON.stringify(line)}`),
+    );
+    return [...died.map(([client, worker]) => `${client} exited: ${worker.process.log().slice(-1500)}`), ...alarming];
+  }
+
+  /** How many takeovers there were, by where the state came from. */
+  takeovers() {
+    const lines = [...this.#all.values()].flatMap((worker) => worker.lines());
+    return lines.filter(({ message }) => message === 'Took the task over').map(({ from }) => String(from));
+  }
+
+  logs() {
+    return [...this.workers].map(([client, worker]) => `${client}:\n${worker.process.log().slice(-3000)}`).join('\n');
+  }
+
+  stop() {
+    return this.#supervised.stop();
+  }
+}

@@ -1,0 +1,51 @@
+// make chaos: node test/chaos/main.ts [--seed N] [--faults N] [--store NAME]...
+import { parseArgs } from 'node:util';
+import { startStore, STORE_KINDS } from '../support/stores.ts';
+import { FLOWS } from './flows.ts';
+import { type Outcome, runRound, startArena } from './round.ts';
+
+const SERVER_FAULTS = 4;
+
+const { values } = parseArgs({
+  options: {
+    seed: { type: 'string', default: '1' },
+    faults: { type: 'string', default: '500' },
+    store: { type: 'string', multiple: true, default: [...STORE_KINDS] },
+  },
+});
+const faultsPerStore = Math.ceil(Number(values.faults) / values.store.length);
+const say = (line: string) => console.log(`${new Date().toISOString().slice(11, 19)} ${line}`);
+const tally = (names: string[]) => Object.fromEntries([...Map.groupBy(names.toSorted(), String)].map(([name, all]) => [name, all.length]));
+
+const outcomes: Record<string, Outcome> = {};
+for (const [index, kind] of values.store.entries()) {
+  say(`Starting three brokers and the ${kind} store`);
+  const arena = await startArena();
+  const store = await startStore(kind, arena.direct);
+  const outcome = await runRound(arena, {
+    seed: Number(values.seed) * 100 + index,
+    store,
+    flows: Object.keys(FLOWS),
+    workerFaults: faultsPerStore - SERVER_FAULTS,
+    serverFaults: SERVER_FAULTS,
+    say,
+  }).finally(() => Promise.all([store?.stop(), arena.stop()]));
+  outcomes[kind] = outcome;
+  say(`${kind}: ${outcome.violations.length} violations; takeovers from ${JSON.stringify(tally(outcome.takeovers))}`);
+  for (const violation of outcome.violations.slice(0, 10)) console.log(violation);
+}
+
+const all = Object.values(outcomes);
+const faults = all.flatMap((outcome) => outcome.faults);
+const violations = all.flatMap((outcome) => outcome.violations);
+console.table(tally(faults));
+console.table(
+  Object.fromEntries(
+    Object.entries(outcomes).map(([kind, outcome]) => [
+      kind,
+      Object.fromEntries(Object.entries(outcome).map(([name, value]) => [name, Array.isArray(value) ? value.length : value])),
+    ]),
+  ),
+);
+console.log(`${faults.length} faults, ${violations.length} violations`);
+process.exit(violations.length === 0 && faults.length >= Number(values.faults) ? 0 : 1);

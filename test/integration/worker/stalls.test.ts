@@ -1,0 +1,102 @@
+import { describe, it } from 'vitest';
+import { createTopic, waitFor, withAdmin } from '../../sandbox/index.ts';
+import { event, hasOpen, kafka, rig, SUM_BY_KEY, totalsOf } from './rig.ts';
+
+/** A flow that has committed one open window, and whose worker has stopped. */
+async function stoppedFlow(test, options = {}) {
+  const flow = await rig(test, options);
+  await flow.send([event('a', 1000, 5)]);
+  const worker = flow.start();
+  await worker.until('the window', hasOpen(1));
+  await worker.stop();
+  return flow;
+}
+
+async function deleteTopic(topic: string) {
+  await withAdmin(kafka, async (admin) => {
+    await admin.deleteTopics({ topics: [topic] });
+    await waitFor('the topic to go', async () => !(await admin.listTopics()).includes(topic));
+  });
+}
+
+describe.concurrent('a flow stalls, and emits nothing wrong,', () => {
+  it('with StateLost when its state topic is gone, and a new stateVersion starts it again', async (test) => {
+    const flow = await stoppedFlow(test);
+    await deleteTopic(`${flow.prefix}.v0.state-1`);
+    await flow.send([event('a', 2000, 6), event('a', 20_000)]);
+    const stalled = flow.start();
+    test.expect(await stalled.problem('StateLost')).toMatch(/state-1 does not hold .* new stateVersion/);
+    await stalled.stop();
+    test.expect(await flow.results()).toEqual([]);
+    flow.start({ stateVersion: 1 });
+    test.expect(totalsOf(await flow.results(1))).toEqual(['a@0=11']);
+  });
+
+  it('with InputLost when retention took unread records', async (test) => {
+    const flow = await stoppedFlow(test);
+    await flow.send([event('a', 2000), event('a', 20_000)]);
+    await withAdmin(kafka, (admin) =>
+      admin.deleteTopicRecords({ topic: flow.topics[0], partitions: [{ partition: 0, offset: '2' }] }),
+    );
+    test.expect(await flow.start().problem('InputLost')).toMatch(/Retention removed .* offset 1 /);
+    test.expect(await flow.results()).toEqual([]);
+  });
+
+  it('with InputLost when the source topic was made again', async (test) => {
+    const flow = await stoppedFlow(test);
+    await deleteTopic(flow.topics[0]);
+    await createTopic(kafka, flow.topics[0]);
+    await flow.send([event('a', 2000), event('a', 20_000)]);
+    test.expect(await flow.start().problem('InputLost')).toMatch(/deleted and made again/);
+    test.expect(await flow.results()).toEqual([]);
+  });
+
+  it('with PartitionsChanged when the source of a prePartitioned step grows under it', async (test) => {
+    const flow = await rig(test, { steps: [{ ...SUM_BY_KEY, prePartitioned: true }] });
+    const worker = flow.start();
+    await worker.running();
+    await withAdmin(kafka, (admin) =>
+      admin.createPartitions({ topicPartitions: [{ topic: flow.topics[0], count: 2 }] }),
+    );
+    test.expect(await worker.problem('PartitionsChanged')).toMatch(/from 1 to 2 partitions/);
+  });
+
+  it('with IncompatibleEdit when the window changes, and goes on once the edit is undone', async (test) => {
+    const flow = await stoppedFlow(test);
+    await flow.send([event('a', 20_000)]);
+    const edited = flow.start({ steps: [{ ...SUM_BY_KEY, window: { tumbling: { size: '5s' } } }] });
+    test.expect(await edited.problem('IncompatibleEdit')).toMatch(/window/);
+    await edited.stop();
+    flow.start();
+    test.expect(totalsOf(await flow.results(1))).toEqual(['a@0=5']);
+  });
+
+  it('with FlowIdInUse in another installation, without disturbing the first, until it adopts the state', async (test) => {
+    const flow = await rig(test);
+    await flow.send([event('a', 1000, 5)]);
+    const first = flow.start();
+    await first.until('the window', hasOpen(1));
+    const elsewhere = { flags: ['--installation', 'elsewhere'] };
+    const intruder = flow.start({}, elsewhere);
+    test.expect(await intruder.problem('FlowIdInUse')).toMatch(/adoptFrom: "local"/);
+    test.expect(first.lines().filter(({ message }) => message === 'Assigned')).toHaveLength(1);
+    await Promise.all([first.stop(), intruder.stop()]);
+    await flow.send([event('a', 20_000)]);
+    flow.start({ adoptFrom: 'local' }, elsewhere);
+    test.expect(totalsOf(await flow.results(1))).toEqual(['a@0=5']);
+  });
+
+  it('with StateTooLarge before it runs out of memory, and finishes with more', async (test) => {
+    const flow = await rig(test, {
+      source: { stopAt: 'Latest' },
+      steps: [{ ...SUM_BY_KEY, having: 'result.total > 1' }],
+    });
+    const keys = Array.from({ length: 300_000 }, (_, n) => `key-${n}-${'x'.repeat(60)}`);
+    await flow.send([...keys, keys[0], keys[299_999]].map((key) => event(key, 1000)));
+    const cramped = flow.start({}, { env: { MULLION_MEMORY_LIMIT: String(256 * 1024 * 1024) } });
+    test.expect(await cramped.problem('StateTooLarge')).toMatch(/Raise the memory limit/);
+    test.expect(await cramped.stop()).toBe(0);
+    await flow.start().completion();
+    test.expect(totalsOf(await flow.results())).toEqual([`${keys[0]}@0=2`, `${keys[299_999]}@0=2`]);
+  });
+});

@@ -44,7 +44,8 @@ export async function check(
     const deserved = event === undefined ? 'Undecodable' : event.straggler ? 'Late' : 'nothing';
     if (dead.has(place)) wrong.push(`duplicated dead letter: ${place}`);
     else if (!input?.value?.equals(value!)) wrong.push(`dead letter that is no committed input: ${place} ${value}`);
-    else if (headers['mullion.reason'] !== deserved) wrong.push(`wrongly ${headers['mullion.reason']}: ${place} ${value}`);
+    else if (headers['mullion.reason'] !== deserved)
+      wrong.push(`wrongly ${headers['mullion.reason']}: ${place} ${value}`);
     dead.add(place);
   }
 
@@ -58,7 +59,8 @@ export async function check(
   const answers = flow.answer(events);
   const got = counted(results.map(({ value }) => String(value)));
   const expected = new Set(answers.map(({ line }) => line));
-  for (const { line, atEnd } of answers) if (!got.has(line) && (inputEnded || !atEnd)) missing.push(`lost result: ${line}`);
+  for (const { line, atEnd } of answers)
+    if (!got.has(line) && (inputEnded || !atEnd)) missing.push(`lost result: ${line}`);
   for (const [line, copies] of got) {
     if (copies > 1) wrong.push(`duplicated result: ${line}`);
     if (!expected.has(line)) wrong.push(`unexpected result: ${line}`);

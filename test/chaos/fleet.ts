@@ -36,7 +36,12 @@ export class Fleet {
   get topics() {
     const { name } = this.options;
     const group = `mullion.default.${name}.v0`;
-    return { sink: `${name}-out`, deadLetters: `mullion.default.${name}.dead-letter`, group, state: `${group}.state-1` };
+    return {
+      sink: `${name}-out`,
+      deadLetters: `mullion.default.${name}.dead-letter`,
+      group,
+      state: `${group}.state-1`,
+    };
   }
 
   owns = (client: string) => this.workers.has(client);
@@ -58,7 +63,12 @@ export class Fleet {
       storeRef: { name: 'test' },
       shufflePartitions: 3,
     };
-    const timeouts = ['--session-timeout', `${SESSION_TIMEOUT_MS}ms`, '--transaction-timeout', `${TRANSACTION_TIMEOUT_MS}ms`];
+    const timeouts = [
+      '--session-timeout',
+      `${SESSION_TIMEOUT_MS}ms`,
+      '--transaction-timeout',
+      `${TRANSACTION_TIMEOUT_MS}ms`,
+    ];
     const flags = [...timeouts, ...(managed ? ['--managed'] : [])];
     const worker = this.#supervised.start([flowManifest(spec, { name }), ...storeManifests], { flags });
     this.workers.set(clientId, worker);

@@ -42,21 +42,38 @@ function tens(events: ChaosEvent[]) {
 /** Cuts a list before each item for which `startsRun` holds. */
 function runs<T>(items: T[], startsRun: (item: T, previous: T) => boolean) {
   const found: T[][] = [];
-  items.forEach((item, index) => (index === 0 || startsRun(item, items[index - 1]!) ? found.push([item]) : found.at(-1)!.push(item)));
+  items.forEach((item, index) =>
+    index === 0 || startsRun(item, items[index - 1]!) ? found.push([item]) : found.at(-1)!.push(item),
+  );
   return found;
 }
 
 export const FLOWS: Record<string, ChaosFlow> = {
   tumbling: {
     steps: [{ ...TENS, output: PLAIN }],
-    answer: (events) => tens(events).map(({ key, start, result }) => answerOf(key, [start, start + 10_000], result, key === 'end')),
+    answer: (events) =>
+      tens(events).map(({ key, start, result }) => answerOf(key, [start, start + 10_000], result, key === 'end')),
   },
   session: {
-    steps: [{ key: 'event.key', window: { session: { gap: '3s' } }, aggregates: { ids: 'collect(event.id)' }, output: PLAIN }],
+    steps: [
+      { key: 'event.key', window: { session: { gap: '3s' } }, aggregates: { ids: 'collect(event.id)' }, output: PLAIN },
+    ],
     answer: (events) =>
       groups(events, ({ key }) => key)
-        .flatMap((group) => runs(group.toSorted((a, b) => a.time - b.time), (event, previous) => event.time - previous.time >= 3000))
-        .map((run) => answerOf(run[0]!.key, [run[0]!.time, run.at(-1)!.time + 3000], { ids: run.map(({ id }) => id) }, run[0]!.key === 'end')),
+        .flatMap((group) =>
+          runs(
+            group.toSorted((a, b) => a.time - b.time),
+            (event, previous) => event.time - previous.time >= 3000,
+          ),
+        )
+        .map((run) =>
+          answerOf(
+            run[0]!.key,
+            [run[0]!.time, run.at(-1)!.time + 3000],
+            { ids: run.map(({ id }) => id) },
+            run[0]!.key === 'end',
+          ),
+        ),
   },
   until: {
     steps: [
@@ -70,7 +87,14 @@ export const FLOWS: Record<string, ChaosFlow> = {
     answer: (events) =>
       groups(events, ({ order }) => order)
         .flatMap((group) => runs(group, (_, previous) => previous.last))
-        .map((run) => answerOf(run[0]!.order, undefined, { ids: run.toSorted((a, b) => a.time - b.time).map(({ id }) => id) }, !run.at(-1)!.last)),
+        .map((run) =>
+          answerOf(
+            run[0]!.order,
+            undefined,
+            { ids: run.toSorted((a, b) => a.time - b.time).map(({ id }) => id) },
+            !run.at(-1)!.last,
+          ),
+        ),
   },
   'two-step': {
     steps: [
@@ -90,7 +114,12 @@ export const FLOWS: Record<string, ChaosFlow> = {
       }));
       return groups(keyed, ({ key, start }) => `${key} ${start}`).map((group) => {
         const { key, start } = group[0]!;
-        return answerOf(key, [start, start + 30_000], { windows: group.length, ids: sum(group.map(({ ids }) => ids)) }, key.startsWith('end'));
+        return answerOf(
+          key,
+          [start, start + 30_000],
+          { windows: group.length, ids: sum(group.map(({ ids }) => ids)) },
+          key.startsWith('end'),
+        );
       });
     },
   },

@@ -15,7 +15,8 @@ const { values } = parseArgs({
 });
 const faultsPerStore = Math.ceil(Number(values.faults) / values.store.length);
 const say = (line: string) => console.log(`${new Date().toISOString().slice(11, 19)} ${line}`);
-const tally = (names: string[]) => Object.fromEntries([...Map.groupBy(names.toSorted(), String)].map(([name, all]) => [name, all.length]));
+const tally = (names: string[]) =>
+  Object.fromEntries([...Map.groupBy(names.toSorted(), String)].map(([name, all]) => [name, all.length]));
 
 const outcomes: Record<string, Outcome> = {};
 for (const [index, kind] of values.store.entries()) {
@@ -43,7 +44,9 @@ console.table(
   Object.fromEntries(
     Object.entries(outcomes).map(([kind, outcome]) => [
       kind,
-      Object.fromEntries(Object.entries(outcome).map(([name, value]) => [name, Array.isArray(value) ? value.length : value])),
+      Object.fromEntries(
+        Object.entries(outcome).map(([name, value]) => [name, Array.isArray(value) ? value.length : value]),
+      ),
     ]),
   ),
 );

@@ -96,7 +96,12 @@ export class KafkaProxy {
     const link: Link = { client: '', sockets: [client, broker] };
     const requests = new Map<number, Buffer>();
     this.#links.add(link);
-    const relay = async (from: Socket, to: Socket, at: Trap['at'], requestOf: (frame: Buffer) => Buffer | undefined) => {
+    const relay = async (
+      from: Socket,
+      to: Socket,
+      at: Trap['at'],
+      requestOf: (frame: Buffer) => Buffer | undefined,
+    ) => {
       for await (const frame of frames(from)) {
         const request = requestOf(frame);
         await link.stalled;

@@ -29,7 +29,12 @@ export async function startArena(): Promise<Arena> {
     brokers: 3,
     listeners: { DIRECT: 'PLAINTEXT' },
     advertise: (listener, port) => (listener === 'PLAINTEXT' ? proxy.front(port) : port),
-    properties: { 'log.cleaner.backoff.ms': 200, 'broker.session.timeout.ms': 5000, 'broker.heartbeat.interval.ms': 1000, 'log.segment.delete.delay.ms': 1000 },
+    properties: {
+      'log.cleaner.backoff.ms': 200,
+      'broker.session.timeout.ms': 5000,
+      'broker.heartbeat.interval.ms': 1000,
+      'log.segment.delete.delay.ms': 1000,
+    },
   });
   return { kafka, proxy, direct: kafka.bootstrapOf('DIRECT'), stop: () => kafka.stop().then(() => proxy.close()) };
 }
@@ -73,7 +78,12 @@ function storeManifests(store: StoreServer | undefined) {
 export async function runRound(arena: Arena, options: RoundOptions): Promise<Outcome> {
   const random = new Random(options.seed);
   const source = await createTopic(arena.direct, uniqueName('chaos'), PARTITIONS);
-  const shared = { bootstrap: arena.kafka.bootstrap, source, storeManifests: storeManifests(options.store), main: options.main };
+  const shared = {
+    bootstrap: arena.kafka.bootstrap,
+    source,
+    storeManifests: storeManifests(options.store),
+    main: options.main,
+  };
   const fleets = options.flows.map((name) => new Fleet({ ...shared, name: `${source}-${name}`, flow: FLOWS[name]! }));
   const traffic = new Traffic(arena.direct, source, random.fork());
   try {
@@ -89,7 +99,9 @@ export async function runRound(arena: Arena, options: RoundOptions): Promise<Out
       results: verdicts.reduce((sum, { results }) => sum + results, 0),
       deadLetters: verdicts.reduce((sum, { deadLetters }) => sum + deadLetters, 0),
       takeovers: fleets.flatMap((fleet) => fleet.takeovers()),
-      violations: verdicts.flatMap(({ wrong, missing }, index) => [...wrong, ...missing].map((what) => `${options.flows[index]}: ${what}`)),
+      violations: verdicts.flatMap(({ wrong, missing }, index) =>
+        [...wrong, ...missing].map((what) => `${options.flows[index]}: ${what}`),
+      ),
     };
   } finally {
     traffic.abandon();
@@ -108,7 +120,10 @@ async function injectFaults({ kafka, proxy, direct }: Arena, fleets: Fleet[], op
   };
 
   const workerFaults = { ...WORKER_FAULTS, ...(store ? TABLE_STORE_FAULTS : KAFKA_STORE_FAULTS) };
-  const workerDeck = deck(Object.keys(workerFaults).filter((name) => only?.test(name) ?? true), random.fork());
+  const workerDeck = deck(
+    Object.keys(workerFaults).filter((name) => only?.test(name) ?? true),
+    random.fork(),
+  );
   let workerFaultsLeft = options.workerFaults;
   let missesLeft = options.workerFaults + 10;
   const harass = async (fleet: Fleet, own: Random) => {
@@ -119,7 +134,8 @@ async function injectFaults({ kafka, proxy, direct }: Arena, fleets: Fleet[], op
       workerFaultsLeft--;
       await fleet.scaleTo(WORKERS_PER_FLOW);
       // Most faults meet a flow that has recovered, and the rest one that is still recovering.
-      if (own.below(4) > 0) await Promise.all([...fleet.workers.values()].map((worker) => worker.running().catch(() => undefined)));
+      if (own.below(4) > 0)
+        await Promise.all([...fleet.workers.values()].map((worker) => worker.running().catch(() => undefined)));
       await sleep(own.below(1000));
       const name = workerDeck.next().value;
       if (await inject(name, fleet.options.name, () => workerFaults[name]!(target))) continue;

@@ -27,12 +27,16 @@ const SABOTAGE = {
 };
 
 function sabotagedBuild(folder: string, { file, sound, broken }: (typeof SABOTAGE)['fencing']) {
-  for (const name of ['dist', 'proto', 'package.json']) cpSync(packagePath(name), join(folder, name), { recursive: true });
+  for (const name of ['dist', 'proto', 'package.json'])
+    cpSync(packagePath(name), join(folder, name), { recursive: true });
   symlinkSync(packagePath('node_modules'), join(folder, 'node_modules'));
   const path = join(folder, 'dist', file);
   const code = readFileSync(path, 'utf8');
   if (!code.includes(sound)) throw new Error(`${file} no longer holds "${sound}". Update this script.`);
-  writeFileSync(path, code.replace(sound, () => broken));
+  writeFileSync(
+    path,
+    code.replace(sound, () => broken),
+  );
   return join(folder, 'dist/cli/main.js');
 }
 
@@ -41,8 +45,17 @@ const arena = await startArena();
 let unnoticed = 0;
 for (const [index, [name, sabotage]] of Object.entries(SABOTAGE).entries()) {
   const main = sabotagedBuild(join(scratch.dir, String(index)), sabotage);
-  const { violations } = await runRound(arena, { seed: 1, flows: ['tumbling'], workerFaults: 4, serverFaults: 0, only: sabotage.only, main });
-  console.log(`Without ${name}: ${violations.length} violations. ${violations[0]?.slice(0, 200) ?? 'THE HARNESS SAW NOTHING.'}`);
+  const { violations } = await runRound(arena, {
+    seed: 1,
+    flows: ['tumbling'],
+    workerFaults: 4,
+    serverFaults: 0,
+    only: sabotage.only,
+    main,
+  });
+  console.log(
+    `Without ${name}: ${violations.length} violations. ${violations[0]?.slice(0, 200) ?? 'THE HARNESS SAW NOTHING.'}`,
+  );
   if (violations.length === 0) unnoticed++;
 }
 await Promise.all([arena.stop(), scratch.stop()]);

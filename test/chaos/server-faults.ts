@@ -17,7 +17,9 @@ export type ServerFault = (servers: Servers) => Promise<boolean>;
 
 /** Our own client finds things here, but judges nothing. */
 export async function withCluster<T>(bootstrap: string, work: (cluster: Cluster) => Promise<T>) {
-  const cluster = new Cluster({ bootstrapServers: bootstrap.split(',') }, () => Promise.reject(new Error('No Secrets here.')));
+  const cluster = new Cluster({ bootstrapServers: bootstrap.split(',') }, () =>
+    Promise.reject(new Error('No Secrets here.')),
+  );
   try {
     return await work(cluster);
   } finally {
@@ -26,19 +28,27 @@ export async function withCluster<T>(bootstrap: string, work: (cluster: Cluster)
 }
 
 const partitionsOf = async (direct: string, topics: string[]) =>
-  (await withAdmin(direct, (admin) => admin.fetchTopicMetadata({ topics }))).topics.flatMap(({ partitions }) => partitions);
+  (await withAdmin(direct, (admin) => admin.fetchTopicMetadata({ topics }))).topics.flatMap(
+    ({ partitions }) => partitions,
+  );
 
 /** One broker is down at a time: with two gone, replication 3 promises nothing. */
 async function killBroker({ kafka, direct }: Servers, id: number) {
   const broker = kafka.brokers.find((each) => each.id === id)!;
   const internal = ['__consumer_offsets', '__transaction_state'];
   await broker.kill();
-  await waitFor('new leaders', async () => (await partitionsOf(direct, internal)).every(({ isr }) => !isr.includes(id)));
+  await waitFor('new leaders', async () =>
+    (await partitionsOf(direct, internal)).every(({ isr }) => !isr.includes(id)),
+  );
   await broker.restart();
-  await waitFor('the replicas to catch up', async () => (await partitionsOf(direct, [])).every(({ isr }) => isr.length === 3), {
-    intervalMs: 1000,
-    timeoutMs: 240_000,
-  });
+  await waitFor(
+    'the replicas to catch up',
+    async () => (await partitionsOf(direct, [])).every(({ isr }) => isr.length === 3),
+    {
+      intervalMs: 1000,
+      timeoutMs: 240_000,
+    },
+  );
   return true;
 }
 

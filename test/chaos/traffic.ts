@@ -57,10 +57,18 @@ export class Traffic {
 
   async #write() {
     const brokers = this.#bootstrap.split(',');
-    const kafka = new kafkajs.Kafka({ brokers, logLevel: kafkajs.logLevel.NOTHING, requestTimeout: 5000, retry: { retries: 2 } });
+    const kafka = new kafkajs.Kafka({
+      brokers,
+      logLevel: kafkajs.logLevel.NOTHING,
+      requestTimeout: 5000,
+      retry: { retries: 2 },
+    });
     // After a failure it goes on until one transaction has ended, so that none is left open.
-    for (let settled = false; !this.#stopped || !settled; ) {
-      const producer = kafka.producer({ transactionalId: this.#topic, createPartitioner: kafkajs.Partitioners.DefaultPartitioner });
+    for (let settled = false; !this.#stopped || !settled;) {
+      const producer = kafka.producer({
+        transactionalId: this.#topic,
+        createPartitioner: kafkajs.Partitioners.DefaultPartitioner,
+      });
       try {
         await producer.connect();
         do await this.#transact(producer);

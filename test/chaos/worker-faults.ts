@@ -47,7 +47,12 @@ async function strikeNewcomer(target: Target, step: Step, spring: Trap['spring']
   return sprung;
 }
 
-function killsAt(when: string, apis: (keyof typeof Api)[], strikeAt: typeof strike, mention?: (target: Target, api: string) => Buffer | undefined) {
+function killsAt(
+  when: string,
+  apis: (keyof typeof Api)[],
+  strikeAt: typeof strike,
+  mention?: (target: Target, api: string) => Buffer | undefined,
+) {
   return apis.flatMap((api) =>
     (['request', 'reply'] as const).map((at): [string, Fault] => [
       `kill -9 in a ${when}, at the ${api} ${at}`,
@@ -62,22 +67,30 @@ const stateTopic = (target: Target, api: string) =>
 export const WORKER_FAULTS: Record<string, Fault> = {
   'kill -9 at random': async (target) => (await target.fleet.end(anyWorker(target), 'SIGKILL'), true),
   ...Object.fromEntries(killsAt('commit', ['AddPartitionsToTxn', 'Produce', 'EndTxn', 'OffsetCommit'], strike)),
-  ...Object.fromEntries(killsAt('takeover', ['SyncGroup', 'InitProducerId', 'Fetch', 'EndTxn'], strikeNewcomer, stateTopic)),
+  ...Object.fromEntries(
+    killsAt('takeover', ['SyncGroup', 'InitProducerId', 'Fetch', 'EndTxn'], strikeNewcomer, stateTopic),
+  ),
 
   'SIGSTOP at random': async (target) => (await freeze(target, anyWorker(target)), true),
   // It wakes with a commit in hand, for a task that has a new owner.
   'SIGSTOP as a commit begins': (target) =>
-    strike(target, { api: Api.AddPartitionsToTxn, at: 'request', mentioning: Buffer.from(target.fleet.topics.sink) }, async (client) => {
-      await freeze(target, client);
-      return 'pass';
-    }),
+    strike(
+      target,
+      { api: Api.AddPartitionsToTxn, at: 'request', mentioning: Buffer.from(target.fleet.topics.sink) },
+      async (client) => {
+        await freeze(target, client);
+        return 'pass';
+      },
+    ),
   'SIGSTOP before EndTxn': (target) =>
     strike(target, { api: Api.Produce, at: 'reply' }, async (client) => (await freeze(target, client), 'pass')),
 
   async 'scaling 1 to 4 to 2'({ fleet }) {
     for (const size of [1, 4, 2]) {
       await fleet.scaleTo(size);
-      await Promise.all([...fleet.workers.values()].map((worker) => worker.until('a rebalance', ({ tasks }) => tasks.length > 0)));
+      await Promise.all(
+        [...fleet.workers.values()].map((worker) => worker.until('a rebalance', ({ tasks }) => tasks.length > 0)),
+      );
     }
     return true;
   },
@@ -106,14 +119,22 @@ export const TABLE_STORE_FAULTS: Record<string, Fault> = {
   ...Object.fromEntries(killsAt('sync', ['Fetch', 'DeleteRecords'], strike, stateTopic)),
   async 'kill -9 in a sync, as rows are written'(target) {
     let killed: Promise<unknown> | undefined;
-    const sprung = await strike(target, { api: Api.Fetch, at: 'reply', mentioning: target.stateTopicId }, async (client) => {
-      killed = sleep(2 + target.random.below(20)).then(() => target.fleet.end(client, 'SIGKILL'));
-      return 'pass';
-    });
+    const sprung = await strike(
+      target,
+      { api: Api.Fetch, at: 'reply', mentioning: target.stateTopicId },
+      async (client) => {
+        killed = sleep(2 + target.random.below(20)).then(() => target.fleet.end(client, 'SIGKILL'));
+        return 'pass';
+      },
+    );
     await killed;
     return sprung;
   },
   // It wakes and writes rows that a new owner has since replaced or purged.
   'SIGSTOP in a sync': (target) =>
-    strike(target, { api: Api.Fetch, at: 'reply', mentioning: target.stateTopicId }, async (client) => (await freeze(target, client), 'pass')),
+    strike(
+      target,
+      { api: Api.Fetch, at: 'reply', mentioning: target.stateTopicId },
+      async (client) => (await freeze(target, client), 'pass'),
+    ),
 };

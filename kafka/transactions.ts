@@ -10,6 +10,8 @@ import { retrying } from './retry.ts';
 export interface Committed {
   /** The offset of the partition's first record. Throws unless the rest followed it with no gap. */
   baseOffset(topic: string, partition: number): number;
+  /** The offset of the commit's last record in the partition. */
+  lastOffset(topic: string, partition: number): number;
 }
 
 interface Placement {
@@ -166,6 +168,7 @@ function keyOf(topic: string, partition: number): string {
 
 function committedAt(placements: ReadonlyMap<string, Placement>): Committed {
   return {
+    lastOffset: (topic, partition) => (placements.get(keyOf(topic, partition))?.next ?? 0) - 1,
     baseOffset(topic, partition) {
       const placement = placements.get(keyOf(topic, partition));
       if (!placement) throw new Error(`The commit wrote nothing to partition ${partition} of topic ${topic}.`);

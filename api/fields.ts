@@ -45,8 +45,6 @@ export interface Notes {
 }
 
 export const DNS_LABEL = '[a-z0-9]([-a-z0-9]*[a-z0-9])?';
-export const TIME_PATTERN =
-  '[0-9]{4}-[0-9]{2}-[0-9]{2}[Tt][0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?([Zz]|[+-][0-9]{2}:[0-9]{2})';
 
 export function optional<T extends TSchema>(schema: T): TOptional<T> {
   return Type.Optional(schema) as TOptional<T>;

@@ -12,7 +12,6 @@ import {
   optional,
   positiveDuration,
   text,
-  TIME_PATTERN,
   timeZone,
   topicName,
 } from './fields.ts';
@@ -22,6 +21,7 @@ import { KafkaSpec } from './kafka.ts';
 import { LIMITS } from './limits.ts';
 import type { Metadata } from './metadata.ts';
 import { WorkerSpec } from './pod.ts';
+import { TIME_PATTERN } from './rfc3339.ts';
 import type { FlowStatus } from './status.ts';
 import { StepSpec } from './step.ts';
 

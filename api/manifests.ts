@@ -43,26 +43,11 @@ export class Manifests {
 
   addText(file: string, text: string): void {
     for (const document of parseYaml(file, text)) {
-      const error = document.syntaxError();
-      if (error) this.diagnostics.push(error);
-      else this.#addDocument(document);
+      if (document.tree.contents) readBooleansAsKubectl(document.tree.contents);
+      const content = document.read();
+      if ('fault' in content) this.diagnostics.push(content.fault);
+      else this.#addObject(document, [], content.value);
     }
-  }
-
-  #addDocument(document: YamlDocument): void {
-    const { tree } = document;
-    if (tree.contents === null) return;
-    readBooleansAsKubectl(tree.contents);
-    let value: unknown;
-    try {
-      value = tree.toJS({ maxAliasCount: 10_000 });
-      // An alias inside its own anchor makes a cycle.
-      JSON.stringify(value);
-    } catch {
-      const message = 'An alias (*name) has no anchor (&name) before it in this document, or expands without end.';
-      return this.#note(document, [], [{ path: [], message }]);
-    }
-    this.#addObject(document, [], value);
   }
 
   #addObject(document: YamlDocument, base: FieldPath, value: unknown): void {

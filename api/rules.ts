@@ -4,6 +4,7 @@ import { formatDuration, parseDuration } from './duration.ts';
 import type { Rule } from './fields.ts';
 import { LIMITS } from './limits.ts';
 import type { FieldPath, Problem } from './problem.ts';
+import { isRfc3339 } from './rfc3339.ts';
 import { childSchema, isObject } from './schema.ts';
 import type { Schema } from './schema.ts';
 
@@ -58,12 +59,6 @@ function textFault(text: string, { textKind }: Schema): string | undefined {
   if (textKind === 'duration' && Math.abs(parseDuration(text)) > LIMITS.durationMs) {
     return `A duration may be at most ${formatDuration(LIMITS.durationMs)}.`;
   }
-  if (textKind === 'time' && /^\d/.test(text) && !isRealTime(text)) return `There is no such time as ${text}.`;
+  if (textKind === 'time' && /^\d/.test(text) && !isRfc3339(text)) return `There is no such time as ${text}.`;
   return undefined;
-}
-
-function isRealTime(text: string): boolean {
-  const date = text.slice(0, 10);
-  // Date.parse takes 30 February for a day in March.
-  return !Number.isNaN(Date.parse(text)) && new Date(date).toISOString().startsWith(date);
 }

@@ -40,8 +40,22 @@ export class YamlDocument {
     this.#firstLine = source.firstLine;
   }
 
+  read(): { value: unknown } | { fault: Diagnostic } {
+    const fault = this.#syntaxError();
+    if (fault) return { fault };
+    try {
+      const value: unknown = this.tree.toJS({ maxAliasCount: 10_000 });
+      // An alias inside its own anchor makes a cycle, which this refuses.
+      JSON.stringify(value, (_, field: unknown) => (typeof field === 'bigint' ? null : field));
+      return { value };
+    } catch {
+      const message = 'An alias (*name) has no anchor (&name) before it in this document, or expands without end.';
+      return { fault: this.locate({ path: [], message }) };
+    }
+  }
+
   /** The first only, since one slip confuses the parser about all that follows. */
-  syntaxError(): Diagnostic | undefined {
+  #syntaxError(): Diagnostic | undefined {
     const tags = this.tree.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED');
     const [error] = [...tags, ...this.tree.errors].sort((a, b) => a.pos[0] - b.pos[0]);
     return error && this.at(error.pos[0], { path: [], message: syntaxMessage(error, this.#lineOf(error)) });

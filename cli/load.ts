@@ -1,31 +1,43 @@
+import { flowIdOf } from '../api/flow.ts';
 import type { AggregationFlow } from '../api/flow.ts';
 import { readManifests } from '../api/manifests.ts';
 import type { Manifests } from '../api/manifests.ts';
 import { namespaceOf } from '../api/metadata.ts';
+import type { Problem } from '../api/problem.ts';
 import type { WindowStore } from '../api/store.ts';
 import { didYouMean } from '../api/suggest.ts';
 import { formatDiagnostic } from '../api/yaml-file.ts';
+import { checkPlan } from '../engine/plan/check.ts';
 import { EXIT_USAGE, Failure } from './failure.ts';
 
 export interface LoadOptions {
   /** The input is a file or a script, so it ends. */
   readonly finite?: boolean;
+  /** Warnings count as errors. */
+  readonly strict?: boolean;
 }
 
 /** Reads and fully checks manifests. Warnings go to standard error, and any error ends the command. */
 export async function loadManifests(
   paths: readonly string[],
-  { finite = false }: LoadOptions = {},
+  { finite = false, strict = false }: LoadOptions = {},
 ): Promise<Manifests> {
   const manifests = await readManifests(paths);
-  void finite; //PLAN
+  for (const flow of manifests.flows) manifests.report(flow, [...checkPlan(flow.spec, { finite }), ...sharedIdentity(flow, manifests)]);
   const report = manifests.diagnostics.map(formatDiagnostic).join('\n');
-  if (!manifests.valid) throw new Failure(report, EXIT_USAGE);
+  if (!manifests.valid || (strict && report !== '')) throw new Failure(report, EXIT_USAGE);
   if (manifests.flows.length + manifests.stores.length === 0) {
     throw new Failure(`There is no AggregationFlow or WindowStore in ${paths.join(', ')}.`, EXIT_USAGE);
   }
   if (report !== '') console.error(report);
   return manifests;
+}
+
+function sharedIdentity(flow: AggregationFlow, { flows }: Manifests): Problem[] {
+  const first = flows.find((other) => flowIdOf(other) === flowIdOf(flow) && namespaceOf(other) === namespaceOf(flow));
+  if (first === undefined || first.metadata.name === flow.metadata.name) return [];
+  const message = `The flow "${first.metadata.name}" has the same flowId, and two flows cannot share their state.`;
+  return [{ path: ['spec', 'flowId'], message, warning: true }];
 }
 
 /** The only flow, or the one that `--flow` names, as `name` or `namespace/name`. */

@@ -10,7 +10,9 @@ interface CommandModule {
 function loadCommands(): Promise<CommandModule[]> {
   // prettier-ignore
   return Promise.all<CommandModule>([
-    // run
+    import('./commands/run.ts'),
+    import('./commands/validate.ts'),
+    import('./commands/test.ts'),
 
     import('./commands/worker.ts'),
 

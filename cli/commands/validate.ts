@@ -1,0 +1,23 @@
+import type { Command } from 'commander';
+
+const MORE_HELP = `
+Other kinds of manifest are passed over. The exit code is 0 if all is valid, and 2 if not.
+
+Examples:
+  mullion validate flow.yaml store.yaml
+  mullion validate --strict flows/
+  kustomize build overlays/production | mullion validate -`;
+
+export function register(program: Command): void {
+  program
+    .command('validate')
+    .summary('check flows and stores, with no cluster')
+    .description('Makes every check that needs no cluster, and names the file, line and field of each fault.')
+    .argument('<file...>', 'manifests, folders of them, or - for standard input')
+    .option('--strict', 'take warnings as errors')
+    .addHelpText('after', MORE_HELP)
+    .action(async (paths: string[], { strict }: { strict?: boolean }) => {
+      const { flows, stores } = await (await import('../load.ts')).loadManifests(paths, { strict });
+      for (const { kind, metadata } of [...stores, ...flows]) console.log(`${kind} ${metadata.name} is valid`);
+    });
+}

@@ -1,0 +1,61 @@
+import { expandFolder } from '../../api/text-file.ts';
+import type { DeadLetter } from '../../engine/stage.ts';
+import { parseJson, printJson } from '../../engine/values/json.ts';
+import { canonicalText } from '../../engine/values/key.ts';
+import { EXIT_FAILED, EXIT_USAGE, Failure } from '../failure.ts';
+import { describeRefusal } from '../run/dead-letters.ts';
+import { feedEvents, feedScript } from '../run/feed.ts';
+import { sinkRecord, Trial } from '../run/trial.ts';
+import { compareResults } from './compare.ts';
+import type { Emitted } from './compare.ts';
+import { readTests } from './read.ts';
+import type { TestCase } from './read.ts';
+
+const REFUSALS_SHOWN = 10;
+
+export async function runTests(paths: readonly string[], nameHolds = ''): Promise<void> {
+  const files = (await Promise.all(paths.map((path) => expandFolder(path, /\.test\.(ya?ml|json)$/)))).flat();
+  if (files.length === 0) throw new Failure(`There is no *.test.yaml file in ${paths.join(', ')}.`, EXIT_USAGE);
+  const tests: TestCase[] = [];
+  for (const file of files) tests.push(...(await readTests(file)).filter(({ name }) => name.includes(nameHolds)));
+  if (tests.length === 0) throw new Failure(`No test's name holds "${nameHolds}".`, EXIT_USAGE);
+
+  let failed = 0;
+  for (const test of tests) {
+    const faults = await runTest(test).catch((error: Error) => [error.message]);
+    if (faults.length > 0) failed++;
+    console.log([`${faults.length > 0 ? 'FAIL' : 'ok  '}  ${test.name} (${test.place})`, ...faults].join('\n      '));
+  }
+  console.log(`${tests.length - failed} passed, ${failed} failed`);
+  if (failed > 0) process.exitCode = EXIT_FAILED;
+}
+
+/** What went wrong, as lines for a person. It stops at the first `expect` that fails. */
+async function runTest({ spec, pacing, records, steps, deadLetters }: TestCase): Promise<string[]> {
+  const emitted: Emitted[] = [];
+  const refused: DeadLetter[] = [];
+  const trial = new Trial(spec, {
+    pacing,
+    result: (result) => {
+      const record = sinkRecord(result);
+      emitted.push({ key: canonicalText(result.key), value: parseJson(printJson(records ? record : (record.value ?? null))) });
+    },
+    deadLetter: (letter) => refused.push(letter),
+  });
+  const refusals = (): string[] =>
+    refused.slice(0, REFUSALS_SHOWN).map((letter) => `refused as ${letter.reason}, ${describeRefusal(letter)}`);
+
+  for (const step of steps) {
+    if ('scriptFile' in step) await feedScript(trial, step.scriptFile);
+    else if ('inputFile' in step) await feedEvents(trial, { path: step.inputFile });
+    else if (!('expect' in step)) trial.play(step);
+    else {
+      const faults = compareResults(step.expect, emitted.splice(0)).map((line) => `  ${line}`);
+      const unseen = (): string[] => trial.fieldsNeverSeen().map((field) => `no event has the field ${field}`);
+      if (faults.length > 0) return [`at ${step.place}`, ...faults, ...refusals(), ...unseen()];
+    }
+  }
+  const reasons = refused.map(({ reason }) => reason).join(', ');
+  if (reasons === deadLetters.join(', ')) return [];
+  return [`deadLetters: expected [${deadLetters.join(', ')}], got [${reasons}]`, ...refusals()];
+}

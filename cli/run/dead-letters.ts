@@ -1,0 +1,38 @@
+import { isUtf8 } from 'node:buffer';
+import type { DeadLetter } from '../../engine/stage.ts';
+import { count, printable } from '../words.ts';
+
+const CAUSES_SHOWN = 3;
+const LONGEST_CAUSE = 300;
+
+/** A line of the `--dead-letter` file. */
+export function deadLetterLine({ reason, message, step, place, value }: DeadLetter, file: string): string {
+  const record = value === null || isUtf8(value) ? { record: value?.toString() ?? null } : { recordBase64: value.toString('base64') };
+  return JSON.stringify({ reason, message, step, ...(place && { file, line: place.offset }), ...record });
+}
+
+export function describeRefusal({ message, place, step }: DeadLetter): string {
+  return `${place ? `line ${place.offset}` : `a result of step ${step}`}: ${printable(message, LONGEST_CAUSE)}`;
+}
+
+/** Counts refusals by reason, and keeps the first few of each. */
+export class RefusalTally {
+  total = 0;
+  readonly #reasons = new Map<string, { count: number; causes: string[] }>();
+
+  add(letter: DeadLetter): void {
+    const { reason } = letter;
+    this.total++;
+    let tally = this.#reasons.get(reason);
+    if (tally === undefined) this.#reasons.set(reason, (tally = { count: 0, causes: [] }));
+    if (++tally.count <= CAUSES_SHOWN) tally.causes.push(describeRefusal(letter));
+  }
+
+  summary(): string {
+    const reasons = [...this.#reasons].flatMap(([reason, { count, causes }]) => [
+      `  ${reason}: ${count}`,
+      ...causes.map((cause) => `    ${cause}`),
+    ]);
+    return [`${count(this.total, 'record')} refused. Add --dead-letter FILE to keep them all.`, ...reasons].join('\n');
+  }
+}

@@ -1,0 +1,74 @@
+import { isRfc3339 } from '../../api/rfc3339.ts';
+import { didYouMean } from '../../api/suggest.ts';
+import type { Header, InputRecord } from '../../engine/record.ts';
+import { printJson, printText } from '../../engine/values/json.ts';
+import { isMap } from '../../engine/values/value.ts';
+import type { Value, ValueMap } from '../../engine/values/value.ts';
+
+const ACTIONS = ['event', 'watermark', 'clock'];
+const RECORD_FIELDS = ['key', 'headers', 'timestamp', 'topic', 'partition'];
+
+export type ScriptStep = { readonly record: InputRecord } | { readonly watermark: number } | { readonly clock: number };
+
+/** What a script's events are taken to be. */
+export interface ScriptSource {
+  readonly topic: string;
+  /** The flow reads text, so an event is not put in JSON's quotes. */
+  readonly text: boolean;
+  readonly textKey: boolean;
+}
+
+/** A line that is not a script's. The message does not say where it is. */
+export class ScriptError extends Error {}
+
+/** A watermark of `"end"` is Infinity. */
+export function readScriptStep(line: Value, lineNumber: number, source: ScriptSource): ScriptStep {
+  const names = isMap(line) ? Object.keys(line) : [];
+  const [action, ...others] = names.filter((name) => ACTIONS.includes(name));
+  if (!isMap(line) || action === undefined || others.length > 0) {
+    const hint = action === undefined ? didYouMean(names[0] ?? '', ACTIONS) || ' For plain events, use --input.' : '';
+    throw new ScriptError(`A script's line has exactly one of "event", "watermark" and "clock".${hint}`);
+  }
+  const allowed = action === 'event' ? RECORD_FIELDS : [];
+  const unknown = names.find((name) => name !== action && !allowed.includes(name));
+  if (unknown !== undefined) {
+    throw new ScriptError(`${JSON.stringify(unknown)} cannot stand beside "${action}".${didYouMean(unknown, allowed)}`);
+  }
+  if (action === 'event') return { record: readRecord(line, lineNumber, source) };
+  if (action === 'clock') return { clock: readTime(line, 'clock') };
+  return { watermark: line.watermark === 'end' ? Infinity : readTime(line, 'watermark') };
+}
+
+function readTime(line: ValueMap, field: string): number {
+  const time = line[field];
+  if (typeof time === 'number' && Number.isSafeInteger(time)) return time;
+  if (typeof time === 'string' && isRfc3339(time)) return Date.parse(time);
+  const orEnd = field === 'watermark' ? ', or "end"' : '';
+  throw new ScriptError(`"${field}" must be whole epoch milliseconds or a time such as "2024-01-01T12:00:00Z"${orEnd}.`);
+}
+
+function readRecord(line: ValueMap, offset: number, source: ScriptSource): InputRecord {
+  const { event = null, key = null, headers = {}, topic = source.topic, partition = 0 } = line;
+  if (typeof topic !== 'string') throw new ScriptError('"topic" must be text.');
+  if (typeof partition !== 'number' || !Number.isSafeInteger(partition) || partition < 0) {
+    throw new ScriptError('"partition" must be a whole number from 0.');
+  }
+  if (!isMap(headers)) throw new ScriptError('"headers" must be a map of names to text.');
+  const buffer = Buffer.from(source.text ? printText(event) : printJson(event));
+  const isTombstone = event === null;
+  return {
+    topic,
+    partition,
+    offset,
+    timestamp: line.timestamp === undefined ? null : readTime(line, 'timestamp'),
+    buffer,
+    valueStart: isTombstone ? -1 : 0,
+    valueEnd: isTombstone ? -1 : buffer.length,
+    key: () => bytesOf(key, source.textKey),
+    headers: () => Object.entries(headers).map(([name, value]): Header => ({ name, value: bytesOf(value, true) })),
+  };
+}
+
+function bytesOf(value: Value, asText: boolean): Buffer | null {
+  return value === null ? null : Buffer.from(asText ? printText(value) : printJson(value));
+}

@@ -1,0 +1,100 @@
+import type { FlowSpec } from '../../api/flow.ts';
+import { LocalRun } from '../../engine/local.ts';
+import type { Observer } from '../../engine/observer.ts';
+import type { InputRecord } from '../../engine/record.ts';
+import type { Refusal } from '../../engine/refusal.ts';
+import type { DeadLetter, Result } from '../../engine/stage.ts';
+import type { ValueMap } from '../../engine/values/value.ts';
+import { fileDecoder } from './decoder.ts';
+import type { ScriptSource, ScriptStep } from './script.ts';
+
+/** What moves the watermark: only the input's end, each event as in a worker, or a script's lines. */
+export type Pacing = 'batch' | 'stream' | 'script';
+
+export interface TrialOptions {
+  readonly pacing: Pacing;
+  readonly result: (result: Result) => void;
+  readonly deadLetter: (letter: DeadLetter) => void;
+  readonly observer?: Observer;
+}
+
+export function scriptSource({ source }: FlowSpec): ScriptSource {
+  return { topic: source.topics[0] ?? '', text: !!source.format.text, textKey: !!source.keyFormat.text };
+}
+
+/** A result as the sink gets it. A tombstone's value is null. */
+export function sinkRecord({ key, headers, value, tombstone }: Result): ValueMap {
+  const asText = Object.fromEntries(headers.map((header) => [header.name, header.value?.toString() ?? null]));
+  return { key, headers: asText, value: tombstone ? null : value };
+}
+
+/** One run of a flow in this process, for `run` and `test` alike. Neither watermark nor clock ever goes back. */
+export class Trial {
+  readonly source: ScriptSource;
+  records = 0;
+  results = 0;
+  watermark = -Infinity;
+  clock = 0;
+  readonly #run: LocalRun;
+  readonly #deadLetter: (letter: DeadLetter) => void;
+  readonly #followsEvents: boolean;
+
+  constructor(spec: FlowSpec, { pacing, result, deadLetter, observer }: TrialOptions) {
+    this.source = scriptSource(spec);
+    this.#deadLetter = deadLetter;
+    this.#followsEvents = pacing === 'stream' && spec.source.time.domain === 'Event';
+    this.#run = new LocalRun(spec, {
+      decoder: fileDecoder(spec),
+      checkFuture: pacing !== 'script',
+      result: (each) => {
+        result(each);
+        this.results++;
+      },
+      deadLetter,
+      observer,
+    });
+    if (pacing !== 'script') this.setClock(Date.now());
+  }
+
+  get counts(): LocalRun['counts'] {
+    return this.#run.counts;
+  }
+
+  fieldsNeverSeen(): string[] {
+    return this.#run.fieldsNeverSeen();
+  }
+
+  push(record: InputRecord): void {
+    this.records++;
+    const time = this.#run.push(record);
+    if (this.#followsEvents) this.setWatermark(time - this.#run.time.maxOutOfOrder);
+  }
+
+  /** For what the file's reader could not make a record of. */
+  refuse(record: InputRecord, { reason, message }: Refusal): void {
+    this.records++;
+    const { topic, partition, offset, timestamp, buffer, valueStart, valueEnd } = record;
+    const value = Buffer.from(buffer.subarray(valueStart, valueEnd));
+    this.#deadLetter({ reason, message, place: { topic, partition, offset, timestamp }, key: null, value, headers: [] });
+  }
+
+  play(step: ScriptStep): void {
+    if ('record' in step) this.push(step.record);
+    else if ('clock' in step) this.setClock(step.clock);
+    else this.setWatermark(step.watermark);
+  }
+
+  /** Infinity ends the input. */
+  setWatermark(time: number): void {
+    if (!(time > this.watermark)) return;
+    this.watermark = time;
+    if (time === Infinity) this.#run.end();
+    else this.#run.setWatermark(time);
+  }
+
+  setClock(time: number): void {
+    if (time <= this.clock) return;
+    this.clock = time;
+    this.#run.setClock(time);
+  }
+}

@@ -1,0 +1,10 @@
+/** `1 record`, `2,000 records`. */
+export function count(amount: number, noun: string): string {
+  return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ',')} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+/** Text from a user's data, on one line and with nothing that a terminal would act on. */
+export function printable(text: string, longest: number): string {
+  const shown = text.slice(0, longest).replace(/\p{Cc}/gu, ' ');
+  return text.length > longest ? `${shown}...` : shown;
+}

@@ -1,6 +1,10 @@
 import { Option } from 'commander';
 import type { Command } from 'commander';
+import { addInputOptions } from '../input/read.ts';
+import { addPlotOptions } from '../plot/plot.ts';
 import type { RunOptions } from '../run/run.ts';
+
+const INPUT_ONLY = ['input', 'stream', 'inputFormat', 'encoding', 'delimiter', 'decimalMark'];
 
 const MORE_HELP = `
 A script is JSON Lines, and only its lines move time:
@@ -15,19 +19,18 @@ Examples:
   mullion run flow.yaml --script late-score.jsonl`;
 
 export function register(program: Command): void {
-  const notInScript = (flags: string, description: string): Option => new Option(flags, description).conflicts('script');
-  program
+  const command = program
     .command('run')
     .summary('run a flow over a file, with no Kafka and no cluster')
     .description('Runs a flow over a file or a script, with the engine that workers use, and prints a result per line.')
     .argument('<flow>', "the flow's manifest")
-    .addOption(notInScript('-i, --input <file>', 'events as JSON Lines, JSON, CSV or TSV, gzipped or not; - is standard input'))
-    .addOption(notInScript('--input-format <format>', 'where the input does not make it plain').choices(['jsonl', 'json', 'csv', 'tsv']))
-    .addOption(notInScript('--stream', 'let the watermark follow maxOutOfOrder, so events can be late; by default it waits for the end'))
-    .option('-s, --script <file>', 'replay events, watermarks and clock moves; - is standard input')
-    .option('--dead-letter <file>', 'write a JSON line for each refused record; by default they are summed up')
+    .option('-i, --input <file>', 'events as JSON Lines, JSON, CSV or TSV, gzipped or not; - is standard input')
+    .option('--stream', 'let the watermark follow maxOutOfOrder, so events can be late (default: it waits for the end)')
+    .addOption(new Option('-s, --script <file>', 'replay events, watermarks and clock moves; - is standard input').conflicts(INPUT_ONLY))
+    .option('--dead-letter <file>', 'write a JSON line for each refused record (default: sum them up)')
     .option('--records', 'print each result as the sink gets it: {key, headers, value}')
-    .option('--flow <name>', 'which flow, if the manifest holds several')
+    .option('--flow <name>', 'which flow, if the manifest holds several');
+  addPlotOptions(addInputOptions(command))
     .addHelpText('after', MORE_HELP)
     .action(async (path: string, options: RunOptions) => (await import('../run/run.ts')).run(path, options));
 }

@@ -34,7 +34,7 @@ export async function runTests(paths: readonly string[], nameHolds = ''): Promis
 async function runTest({ spec, pacing, records, steps, deadLetters }: TestCase): Promise<string[]> {
   const emitted: Emitted[] = [];
   const refused: DeadLetter[] = [];
-  const trial = new Trial(spec, {
+  const trial = await Trial.start(spec, {
     pacing,
     result: (result) => {
       const record = sinkRecord(result);

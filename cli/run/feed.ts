@@ -4,7 +4,7 @@ import { Refusal } from '../../engine/refusal.ts';
 import { parseJson } from '../../engine/values/json.ts';
 import { Failure } from '../failure.ts';
 import { readInput } from '../input/read.ts';
-import type { InputBatch, InputOptions } from '../input/read.ts';
+import type { InputBatch, InputFlags } from '../input/read.ts';
 import { readScriptStep, ScriptError } from './script.ts';
 import type { ScriptStep } from './script.ts';
 import type { Trial } from './trial.ts';
@@ -14,15 +14,14 @@ const TICK_MS = 100;
 /** Called after each batch, and with none while a live input is silent. */
 export type OnProgress = (batch?: InputBatch) => void;
 
-export interface EventFile {
+export interface EventFile extends InputFlags {
   readonly path: string;
-  readonly format?: InputOptions['format'];
   /** The clock follows the wall's. Otherwise it stands still, so that a file always gives the same results. */
   readonly live?: boolean;
 }
 
-export async function feedEvents(trial: Trial, { path, format, live }: EventFile, onProgress?: OnProgress): Promise<void> {
-  const batches = readInput({ path, format, text: trial.source.text, topic: trial.source.topic });
+export async function feedEvents(trial: Trial, { live, ...file }: EventFile, onProgress?: OnProgress): Promise<void> {
+  const batches = readInput({ ...file, text: trial.source.text, topic: trial.source.topic, fields: trial.fields });
   for await (const batch of live ? withTicks(batches) : batches) {
     if (live) trial.setClock(Date.now());
     if (batch) eachRecord(batch, trial, (record) => trial.push(record));
@@ -32,7 +31,7 @@ export async function feedEvents(trial: Trial, { path, format, live }: EventFile
 }
 
 export async function feedScript(trial: Trial, path: string, onProgress?: OnProgress): Promise<void> {
-  for await (const batch of readInput({ path, text: false })) {
+  for await (const batch of readInput({ path, text: false, inputFormat: 'json' })) {
     const [broken] = batch.broken;
     for (const line of batch.records) {
       if (broken === undefined || line.offset < broken.record.offset) trial.play(scriptStep(trial, path, line));

@@ -5,18 +5,20 @@ import { fileFault } from '../../api/text-file.ts';
 import type { Result } from '../../engine/stage.ts';
 import { printJson, printText } from '../../engine/values/json.ts';
 import { EXIT_USAGE, Failure } from '../failure.ts';
+import type { InputFlags } from '../input/read.ts';
 import { loadManifests, oneFlow } from '../load.ts';
+import { openPlot } from '../plot/plot.ts';
+import type { PlotFlags } from '../plot/plot.ts';
 import { count } from '../words.ts';
 import { deadLetterLine, RefusalTally } from './dead-letters.ts';
 import { feedEvents, feedScript } from './feed.ts';
-import type { EventFile, OnProgress } from './feed.ts';
+import type { OnProgress } from './feed.ts';
 import { ClosedPipe, LineWriter } from './line-writer.ts';
 import { ProgressBar } from './progress.ts';
 import { sinkRecord, Trial } from './trial.ts';
 
-export interface RunOptions {
+export interface RunOptions extends InputFlags, PlotFlags {
   readonly input?: string;
-  readonly inputFormat?: EventFile['format'];
   readonly stream?: boolean;
   readonly script?: string;
   readonly deadLetter?: string;
@@ -26,13 +28,16 @@ export interface RunOptions {
 
 export async function run(flowPath: string, options: RunOptions): Promise<void> {
   const path = inputPath(flowPath, options);
-  const { spec } = oneFlow(await loadManifests([flowPath], { finite: true }), options.flow);
+  const flow = oneFlow(await loadManifests([flowPath], { finite: true }), options.flow);
+  const { spec } = flow;
+  const plot = openPlot(options, flow);
   const progress = new ProgressBar(process.stderr);
   const results = new LineWriter(1, 'standard output', () => progress.clear());
   const deadLetters = options.deadLetter === undefined ? undefined : openOutput(options.deadLetter, [flowPath, path]);
   const refused = new RefusalTally();
   const print = resultPrinter(spec, options);
-  const trial = new Trial(spec, {
+  const trial = await Trial.start(spec, {
+    trace: plot,
     pacing: options.script !== undefined ? 'script' : options.stream ? 'stream' : 'batch',
     result: (result) => results.write(print(result)),
     deadLetter: (letter) => {
@@ -50,7 +55,7 @@ export async function run(flowPath: string, options: RunOptions): Promise<void> 
     const live = options.stream && isPipe(path);
     const feeding =
       options.script === undefined
-        ? feedEvents(trial, { path, format: options.inputFormat, live }, onProgress)
+        ? feedEvents(trial, { ...options, path, live }, onProgress)
         : feedScript(trial, path, onProgress);
     await feeding.finally(flush);
   } catch (error) {
@@ -61,6 +66,7 @@ export async function run(flowPath: string, options: RunOptions): Promise<void> 
     // A writer that is still there would keep the process alive.
     if (path === '-') process.stdin.destroy();
   }
+  await plot?.save();
   conclude(spec, trial, refused, options);
 }
 

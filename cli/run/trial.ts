@@ -1,11 +1,12 @@
 import type { FlowSpec } from '../../api/flow.ts';
 import { LocalRun } from '../../engine/local.ts';
-import type { Observer } from '../../engine/observer.ts';
-import type { InputRecord } from '../../engine/record.ts';
+import type { FieldTree, InputRecord } from '../../engine/record.ts';
 import type { Refusal } from '../../engine/refusal.ts';
 import type { DeadLetter, Result } from '../../engine/stage.ts';
 import type { ValueMap } from '../../engine/values/value.ts';
-import { fileDecoder } from './decoder.ts';
+import type { Trace } from '../plot/trace.ts';
+import { offlineFormats } from './formats.ts';
+import type { OfflineFormats } from './formats.ts';
 import type { ScriptSource, ScriptStep } from './script.ts';
 
 /** What moves the watermark: only the input's end, each event as in a worker, or a script's lines. */
@@ -15,7 +16,7 @@ export interface TrialOptions {
   readonly pacing: Pacing;
   readonly result: (result: Result) => void;
   readonly deadLetter: (letter: DeadLetter) => void;
-  readonly observer?: Observer;
+  readonly trace?: Trace;
 }
 
 export function scriptSource({ source }: FlowSpec): ScriptSource {
@@ -38,22 +39,35 @@ export class Trial {
   readonly #run: LocalRun;
   readonly #deadLetter: (letter: DeadLetter) => void;
   readonly #followsEvents: boolean;
+  readonly #trace: Trace | undefined;
+  readonly #isScript: boolean;
 
-  constructor(spec: FlowSpec, { pacing, result, deadLetter, observer }: TrialOptions) {
+  static async start(spec: FlowSpec, options: TrialOptions): Promise<Trial> {
+    return new Trial(spec, await offlineFormats(spec), options);
+  }
+
+  private constructor(spec: FlowSpec, formats: OfflineFormats, { pacing, result, deadLetter, trace }: TrialOptions) {
+    this.#trace = trace;
+    this.#isScript = pacing === 'script';
     this.source = scriptSource(spec);
     this.#deadLetter = deadLetter;
     this.#followsEvents = pacing === 'stream' && spec.source.time.domain === 'Event';
     this.#run = new LocalRun(spec, {
-      decoder: fileDecoder(spec),
-      checkFuture: pacing !== 'script',
+      decoder: formats.decoder,
+      checkFuture: !this.#isScript,
       result: (each) => {
+        formats.checkResult(each);
         result(each);
         this.results++;
       },
       deadLetter,
-      observer,
+      observer: trace,
     });
-    if (pacing !== 'script') this.setClock(Date.now());
+    if (!this.#isScript) this.setClock(Date.now());
+  }
+
+  get fields(): FieldTree {
+    return this.#run.fields;
   }
 
   get counts(): LocalRun['counts'] {
@@ -88,6 +102,7 @@ export class Trial {
   setWatermark(time: number): void {
     if (!(time > this.watermark)) return;
     this.watermark = time;
+    this.#trace?.setWatermark(time);
     if (time === Infinity) this.#run.end();
     else this.#run.setWatermark(time);
   }
@@ -95,6 +110,7 @@ export class Trial {
   setClock(time: number): void {
     if (time <= this.clock) return;
     this.clock = time;
+    if (this.#isScript) this.#trace?.setClock(time);
     this.#run.setClock(time);
   }
 }

@@ -8,6 +8,7 @@ import type { WindowStore } from '../api/store.ts';
 import { didYouMean } from '../api/suggest.ts';
 import { formatDiagnostic } from '../api/yaml-file.ts';
 import { checkPlan } from '../engine/plan/check.ts';
+import { checkFormats } from '../worker/formats/check.ts';
 import { EXIT_USAGE, Failure } from './failure.ts';
 
 export interface LoadOptions {
@@ -23,7 +24,7 @@ export async function loadManifests(
   { finite = false, strict = false }: LoadOptions = {},
 ): Promise<Manifests> {
   const manifests = await readManifests(paths);
-  for (const flow of manifests.flows) manifests.report(flow, [...checkPlan(flow.spec, { finite }), ...sharedIdentity(flow, manifests)]);
+  await checkManifests(manifests, finite);
   const report = manifests.diagnostics.map(formatDiagnostic).join('\n');
   if (!manifests.valid || (strict && report !== '')) throw new Failure(report, EXIT_USAGE);
   if (manifests.flows.length + manifests.stores.length === 0) {
@@ -31,6 +32,14 @@ export async function loadManifests(
   }
   if (report !== '') console.error(report);
   return manifests;
+}
+
+/** Adds to `diagnostics` what the schema cannot find. */
+export async function checkManifests(manifests: Manifests, finite = false): Promise<void> {
+  for (const flow of manifests.flows) {
+    const formats = await checkFormats(flow.spec);
+    manifests.report(flow, [...checkPlan(flow.spec, { finite }), ...formats, ...sharedIdentity(flow, manifests)]);
+  }
 }
 
 function sharedIdentity(flow: AggregationFlow, { flows }: Manifests): Problem[] {

@@ -26,7 +26,11 @@ export function register(program: Command): void {
     .argument('<flow>', "the flow's manifest")
     .option('-i, --input <file>', 'events as JSON Lines, JSON, CSV or TSV, gzipped or not; - is standard input')
     .option('--stream', 'let the watermark follow maxOutOfOrder, so events can be late (default: it waits for the end)')
-    .addOption(new Option('-s, --script <file>', 'replay events, watermarks and clock moves; - is standard input').conflicts(INPUT_ONLY))
+    .addOption(
+      new Option('-s, --script <file>', 'replay events, watermarks and clock moves; - is standard input').conflicts(
+        INPUT_ONLY,
+      ),
+    )
     .option('--dead-letter <file>', 'write a JSON line for each refused record (default: sum them up)')
     .option('--records', 'print each result as the sink gets it: {key, headers, value}')
     .option('--flow <name>', 'which flow, if the manifest holds several');

@@ -24,5 +24,7 @@ export function register(program: Command): void {
     .argument('<file...>', 'test files, or folders to search for *.test.yaml')
     .option('--name <text>', 'run only the tests whose names hold this text')
     .addHelpText('after', MORE_HELP)
-    .action(async (paths: string[], { name }: { name?: string }) => (await import('../flow-test/run.ts')).runTests(paths, name));
+    .action(async (paths: string[], { name }: { name?: string }) =>
+      (await import('../flow-test/run.ts')).runTests(paths, name),
+    );
 }

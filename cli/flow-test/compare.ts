@@ -27,10 +27,15 @@ export function compareResults(expected: ValueList, emitted: readonly Emitted[])
     return index === -1 || extra.splice(index, 1).length === 0;
   });
   if (unmatched.length + extra.length === 0) {
-    return ["the results are right, but a key's come in another order:", ...firstFew(emitted, ({ value }) => [`  ${show(value)}`])];
+    return [
+      "the results are right, but a key's come in another order:",
+      ...firstFew(emitted, ({ value }) => [`  ${show(value)}`]),
+    ];
   }
   return [
-    ...(expected.length === emitted.length ? [] : [`expected ${count(expected.length, 'result')}, got ${emitted.length}`]),
+    ...(expected.length === emitted.length
+      ? []
+      : [`expected ${count(expected.length, 'result')}, got ${emitted.length}`]),
     ...firstFew(unmatched, ([index, wanted]) => explainMissing(index + 1, wanted, extra)),
     ...firstFew(extra, (value) => [`not expected: ${show(value)}`]),
   ];
@@ -69,7 +74,8 @@ function* differences(wanted: Value, got: Value, path: FieldPath): Generator<str
     for (const [name, field] of Object.entries(wanted)) {
       const found = getField(got, name);
       if (found !== undefined) yield* differences(field, found, [...path, name]);
-      else yield `${formatPath([...path, name])}: expected ${show(field)}, got no such field.${didYouMean(name, Object.keys(got))}`;
+      else
+        yield `${formatPath([...path, name])}: expected ${show(field)}, got no such field.${didYouMean(name, Object.keys(got))}`;
     }
   } else if (isList(wanted) && isList(got) && wanted.length === got.length) {
     for (const [index, item] of wanted.entries()) yield* differences(item, got[index] ?? null, [...path, index]);

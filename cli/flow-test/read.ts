@@ -54,7 +54,10 @@ async function readDocument(document: YamlDocument): Promise<TestCase[]> {
   if ('fault' in content) throw new Failure(formatDiagnostic(content.fault), EXIT_USAGE);
   if (content.value === null) return [];
   if (isObject(content.value) && 'apiVersion' in content.value) {
-    throw invalid(document, { path: [], message: 'This is a manifest, not a test file. "mullion test --help" shows one.' });
+    throw invalid(document, {
+      path: [],
+      message: 'This is a manifest, not a test file. "mullion test --help" shows one.',
+    });
   }
   const checked = checkTestFile(content.value);
   if (Array.isArray(checked)) throw invalid(document, ...checked);
@@ -71,11 +74,18 @@ function readCase(document: YamlDocument, path: FieldPath, test: FlowTest, spec:
     const linePath = [...path, script ? 'script' : 'events', index];
     if (!('expect' in line)) return scriptStep(document, linePath, line as Value, spec);
     const expected = line.expect as Value;
-    if (isList(expected) && Object.keys(line).length === 1) return { expect: expected, place: placeOf('script', index) };
-    throw invalid(document, { path: linePath, message: '"expect" stands alone in its line, and is a list of results. For none, write [].' });
+    if (isList(expected) && Object.keys(line).length === 1)
+      return { expect: expected, place: placeOf('script', index) };
+    throw invalid(document, {
+      path: linePath,
+      message: '"expect" stands alone in its line, and is a list of results. For none, write [].',
+    });
   });
   if (expect === undefined && !steps.some((step) => 'expect' in step)) {
-    throw invalid(document, { path, message: 'The test expects nothing. Add "expect", with [] if there should be no results.' });
+    throw invalid(document, {
+      path,
+      message: 'The test expects nothing. Add "expect", with [] if there should be no results.',
+    });
   }
   if (events) steps.push({ watermark: Infinity });
   if (scriptFile) steps.push({ scriptFile: nearbyFile(document, [...path, 'scriptFile'], scriptFile) });

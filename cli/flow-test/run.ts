@@ -38,7 +38,10 @@ async function runTest({ spec, pacing, records, steps, deadLetters }: TestCase):
     pacing,
     result: (result) => {
       const record = sinkRecord(result);
-      emitted.push({ key: canonicalText(result.key), value: parseJson(printJson(records ? record : (record.value ?? null))) });
+      emitted.push({
+        key: canonicalText(result.key),
+        value: parseJson(printJson(records ? record : (record.value ?? null))),
+      });
     },
     deadLetter: (letter) => refused.push(letter),
   });

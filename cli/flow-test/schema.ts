@@ -20,7 +20,10 @@ const FlowTest = object(
     stream: optional(flag('As `run --stream`.')),
     records: optional(flag('Compares `{key, headers, value}`, as `run --records` prints it.')),
     expect: optional(list('The results, or those after the last `expect` line.', anyValue, many)),
-    deadLetters: list('The reason for each refused record, in order.', choice('A reason.', REFUSAL_REASONS), { ...many, default: [] }),
+    deadLetters: list('The reason for each refused record, in order.', choice('A reason.', REFUSAL_REASONS), {
+      ...many,
+      default: [],
+    }),
   },
   {
     rules: [

@@ -7,7 +7,10 @@ const LONGEST_CAUSE = 300;
 
 /** A line of the `--dead-letter` file. */
 export function deadLetterLine({ reason, message, step, place, value }: DeadLetter, file: string): string {
-  const record = value === null || isUtf8(value) ? { record: value?.toString() ?? null } : { recordBase64: value.toString('base64') };
+  const record =
+    value === null || isUtf8(value)
+      ? { record: value?.toString() ?? null }
+      : { recordBase64: value.toString('base64') };
   return JSON.stringify({ reason, message, step, ...(place && { file, line: place.offset }), ...record });
 }
 

@@ -45,7 +45,8 @@ export async function feedScript(trial: Trial, path: string, onProgress?: OnProg
 function eachRecord({ records, broken }: InputBatch, trial: Trial, use: (record: InputRecord) => void): void {
   let next = 0;
   const refuseBefore = (line: number): void => {
-    for (let bad = broken[next]; bad && bad.record.offset < line; bad = broken[++next]) trial.refuse(bad.record, bad.refusal);
+    for (let bad = broken[next]; bad && bad.record.offset < line; bad = broken[++next])
+      trial.refuse(bad.record, bad.refusal);
   };
   for (const record of records) {
     refuseBefore(record.offset);
@@ -58,14 +59,15 @@ function scriptStep(trial: Trial, path: string, { buffer, valueStart, valueEnd, 
   try {
     return readScriptStep(parseJson(buffer.toString('utf8', valueStart, valueEnd)), offset, trial.source);
   } catch (error) {
-    if (error instanceof ScriptError || error instanceof Refusal) throw new Failure(`${path}:${offset}: ${error.message}`);
+    if (error instanceof ScriptError || error instanceof Refusal)
+      throw new Failure(`${path}:${offset}: ${error.message}`);
     throw error;
   }
 }
 
 /** Gives undefined for each tick in which nothing came. */
 async function* withTicks<T>(source: AsyncIterator<T>): AsyncGenerator<T | undefined> {
-  for (let next = source.next(); ; ) {
+  for (let next = source.next(); ;) {
     const came = await Promise.race([next, sleep(TICK_MS, undefined, { ref: false })]);
     if (came?.done) return;
     yield came?.value;

@@ -19,7 +19,11 @@ export async function offlineFormats(spec: FlowSpec): Promise<OfflineFormats> {
   const offline: FlowSpec = {
     ...spec,
     source: { ...source, format: textOrJson(source.format), keyFormat: textOrJson(source.keyFormat) },
-    sink: { ...sink, format: inlineOnly(sink.format) ?? JSON_FORMAT, keyFormat: inlineOnly(sink.keyFormat) ?? JSON_FORMAT },
+    sink: {
+      ...sink,
+      format: inlineOnly(sink.format) ?? JSON_FORMAT,
+      keyFormat: inlineOnly(sink.keyFormat) ?? JSON_FORMAT,
+    },
   };
   const decoder = await openSource(offline, compileFlow(spec).fields, noSecrets);
   if (!inlineOnly(sink.format) && !inlineOnly(sink.keyFormat)) return { decoder, checkResult: () => {} };

@@ -34,7 +34,7 @@ export class LineWriter {
     const bytes = Buffer.from(this.#pending);
     this.#pending = '';
     this.#beforeWrite?.();
-    for (let written = 0; written < bytes.length; ) written += this.#writeSome(bytes, written);
+    for (let written = 0; written < bytes.length;) written += this.#writeSome(bytes, written);
   }
 
   #writeSome(bytes: Buffer, from: number): number {

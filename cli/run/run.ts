@@ -72,8 +72,10 @@ export async function run(flowPath: string, options: RunOptions): Promise<void> 
 
 function inputPath(flowPath: string, { input, script }: RunOptions): string {
   const path = input ?? script;
-  if (path === undefined) throw new Failure('Say what to run the flow over, with --input FILE or --script FILE.', EXIT_USAGE);
-  if (path === '-' && flowPath === '-') throw new Failure('Standard input can hold the flow or the events, not both.', EXIT_USAGE);
+  if (path === undefined)
+    throw new Failure('Say what to run the flow over, with --input FILE or --script FILE.', EXIT_USAGE);
+  if (path === '-' && flowPath === '-')
+    throw new Failure('Standard input can hold the flow or the events, not both.', EXIT_USAGE);
   try {
     if (path !== '-') statSync(path);
   } catch (error) {
@@ -95,7 +97,8 @@ function openOutput(path: string, inputs: readonly string[]): LineWriter {
   if (path === '-') throw new Failure('Standard output is for results. Name a file, or /dev/stderr.', EXIT_USAGE);
   try {
     const target = statOf(path);
-    const isInput = target?.isFile() && inputs.map(statOf).some((input) => input?.ino === target.ino && input.dev === target.dev);
+    const isInput =
+      target?.isFile() && inputs.map(statOf).some((input) => input?.ino === target.ino && input.dev === target.dev);
     if (isInput) throw new Error('The run reads this file. Name another.');
     return new LineWriter(openSync(path, 'w'), path);
   } catch (error) {
@@ -111,9 +114,12 @@ function resultPrinter({ sink }: FlowSpec, { records }: RunOptions): (result: Re
 
 /** Says on standard error what a look at the results would not show. */
 function conclude(spec: FlowSpec, trial: Trial, refused: RefusalTally, { deadLetter, script }: RunOptions): void {
-  for (const field of trial.fieldsNeverSeen()) console.error(`warning: no event has the field ${field}. Is it misspelt?`);
+  for (const field of trial.fieldsNeverSeen())
+    console.error(`warning: no event has the field ${field}. Is it misspelt?`);
   if (refused.total > 0) {
-    console.error(deadLetter === undefined ? refused.summary() : `${count(refused.total, 'record')} refused: see ${deadLetter}.`);
+    console.error(
+      deadLetter === undefined ? refused.summary() : `${count(refused.total, 'record')} refused: see ${deadLetter}.`,
+    );
   }
   if (trial.results > 0) return;
   if (trial.records === 0 || refused.total < trial.records) return console.error(`No results: ${whyNoResults(trial)}`);

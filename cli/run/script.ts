@@ -44,7 +44,9 @@ function readTime(line: ValueMap, field: string): number {
   if (typeof time === 'number' && Number.isSafeInteger(time)) return time;
   if (typeof time === 'string' && isRfc3339(time)) return Date.parse(time);
   const orEnd = field === 'watermark' ? ', or "end"' : '';
-  throw new ScriptError(`"${field}" must be whole epoch milliseconds or a time such as "2024-01-01T12:00:00Z"${orEnd}.`);
+  throw new ScriptError(
+    `"${field}" must be whole epoch milliseconds or a time such as "2024-01-01T12:00:00Z"${orEnd}.`,
+  );
 }
 
 function readRecord(line: ValueMap, offset: number, source: ScriptSource): InputRecord {

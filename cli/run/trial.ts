@@ -89,7 +89,14 @@ export class Trial {
     this.records++;
     const { topic, partition, offset, timestamp, buffer, valueStart, valueEnd } = record;
     const value = Buffer.from(buffer.subarray(valueStart, valueEnd));
-    this.#deadLetter({ reason, message, place: { topic, partition, offset, timestamp }, key: null, value, headers: [] });
+    this.#deadLetter({
+      reason,
+      message,
+      place: { topic, partition, offset, timestamp },
+      key: null,
+      value,
+      headers: [],
+    });
   }
 
   play(step: ScriptStep): void {

@@ -12,7 +12,9 @@ const candles = (name: string) => packagePath('examples/candles', name);
 const runCandles = ['run', candles('flow.yaml'), '--input', candles('trades.csv')];
 
 beforeAll(async () => {
-  const [{ filename }] = JSON.parse(await run('npm', ['pack', '--json', '--pack-destination', folder], { cwd: PACKAGE_ROOT }));
+  const [{ filename }] = JSON.parse(
+    await run('npm', ['pack', '--json', '--pack-destination', folder], { cwd: PACKAGE_ROOT }),
+  );
   writeFileSync(join(folder, 'package.json'), '{}');
   await run('npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', `./${filename}`], { cwd: folder });
 });

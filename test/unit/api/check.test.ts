@@ -69,9 +69,9 @@ describe('the schema check', () => {
     ]);
   });
 
-  it('gives problems or a flow, and never throws, for any JSON in any field', () => {
+  it('gives problems or a flow, and never throws, for any JSON in any field', async () => {
     const field = fc.constantFrom('kafka', 'source', 'steps', 'sink', 'worker', 'storeRef', '__proto__', 'constructor');
-    fc.assert(
+    await fc.assert(
       fc.property(field, fc.jsonValue(), (name, value) => {
         const manifest = flowManifest();
         const checked = checkFlow({ ...manifest, spec: { ...manifest.spec, [name]: value } });
@@ -97,8 +97,8 @@ describe('a duration', () => {
     expect(() => parseDuration(text)).toThrow('is not a duration');
   });
 
-  it('reads back as it was written', () => {
-    fc.assert(
+  it('reads back as it was written', async () => {
+    await fc.assert(
       fc.property(fc.integer(), (ms) => parseDuration(formatDuration(ms)) === ms),
       { seed: 1 },
     );

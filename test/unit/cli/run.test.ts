@@ -16,7 +16,11 @@ const read = (name: string) => readFileSync(join(folder, name), 'utf8');
 
 describe.concurrent('mullion run --input', () => {
   it('takes nothing in a file as late', async () => {
-    expect(await mullion(['run', flow, '--input', file(outOfOrder, '.jsonl')])).toEqual({ code: 0, stdout: '21\n10\n', stderr: '' });
+    expect(await mullion(['run', flow, '--input', file(outOfOrder, '.jsonl')])).toEqual({
+      code: 0,
+      stdout: '21\n10\n',
+      stderr: '',
+    });
   });
 
   it('with --stream, refuses what is behind maxOutOfOrder and sums that up', async () => {
@@ -28,7 +32,10 @@ describe.concurrent('mullion run --input', () => {
   it('writes each refused record with its reason, line and own bytes, and goes on', async () => {
     const lines = `{"t":1,"v":1}\n{"t":\n{"v":2}\n{"t":99999999999,"v":1}\n{"t":2,"v":"many"}\n{"t":3,"v":2}\n`;
     const input = file(Buffer.concat([Buffer.from(lines), Buffer.from([0xff, 0x0a])]), '.jsonl');
-    expect(await mullion(['run', flow, '--input', input, '--dead-letter', 'refused.jsonl'])).toMatchObject({ code: 0, stdout: '3\n' });
+    expect(await mullion(['run', flow, '--input', input, '--dead-letter', 'refused.jsonl'])).toMatchObject({
+      code: 0,
+      stdout: '3\n',
+    });
     expect(parseLines(read('refused.jsonl'))).toMatchObject([
       { reason: 'Undecodable', file: input, line: 2, record: '{"t":' },
       { reason: 'BadTime', line: 3, record: '{"v":2}' },
@@ -45,14 +52,20 @@ describe.concurrent('mullion run --input', () => {
   });
 
   it('fails, naming the setting, when no record has a time', async () => {
-    const { code, stderr } = await mullion(['run', file(flowManifest({ steps: [totals] })), '--input', '-'], outOfOrder);
+    const { code, stderr } = await mullion(
+      ['run', file(flowManifest({ steps: [totals] })), '--input', '-'],
+      outOfOrder,
+    );
     expect([code, stderr]).toEqual([1, expect.stringContaining('set source.time.from')]);
   });
 
   it('names a field that no event has, and says why there are no results', async () => {
     const misspelt = file(flowManifest({ source, steps: [{ ...totals, filter: 'event.vv > 0' }] }));
     const { code, stderr } = await mullion(['run', misspelt, '--input', '-'], outOfOrder);
-    expect([code, stderr]).toEqual([0, expect.stringMatching(/field event\.vv.*\nNo results: 5 records read, and 5 dropped by a filter/)]);
+    expect([code, stderr]).toEqual([
+      0,
+      expect.stringMatching(/field event\.vv.*\nNo results: 5 records read, and 5 dropped by a filter/),
+    ]);
   });
 
   it("refuses a result that does not fit the sink's schema, with no call to the registry", async () => {
@@ -64,7 +77,10 @@ describe.concurrent('mullion run --input', () => {
         sink: { format: { avro: { schema: '"long"', registry } } },
       }),
     );
-    const { stdout, stderr } = await mullion(['run', avro, '--input', '-'], jsonLines({ t: 1, v: 1 }, { t: 1, v: 'one' }));
+    const { stdout, stderr } = await mullion(
+      ['run', avro, '--input', '-'],
+      jsonLines({ t: 1, v: 1 }, { t: 1, v: 'one' }),
+    );
     expect([stdout, stderr]).toEqual(['1\n', expect.stringMatching(/^1 record refused/)]);
   });
 
@@ -97,7 +113,9 @@ describe.concurrent('mullion run --script', () => {
   });
 
   it("passes an event's key, headers and 64-bit integers through to --records", async () => {
-    const echo = file(flowManifest({ steps: [{ output: 'event' }], sink: { headers: { via: 'record.headers.from' } } }));
+    const echo = file(
+      flowManifest({ steps: [{ output: 'event' }], sink: { headers: { via: 'record.headers.from' } } }),
+    );
     const script = '{"event": {"id": 9007199254740993}, "key": "k", "headers": {"from": "web"}, "timestamp": 5}';
     const { stdout } = await mullion(['run', echo, '--script', '-', '--records'], script);
     expect(stdout).toBe('{"key":"k","headers":{"via":"web"},"value":{"id":9007199254740993}}\n');

@@ -20,16 +20,26 @@ describe.concurrent('mullion validate', () => {
     const { code, stdout, stderr } = await mullion(['validate', ...files]);
     const line = yaml.split('\n').findIndex((text) => text.includes('filter')) + 1;
     expect([code, stdout]).toEqual([2, '']);
-    expect(stderr).toMatch(new RegExp(`${files[0]}:${line}:25: error: spec.steps\\[0\\].filter: .*did you mean "event"`, 'i'));
+    expect(stderr).toMatch(
+      new RegExp(`${files[0]}:${line}:25: error: spec.steps\\[0\\].filter: .*did you mean "event"`, 'i'),
+    );
     expect(stderr).toContain(`For the text, write '"all"'.`);
     expect(stderr).toContain('missing.yaml: error: There is no such file');
     expect(stderr).toContain('spec.replicas: It must be at least 0.');
   });
 
   it('refuses a global window that would never report, which run accepts', async () => {
-    const global = file(flowManifest({ source: { time: { from: 'event.t' } }, steps: [{ window: { global: {} }, aggregates: { events: 'count()' } }] }));
+    const global = file(
+      flowManifest({
+        source: { time: { from: 'event.t' } },
+        steps: [{ window: { global: {} }, aggregates: { events: 'count()' } }],
+      }),
+    );
     expect(await mullion(['validate', global])).toMatchObject({ code: 2, stderr: expect.stringContaining('early') });
-    expect(await mullion(['run', global, '--input', '-'], '{"t": "2024-01-01"}')).toMatchObject({ code: 0, stdout: expect.stringContaining('"events":1') });
+    expect(await mullion(['run', global, '--input', '-'], '{"t": "2024-01-01"}')).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('"events":1'),
+    });
   });
 
   it('warns of two flows with one flowId, and fails for that only with --strict', async () => {
@@ -40,6 +50,9 @@ describe.concurrent('mullion validate', () => {
   });
 
   it('does not pass files that hold nothing of ours', async () => {
-    expect(await mullion(['validate', file({ kind: 'Service' })])).toMatchObject({ code: 2, stderr: expect.stringContaining('no AggregationFlow') });
+    expect(await mullion(['validate', file({ kind: 'Service' })])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('no AggregationFlow'),
+    });
   });
 });

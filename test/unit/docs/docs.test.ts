@@ -27,7 +27,8 @@ const FENCE = /^( *)```(\w*)\n(.*?)^ *```$/gms;
 /** Blocks of YAML, and the here-documents of shell blocks, each padded so that it keeps its line numbers. */
 function yamlBlocks(page: string) {
   return [...page.matchAll(FENCE)].flatMap(({ 1: indent, 2: language, 3: body, index }) => {
-    const text = '\n'.repeat(page.slice(0, index).split('\n').length) + body!.replace(new RegExp(`^${indent}`, 'gm'), '');
+    const text =
+      '\n'.repeat(page.slice(0, index).split('\n').length) + body!.replace(new RegExp(`^${indent}`, 'gm'), '');
     if (language === 'yaml') return [text];
     return [...text.matchAll(/<<-?'?(\w+)'?.*\n(apiVersion:[^]*?)^\1$/gm)].map((heredoc) => heredoc[2]!);
   });
@@ -53,18 +54,23 @@ function fragmentFaults(value: unknown): string[] {
   if (Array.isArray(value)) return value.flatMap(fragmentFaults);
   if (!isObject(value) || 'kind' in value) return [];
   if (Object.keys(value).join() === 'spec') return fragmentFaults(value.spec);
-  const readings = PLACES.filter(([schema]) => Object.keys(value).every((name) => name in schema.properties)).map(([, check]) => {
-    const checked = check(value);
-    const problems: Problem[] = Array.isArray(checked) ? checked : [];
-    return problems.filter(({ message }) => /^(Unknown field|It must|It may)/.test(message)).map(formatProblem);
-  });
+  const readings = PLACES.filter(([schema]) => Object.keys(value).every((name) => name in schema.properties)).map(
+    ([, check]) => {
+      const checked = check(value);
+      const problems: Problem[] = Array.isArray(checked) ? checked : [];
+      return problems.filter(({ message }) => /^(Unknown field|It must|It may)/.test(message)).map(formatProblem);
+    },
+  );
   return readings.some((faults) => faults.length === 0) ? [] : readings.flat();
 }
 
 function anchors(page: string) {
   const seen = new Map<string, number>();
   return [...page.replace(FENCE, '').matchAll(/^#+ (.*)$/gm)].map(([, title]) => {
-    const anchor = title!.toLowerCase().replace(/[^\p{L}\d _-]/gu, '').replaceAll(' ', '-');
+    const anchor = title!
+      .toLowerCase()
+      .replace(/[^\p{L}\d _-]/gu, '')
+      .replaceAll(' ', '-');
     const earlier = seen.get(anchor) ?? 0;
     seen.set(anchor, earlier + 1);
     return earlier === 0 ? anchor : `${anchor}-${earlier}`;
@@ -101,5 +107,7 @@ it('every example flow is valid for a cluster, with no warning', async () => {
 
 it('a wrong field in a part of a spec is caught', () => {
   const [block] = yamlBlocks('Text.\n\n```yaml\nwindow: {tumbling: {sise: 1m}}\n```\n');
-  expect(fragmentFaults(parseAllDocuments(block!)[0]!.toJS())).toEqual([expect.stringContaining('Did you mean "size"?')]);
+  expect(fragmentFaults(parseAllDocuments(block!)[0]!.toJS())).toEqual([
+    expect.stringContaining('Did you mean "size"?'),
+  ]);
 });

@@ -20,7 +20,7 @@ export interface Stage {
   flush(): void;
   /** Whether events may be folded into partial results before the shuffle, where the plan allows it. */
   mayFold: boolean;
-  /** No later output of this stage has a time below this, late source events aside. */
+  /** No later output of this stage has a time below this, late source events and what `flush` holds aside. */
   readonly outputWatermark: number;
   /** The earliest times at which `advance` has work to do, each Infinity if there is none. */
   nextDeadline(): StageTime;
@@ -29,7 +29,7 @@ export interface Stage {
 
   /** The entries opened, changed or closed since the last call. One that came and went in between is left out. */
   drainChanges(): StateEntry[];
-  /** How many entries `drainChanges` would give, at most. */
+  /** How many entries `drainChanges` would give, at most, apart from the parts that it cuts from them. */
   readonly pendingChanges: number;
   /** Takes back what `StateEntry.encode` gave, in any order. It keeps no reference to `bytes`. */
   restoreEntry(bytes: Buffer): StateEntry;

@@ -27,7 +27,7 @@ const NO_TABLE: Table = { start: NaN, end: NaN, isHole: true, partials: new Map(
 export function foldableWindow({ window, trigger, deduplicate }: CompiledStep): FoldableWindow | undefined {
   // A late count is no obstacle, since an event behind the watermark travels whole.
   const needsEachEvent = deduplicate ?? trigger.early?.count ?? trigger.early?.when ?? trigger.late.when;
-  if (needsEachEvent !== undefined) return undefined;
+  if (needsEachEvent !== undefined || trigger.early?.delay === 0) return undefined;
   return window?.kind === 'fixed' || window?.kind === 'session' || window?.kind === 'global' ? window : undefined;
 }
 

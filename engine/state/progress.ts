@@ -14,6 +14,7 @@ export interface StepProgress {
   clock: number;
   finiteWatermark: number;
   panes: number;
+  expired: number;
 }
 
 const VERSION = varintTag(1);
@@ -25,6 +26,7 @@ const WATERMARK = doubleTag(2);
 const CLOCK = doubleTag(3);
 const FINITE_WATERMARK = doubleTag(4);
 const PANES = doubleTag(5);
+const EXPIRED = doubleTag(6);
 
 export function encodeProgress({ outputWatermark, steps }: Progress): Buffer {
   const writer = createWriter().uint32(VERSION).uint32(FORMAT_VERSION);
@@ -32,7 +34,8 @@ export function encodeProgress({ outputWatermark, steps }: Progress): Buffer {
   for (const step of steps) {
     writer.uint32(STEP).fork().uint32(NAME).string(step.name);
     writer.uint32(WATERMARK).double(step.watermark).uint32(CLOCK).double(step.clock);
-    writer.uint32(FINITE_WATERMARK).double(step.finiteWatermark).uint32(PANES).double(step.panes).ldelim();
+    writer.uint32(FINITE_WATERMARK).double(step.finiteWatermark).uint32(PANES).double(step.panes);
+    writer.uint32(EXPIRED).double(step.expired).ldelim();
   }
   return bytesOf(writer);
 }
@@ -53,7 +56,7 @@ export function decodeProgress(bytes: Buffer): Progress {
 }
 
 function readStep(reader: Reader): StepProgress {
-  const step = { name: '', watermark: 0, clock: 0, finiteWatermark: 0, panes: 0 };
+  const step = { name: '', watermark: 0, clock: 0, finiteWatermark: 0, panes: 0, expired: 0 };
   for (const end = endOfField(reader); reader.pos < end;) {
     const tag = reader.uint32();
     if (tag === NAME) step.name = reader.string();
@@ -61,6 +64,7 @@ function readStep(reader: Reader): StepProgress {
     else if (tag === CLOCK) step.clock = reader.double();
     else if (tag === FINITE_WATERMARK) step.finiteWatermark = reader.double();
     else if (tag === PANES) step.panes = reader.double();
+    else if (tag === EXPIRED) step.expired = reader.double();
     else reader.skipType(tag & 7);
   }
   return step;

@@ -1,7 +1,7 @@
 import protobuf from 'protobufjs/minimal.js';
 import type { Reader, Writer } from 'protobufjs/minimal.js';
 
-/** The version of entries, progress and packets, and of the aggregates' states inside them. */
+/** The version of entries, progress and packets. It covers the aggregates' states inside them, so it rises with theirs. */
 export const FORMAT_VERSION = 1;
 
 export const varintTag = (field: number): number => field << 3;

@@ -29,9 +29,13 @@ export class StepTime {
   /** Everything that was due at this watermark and clock has fired. They trail only during a move. */
   doneWatermark = -Infinity;
   doneClock = -Infinity;
+  /** Windows that end by this time have expired. It never goes back, so raising `allowedLateness` reopens none. */
+  expired = -Infinity;
+  private readonly lateness: number;
   private readonly now: StageContext['now'];
 
-  constructor(now: StageContext['now']) {
+  constructor(lateness: number, now: StageContext['now']) {
+    this.lateness = lateness;
     this.now = now;
   }
 
@@ -44,9 +48,9 @@ export class StepTime {
   }
 
   beginMove(watermark: number): void {
-    if (watermark <= this.watermark) return;
-    this.watermark = watermark;
-    if (watermark !== Infinity) this.finiteWatermark = watermark;
+    this.watermark = Math.max(this.watermark, watermark);
+    this.expired = Math.max(this.expired, this.watermark - this.lateness);
+    if (this.watermark !== Infinity) this.finiteWatermark = this.watermark;
   }
 
   endMove(): void {

@@ -40,7 +40,7 @@ export class KeyedStep implements Target {
   constructor(plan: CompiledStep, next: Front, context: StageContext) {
     const { name, columns, deduplicate, window } = plan;
     const { journal, counts } = context;
-    const time = new StepTime(context.now);
+    const time = new StepTime(plan.trigger.lateness, context.now);
     const reporter = new Reporter(plan, next, context);
     this.plan = plan;
     this.next = next;
@@ -53,9 +53,9 @@ export class KeyedStep implements Target {
     this.windows = window && createWindows(window, plan.trigger, host);
   }
 
-  /** None of the step's later results has a time below this. */
+  /** Once a move is done, none of the step's later results has a time below this. */
   get outputWatermark(): number {
-    return this.time.doneWatermark - this.plan.trigger.lateness;
+    return this.time.expired;
   }
 
   check(event: FlowEvent): void {
@@ -103,8 +103,8 @@ export class KeyedStep implements Target {
   }
 
   progress(): StepProgress {
-    const { doneWatermark: watermark, doneClock: clock, finiteWatermark } = this.time;
-    return { name: this.plan.name, watermark, clock, finiteWatermark, panes: this.reporter.panes };
+    const { doneWatermark: watermark, doneClock: clock, finiteWatermark, expired } = this.time;
+    return { name: this.plan.name, watermark, clock, finiteWatermark, expired, panes: this.reporter.panes };
   }
 
   restore(stored: StoredEntry, bytes: Buffer): Entry | undefined {
@@ -117,6 +117,7 @@ export class KeyedStep implements Target {
     if (progress !== undefined) {
       this.time.watermark = this.time.doneWatermark = progress.watermark;
       this.time.finiteWatermark = progress.finiteWatermark;
+      this.time.expired = progress.expired;
       this.time.doneClock = progress.clock;
       this.reporter.panes = progress.panes;
     }

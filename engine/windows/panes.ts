@@ -32,12 +32,12 @@ export class Panes {
   }
 
   hasExpired(end: number): boolean {
-    return end + this.trigger.lateness <= this.host.time.watermark;
+    return end <= this.host.time.expired;
   }
 
   /** The next watermark that matters to a window with this end. */
   deadlineOf(end: number): number {
-    return end > this.host.time.watermark ? end : end + this.trigger.lateness;
+    return end > this.host.time.watermark || this.hasExpired(end) ? end : end + this.trigger.lateness;
   }
 
   open(keyId: KeyId, span: Span): OpenWindow {
@@ -103,7 +103,6 @@ export class Panes {
   /** Applies a move of time to a window. A second visit in the same move changes nothing. */
   visit(window: OpenWindow, budget: Budget): void {
     if (window.closed) return;
-    budget.left--;
     const { time, journal } = this.host;
     const { onTime } = this.trigger;
     const crossed = (window.flags & PAST_END) === 0 && window.span.end <= time.watermark;
@@ -116,9 +115,9 @@ export class Panes {
     const firesOnTime = crossed && (onTime === 'Always' || (onTime === 'IfNew' && hasNews));
     if (firesOnTime || (expired && hasNews)) this.fire(window, crossed ? 'onTime' : 'late', expired);
     if (expired) this.close(window);
-    else if (window.unreported === 0) return;
-    else if (this.noteEventTime(window) || time.clock > time.doneClock) this.check(window);
-    else this.arm(window);
+    else if (window.unreported > 0) this.keepWaiting(window);
+    // Only a change counts, so a move that a restore takes up again does not pay twice.
+    if (crossed || expired || (hasNews && window.unreported === 0)) budget.left--;
   }
 
   finishRestore(window: OpenWindow): void {
@@ -135,6 +134,12 @@ export class Panes {
     window.unreported += events;
     this.host.journal.touch(window);
     if (this.firingOf(window) !== undefined) this.check(window);
+  }
+
+  private keepWaiting(window: OpenWindow): void {
+    const { time } = this.host;
+    if (this.noteEventTime(window) || time.clock > time.doneClock) this.check(window);
+    else this.arm(window);
   }
 
   private firingOf({ flags }: OpenWindow): Firing | undefined {

@@ -133,7 +133,7 @@ describe.concurrent('a worker', () => {
       ['team-a', false, '5'],
       ['team-b', true, '0'],
     ]);
-    const parts = await flow.deadLetters(2);
+    const parts = await flow.deadLetters();
     test.expect(parts[0].headers['mullion.reason']).toBe('TooLarge');
     test
       .expect(JSON.parse(String(Buffer.concat(parts.map(({ value }) => value!)))).result.notes.join() === notes.join())

@@ -35,9 +35,10 @@ describe.concurrent('a flow stalls, and emits nothing wrong,', () => {
   it('with InputLost when retention took unread records', async (test) => {
     const flow = await stoppedFlow(test);
     await flow.send([event('a', 2000), event('a', 20_000)]);
-    await withAdmin(kafka, (admin) =>
-      admin.deleteTopicRecords({ topic: flow.topics[0], partitions: [{ partition: 0, offset: '2' }] }),
-    );
+    await withAdmin(kafka, async (admin) => {
+      await admin.fetchTopicOffsets(flow.topics[0]);
+      await admin.deleteTopicRecords({ topic: flow.topics[0], partitions: [{ partition: 0, offset: '2' }] });
+    });
     test.expect(await flow.start().problem('InputLost')).toMatch(/Retention removed .* offset 1 /);
     test.expect(await flow.results()).toEqual([]);
   });

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { consume, createTopic, type Kafka, startKafka, uniqueName, waitFor } from '../sandbox/index.ts';
-import { STORE_SECRET, type StoreServer } from '../sandbox/stores/index.ts';
-import { storeManifest } from '../support/flows.ts';
+import type { StoreServer } from '../sandbox/stores/index.ts';
+import { storeManifests } from '../support/stores.ts';
 import { check, type Verdict } from './checker.ts';
 import { Fleet } from './fleet.ts';
 import { FLOWS } from './flows.ts';
@@ -67,13 +67,6 @@ function* deck(names: string[], random: Random): Generator<string, never> {
   for (;;) yield* random.shuffled(names);
 }
 
-function storeManifests(store: StoreServer | undefined) {
-  const pace = { syncInterval: '500ms', keepClosed: '1s' };
-  if (store === undefined) return [storeManifest({ kafka: { standbyReplicas: 1 }, ...pace })];
-  const secret = { apiVersion: 'v1', kind: 'Secret', metadata: { name: STORE_SECRET }, stringData: store.secrets };
-  return [storeManifest({ ...store.backend('chaos'), ...pace }), secret];
-}
-
 /** Runs flows over one stream of events while faults rain on them, then checks every result. */
 export async function runRound(arena: Arena, options: RoundOptions): Promise<Outcome> {
   const random = new Random(options.seed);
@@ -81,7 +74,7 @@ export async function runRound(arena: Arena, options: RoundOptions): Promise<Out
   const shared = {
     bootstrap: arena.kafka.bootstrap,
     source,
-    storeManifests: storeManifests(options.store),
+    storeManifests: storeManifests(options.store, 'chaos', { syncInterval: '500ms', keepClosed: '1s' }, 1),
     main: options.main,
   };
   const fleets = options.flows.map((name) => new Fleet({ ...shared, name: `${source}-${name}`, flow: FLOWS[name]! }));

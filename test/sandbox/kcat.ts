@@ -32,6 +32,14 @@ export interface ConsumedRecord {
   headers: Record<string, string | null>;
 }
 
+/** The machine's kcat, or else Debian's. */
+export async function kcatCommand(): Promise<{ program: string; env?: NodeJS.ProcessEnv }> {
+  const own = findProgram('kcat');
+  if (own) return { program: own };
+  const { root, env } = await debianTree('kcat', ['kcat']);
+  return { program: join(root, 'usr/bin/kcat'), env };
+}
+
 /** Runs kcat, a Kafka client that shares no code with ours. */
 export async function kcat(
   bootstrap: string,
@@ -39,11 +47,10 @@ export async function kcat(
   options: KcatOptions = {},
   input?: Bytes,
 ): Promise<Buffer> {
-  const own = findProgram('kcat');
-  const tree = own ? undefined : await debianTree('kcat', ['kcat']);
+  const { program, env } = await kcatCommand();
   const settings = Object.entries(options.config ?? {}).flatMap(([name, value]) => ['-X', `${name}=${value}`]);
-  return runForBytes(own ?? join(tree!.root, 'usr/bin/kcat'), ['-b', bootstrap, '-m', '60', ...settings, ...args], {
-    env: tree?.env,
+  return runForBytes(program, ['-b', bootstrap, '-m', '60', ...settings, ...args], {
+    env,
     input,
     timeoutMs: 170_000,
   });

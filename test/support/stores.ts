@@ -1,4 +1,5 @@
-import { type JvmOptions, startAdapter, startCassandra, startIgnite, startPostgres, type StoreServer } from '../sandbox/stores/index.ts';
+import { type JvmOptions, startAdapter, startCassandra, startIgnite, startPostgres, STORE_SECRET, type StoreServer } from '../sandbox/stores/index.ts';
+import { storeManifest } from './flows.ts';
 
 export const STORE_KINDS = ['kafka', 'postgres', 'cassandra', 'ignite', 'adapter'] as const;
 
@@ -10,4 +11,11 @@ export async function startStore(kind: string, bootstrap: string, options?: JvmO
   if (kind === 'ignite') return startIgnite(options);
   if (kind === 'adapter') return startAdapter(bootstrap);
   throw new Error(`There is no store "${kind}". Choose from ${STORE_KINDS.join(', ')}.`);
+}
+
+/** The WindowStore named `test`, on a table of that name, and its Secret. */
+export function storeManifests(store: StoreServer | undefined, table: string, settings: object = {}, standbyReplicas = 0): object[] {
+  if (store === undefined) return [storeManifest({ kafka: { standbyReplicas }, ...settings })];
+  const secret = { apiVersion: 'v1', kind: 'Secret', metadata: { name: STORE_SECRET }, stringData: store.secrets };
+  return [storeManifest({ ...store.backend(table), ...settings }), secret];
 }

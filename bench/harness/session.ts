@@ -1,0 +1,15 @@
+import type { Input } from './bids.ts';
+import type { Job, JOBS } from './jobs.ts';
+import type { Bench } from './measure.ts';
+
+/** What the suites of one run share. */
+export interface Session extends Bench {
+  readonly jobs: readonly (keyof typeof JOBS)[];
+  readonly engines: readonly string[];
+  readonly stores: readonly string[];
+  readonly rounds: number;
+  /** Written at its first use. */
+  input(job: Job): Promise<Input>;
+  /** Shows a figure as soon as it is known, and gives it back. */
+  note<T extends object>(this: void, what: string, figures: T): T;
+}

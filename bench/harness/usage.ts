@@ -1,0 +1,34 @@
+import { readFileSync } from 'node:fs';
+
+/** Linux counts a process's time in hundredths of a second, whatever its own tick. */
+const TICKS_PER_SECOND = 100;
+
+/** User and system time of all of a process's threads. */
+export function cpuSeconds(pid: number): number {
+  const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
+  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  return (Number(fields[11]) + Number(fields[12])) / TICKS_PER_SECOND;
+}
+
+/** The resident memory now (`VmRSS`) or at its peak (`VmHWM`). */
+export function memoryMib(pid: number, field: 'VmRSS' | 'VmHWM'): number {
+  const status = readFileSync(`/proc/${pid}/status`, 'utf8');
+  return Math.round(Number(new RegExp(`^${field}:\\s*(\\d+)`, 'm').exec(status)![1]) / 1024);
+}
+
+export function percentile(values: readonly number[], share: number): number {
+  return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))]!;
+}
+
+export function sum(values: readonly number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}
+
+/** Rows as a Markdown table, with the first row's fields as columns. */
+export function table(rows: readonly Record<string, unknown>[]): string {
+  const columns = Object.keys(rows[0]!);
+  const show = (value: unknown): string =>
+    typeof value === 'number' ? value.toLocaleString('en', { maximumFractionDigits: value < 100 ? 2 : 0 }) : String(value);
+  const cells = [columns, columns.map(() => '---'), ...rows.map((row) => columns.map((column) => show(row[column])))];
+  return cells.map((row) => `| ${row.join(' | ')} |`).join('\n');
+}

@@ -2,7 +2,7 @@ IMAGE ?= localhost/mullion:$(shell sed -n 's/^appVersion: //p' charts/mullion/Ch
 RUN := scripts/with-node
 DEPENDENCIES := node_modules/.package-lock.json
 
-.PHONY: help build demo test lint format crds image test-unit test-integration test-e2e clean
+.PHONY: bench soak chaos chaos-sabotage help build demo test lint format crds image test-unit test-integration test-e2e clean
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -45,6 +45,18 @@ crds: $(DEPENDENCIES) ## Generate crds/, schema/, the reference page, the chart'
 
 image: build ## Pack the image, named IMAGE, into build/mullion.tar, without Docker (Linux)
 	$(RUN) node scripts/pack-image.ts $(IMAGE) build/mullion.tar
+
+bench: build ## Measure against Flink and Kafka Streams, about an hour; ARGS picks a part (docs/performance.md)
+	$(RUN) node bench/main.ts $(ARGS)
+
+soak: build ## Run a flow for 20 minutes, and show its memory and its topics' size
+	$(RUN) node bench/main.ts soak
+
+chaos: build ## Inject 500 faults over all five stores, and check every result
+	MULLION_TEST_MAIN=dist/cli/main.js $(RUN) node test/chaos/main.ts $(ARGS)
+
+chaos-sabotage: build ## Break three safeguards on purpose, and check that the fault harness notices
+	$(RUN) node test/chaos/sabotage.ts
 
 clean: ## Remove dist/ and build/
 	rm -rf dist build

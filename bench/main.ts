@@ -28,12 +28,20 @@ const { values, positionals } = parseArgs({
   },
 });
 const suites = positionals.length > 0 ? positionals : Object.keys(USUAL_SUITES);
-for (const [asked, known] of [[suites, SUITES], [values.job, JOBS], [values.engine, ENGINES]] as const) {
+for (const [asked, known] of [
+  [suites, SUITES],
+  [values.job, JOBS],
+  [values.engine, ENGINES],
+] as const) {
   const unknown = asked.find((name) => !Object.hasOwn(known, name));
   if (unknown) throw new Error(`There is no "${unknown}". Choose from ${Object.keys(known).join(', ')}.`);
 }
 
-const properties = { 'log.retention.check.interval.ms': 10_000, 'log.segment.delete.delay.ms': 1000, 'log.cleaner.backoff.ms': 15_000 };
+const properties = {
+  'log.retention.check.interval.ms': 10_000,
+  'log.segment.delete.delay.ms': 1000,
+  'log.cleaner.backoff.ms': 15_000,
+};
 const kafka = await startKafka({ fullSpeed: true, properties });
 const inputs = new Map<string, Promise<Input>>();
 let wrong = false;
@@ -47,11 +55,14 @@ await withCluster(kafka.bootstrap, async (cluster) => {
     rounds: Number(values.rounds),
     input(job) {
       const key = JSON.stringify(job);
-      if (!inputs.has(key)) inputs.set(key, writeBids(kafka.bootstrap, { ...job, events: Math.round(job.events * Number(values.scale)) }));
+      if (!inputs.has(key))
+        inputs.set(key, writeBids(kafka.bootstrap, { ...job, events: Math.round(job.events * Number(values.scale)) }));
       return inputs.get(key)!;
     },
     note(what, figures) {
-      console.error(`${what}: ${JSON.stringify(figures, (_, value) => (typeof value === 'number' ? Number(value.toPrecision(3)) : value))}`);
+      console.error(
+        `${what}: ${JSON.stringify(figures, (_, value) => (typeof value === 'number' ? Number(value.toPrecision(3)) : value))}`,
+      );
       return figures;
     },
   };

@@ -10,7 +10,8 @@ const BIDS_PER_CHUNK = 1_000_000;
 const ACTIVE_BIDDERS = 20_000;
 const CHANNELS = ['search', 'mobile', 'social', 'partner'];
 const NOTES = ['Zürich → Kraków, \\"express\\"', '東京の出品者\\n翌日配送', 'caf\\u00e9 \\\\ cr\\u00e8me 🎉'];
-const FILLER = 'the quick brown fox jumps over the lazy dog while five boxing wizards jump quickly over it again and again';
+const FILLER =
+  'the quick brown fox jumps over the lazy dog while five boxing wizards jump quickly over it again and again';
 
 export interface Bid {
   auction: number;

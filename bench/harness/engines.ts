@@ -9,10 +9,31 @@ import { type Job, stepOf } from './jobs.ts';
 const FLINK = '2.2.1';
 const JACKSON = 'com.fasterxml.jackson.core:jackson-core:2.20.0';
 const LOGGING = `org.slf4j:slf4j-simple:${VERSIONS.slf4j}`;
-const FLINK_PARTS = ['clients', 'streaming-java', 'connector-base', 'json', 'table-api-java-bridge', 'table-runtime', 'table-planner-loader', 'connector-files'];
-const FLINK_JARS = [...FLINK_PARTS.map((part) => `org.apache.flink:flink-${part}:${FLINK}`), 'org.apache.flink:flink-connector-kafka:5.0.0-2.2', JACKSON, LOGGING];
+const FLINK_PARTS = [
+  'clients',
+  'streaming-java',
+  'connector-base',
+  'json',
+  'table-api-java-bridge',
+  'table-runtime',
+  'table-planner-loader',
+  'connector-files',
+];
+const FLINK_JARS = [
+  ...FLINK_PARTS.map((part) => `org.apache.flink:flink-${part}:${FLINK}`),
+  'org.apache.flink:flink-connector-kafka:5.0.0-2.2',
+  JACKSON,
+  LOGGING,
+];
 const STREAMS_JARS = [`org.apache.kafka:kafka-streams:${VERSIONS.kafka}`, JACKSON, LOGGING];
-const JVM_FLAGS = ['-Xmx2g', '-XX:+UseParallelGC', '-XX:-UsePerfData', '-Dorg.slf4j.simpleLogger.defaultLogLevel=error', '--add-opens=java.base/java.util=ALL-UNNAMED', '--add-opens=java.base/java.lang=ALL-UNNAMED'];
+const JVM_FLAGS = [
+  '-Xmx2g',
+  '-XX:+UseParallelGC',
+  '-XX:-UsePerfData',
+  '-Dorg.slf4j.simpleLogger.defaultLogLevel=error',
+  '--add-opens=java.base/java.util=ALL-UNNAMED',
+  '--add-opens=java.base/java.lang=ALL-UNNAMED',
+];
 
 export interface Setup {
   readonly bootstrap: string;
@@ -82,12 +103,26 @@ function peer(mainClass: string, jarsName: string, coordinates: string[]): Engin
   return async ({ bootstrap, name, topic, job }) => {
     const [jvm, jars] = [await java(), await mavenJars(jarsName, coordinates)];
     const sources = ['Bid', 'Job', mainClass].map((file) => packagePath('bench/peers', `${file}.java`));
-    const classes = await cached(`bench-${mainClass}`, [jars, sources.map((file) => readFileSync(file, 'utf8'))], async (dir) => {
-      await run(join(dirname(realpathSync(jvm)), 'javac'), ['-proc:none', '-cp', `${jars}/*`, '-d', dir, ...sources]);
-    });
+    const classes = await cached(
+      `bench-${mainClass}`,
+      [jars, sources.map((file) => readFileSync(file, 'utf8'))],
+      async (dir) => {
+        await run(join(dirname(realpathSync(jvm)), 'javac'), ['-proc:none', '-cp', `${jars}/*`, '-d', dir, ...sources]);
+      },
+    );
     const supervisor = new Supervisor('peer');
-    const properties = Object.entries({ ...job, bootstrap, name, topic }).map(([field, value]) => `-Djob.${field}=${value}`);
-    const argv = [jvm, ...JVM_FLAGS, `-Djava.io.tmpdir=${supervisor.dir}`, ...properties, '-cp', `${classes}:${jars}/*`, mainClass];
+    const properties = Object.entries({ ...job, bootstrap, name, topic }).map(
+      ([field, value]) => `-Djob.${field}=${value}`,
+    );
+    const argv = [
+      jvm,
+      ...JVM_FLAGS,
+      `-Djava.io.tmpdir=${supervisor.dir}`,
+      ...properties,
+      '-cp',
+      `${classes}:${jars}/*`,
+      mainClass,
+    ];
     return { processes: [supervisor.start(mainClass, argv)], group: name, stop: () => supervisor.stop() };
   };
 }

@@ -42,7 +42,11 @@ export const JOBS = {
 export function stepOf({ key, window, sizeMs, everyMs, untidy }: Job): object {
   const bid = untidy ? 'event.bid' : 'event';
   const size = `${sizeMs}ms`;
-  const windows = { tumbling: { size }, sliding: { size, every: `${everyMs}ms` }, session: { gap: size, mergeTouching: true } };
+  const windows = {
+    tumbling: { size },
+    sliding: { size, every: `${everyMs}ms` },
+    session: { gap: size, mergeTouching: true },
+  };
   return {
     key: `${bid}.${key}`,
     window: { [window]: windows[window] },

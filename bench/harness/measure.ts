@@ -48,10 +48,19 @@ export async function eventsCommitted({ cluster }: Bench, group: string, topic: 
   return sum(offsets.filter((offset) => offset.topic === topic).map(({ offset }) => offset));
 }
 
-async function follow(bench: Bench, { processes, group }: Started, { topic, sink, events }: { topic: string; sink: string; events: number }) {
+async function follow(
+  bench: Bench,
+  { processes, group }: Started,
+  { topic, sink, events }: { topic: string; sink: string; events: number },
+) {
   const broker = bench.kafka.brokers[0]!.process.pid;
   const [began, brokerBefore] = [performance.now(), cpuSeconds(broker)];
-  const sample = (read: number) => ({ read, at: performance.now(), cpu: sum(processes.map(({ pid }) => cpuSeconds(pid))), broker: cpuSeconds(broker) });
+  const sample = (read: number) => ({
+    read,
+    at: performance.now(),
+    cpu: sum(processes.map(({ pid }) => cpuSeconds(pid))),
+    broker: cpuSeconds(broker),
+  });
   // Offsets tell of the moment of their commit, so only a sample that sees them move counts.
   const moves = [sample(0)];
   let last = moves[0]!;

@@ -10,7 +10,10 @@ export const ONE_PARTITION = { ...JOBS.a, partitions: 1 };
 /** A topic with one bid for each of a million auctions, all in one window. */
 export async function writeOpenWindows(bootstrap: string, time: number): Promise<string> {
   const topic = await createTopic(bootstrap, uniqueName('open'));
-  const lines = Array.from({ length: OPEN_WINDOWS }, (_, index) => `{"auction":${index + 1000},"price":1,"time":${time}}\n`);
+  const lines = Array.from(
+    { length: OPEN_WINDOWS },
+    (_, index) => `{"auction":${index + 1000},"price":1,"time":${time}}\n`,
+  );
   await kcat(bootstrap, ['-P', '-t', topic, '-p', '0'], { config: { 'linger.ms': '50' } }, lines.join(''));
   return topic;
 }
@@ -21,7 +24,11 @@ export function holdingAll(workers: readonly WorkerProcess[]): Promise<boolean> 
     const reports = await Promise.all(workers.map((worker) => worker.status()));
     const tasks = reports.flatMap((report) => report.tasks);
     const running = tasks.length === reports[0]!.flowTasks && tasks.every(({ phase }) => phase === 'Running');
-    return running && reports.every((report) => report.tasks.length > 0) && total(tasks, (task) => task.openWindows) >= OPEN_WINDOWS;
+    return (
+      running &&
+      reports.every((report) => report.tasks.length > 0) &&
+      total(tasks, (task) => task.openWindows) >= OPEN_WINDOWS
+    );
   };
   return waitFor('a million open windows', holding, { timeoutMs: 600_000, intervalMs: 100 });
 }

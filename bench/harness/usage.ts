@@ -28,7 +28,9 @@ export function sum(values: readonly number[]): number {
 export function table(rows: readonly Record<string, unknown>[]): string {
   const columns = Object.keys(rows[0]!);
   const show = (value: unknown): string =>
-    typeof value === 'number' ? value.toLocaleString('en', { maximumFractionDigits: value < 100 ? 2 : 0 }) : String(value);
+    typeof value === 'number'
+      ? value.toLocaleString('en', { maximumFractionDigits: value < 100 ? 2 : 0 })
+      : String(value);
   const cells = [columns, columns.map(() => '---'), ...rows.map((row) => columns.map((column) => show(row[column])))];
   return cells.map((row) => `| ${row.join(' | ')} |`).join('\n');
 }

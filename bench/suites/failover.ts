@@ -29,19 +29,32 @@ const CASES = [
 export async function failover(session: Session): Promise<string> {
   const rows = [];
   for (const each of CASES) {
-    const row = { Signal: each.signal, 'Open windows': each.windows, Standbys: each.standbys, 'Pause s': await pauseOf(session, each) };
+    const row = {
+      Signal: each.signal,
+      'Open windows': each.windows,
+      Standbys: each.standbys,
+      'Pause s': await pauseOf(session, each),
+    };
     rows.push(session.note('failover', row));
   }
   return table(rows);
 }
 
-async function pauseOf({ kafka, cluster }: Session, { signal, windows, standbys }: (typeof CASES)[number]): Promise<number> {
+async function pauseOf(
+  { kafka, cluster }: Session,
+  { signal, windows, standbys }: (typeof CASES)[number],
+): Promise<number> {
   const { bootstrap } = kafka;
-  const topic = await (windows > 0 ? writeOpenWindows(bootstrap, Date.now()) : createTopic(bootstrap, uniqueName('live')));
+  const topic = await (windows > 0
+    ? writeOpenWindows(bootstrap, Date.now())
+    : createTopic(bootstrap, uniqueName('live')));
   const name = await createTopic(bootstrap, uniqueName('bench'));
   const job = { ...ONE_PARTITION, auctions: LIVE_KEYS };
   const store = storeManifests(undefined, '', {}, standbys);
-  const flow = new FlowRun({ bootstrap, name, topic, job }, { workers: 2, spec: { steps: [STEP], commitInterval: '100ms' }, store });
+  const flow = new FlowRun(
+    { bootstrap, name, topic, job },
+    { workers: 2, spec: { steps: [STEP], commitInterval: '100ms' }, store },
+  );
   if (windows > 0) await holdingAll(flow.workers);
   else await Promise.all(flow.workers.map((worker) => worker.running()));
 
@@ -80,9 +93,18 @@ export async function avalanche({ kafka, cluster }: Session): Promise<string> {
   const began = performance.now();
   await produce(bootstrap, topic, [JSON.stringify({ auction: 0, price: 1, time: time + DAY_MS })]);
   await waitFor('the results', async () => (await cluster.offset(name, 0, 'lastStable')) >= OPEN_WINDOWS);
-  await flow.workers[0]!.until('the last commit', ({ tasks }) => tasks.reduce((sum, { counts }) => sum + counts.results, 0) >= OPEN_WINDOWS);
+  await flow.workers[0]!.until(
+    'the last commit',
+    ({ tasks }) => tasks.reduce((sum, { counts }) => sum + counts.results, 0) >= OPEN_WINDOWS,
+  );
   const seconds = (performance.now() - began) / 1000;
   await flow.stop();
   const { results } = await digestOf(bootstrap, name, Infinity);
-  return table([{ 'Windows due': OPEN_WINDOWS, Seconds: seconds, Results: results === OPEN_WINDOWS ? 'exact' : `WRONG (${results})` }]);
+  return table([
+    {
+      'Windows due': OPEN_WINDOWS,
+      Seconds: seconds,
+      Results: results === OPEN_WINDOWS ? 'exact' : `WRONG (${results})`,
+    },
+  ]);
 }

@@ -12,12 +12,26 @@ const IDLE_SECONDS = 30;
 export async function spread(session: Session): Promise<string> {
   const rows = [];
   let alone: number | undefined;
-  for (const [workers, partitions] of [[1, 4], [2, 4], [1, 64]] as const) {
+  for (const [workers, partitions] of [
+    [1, 4],
+    [2, 4],
+    [1, 64],
+  ] as const) {
     const input = await session.input({ ...JOBS.a, partitions });
-    const { warm, peakMib, results } = session.note(`${workers} on ${partitions}`, await measure(session, mullion({ workers }), input));
+    const { warm, peakMib, results } = session.note(
+      `${workers} on ${partitions}`,
+      await measure(session, mullion({ workers }), input),
+    );
     alone ??= warm;
     const more = `${Math.round((alone / warm - 1) * 100)}%`;
-    rows.push({ Workers: workers, Partitions: partitions, Warm: warm, 'More CPU': more, 'Peak MiB': peakMib, Results: results });
+    rows.push({
+      Workers: workers,
+      Partitions: partitions,
+      Warm: warm,
+      'More CPU': more,
+      'Peak MiB': peakMib,
+      Results: results,
+    });
   }
   return table(rows);
 }
@@ -30,11 +44,18 @@ export async function idle(session: Session): Promise<string> {
   const flow = new FlowRun({ bootstrap, name: uniqueName('bench'), topic, job: JOBS.a }, { spec: { source } });
   const worker = flow.workers[0]!;
   const { pid } = worker.process;
-  await worker.until('idleness', ({ tasks }) => tasks.length === 16 && tasks.every(({ inputs }) => inputs[0]?.state === 'Idle'));
+  await worker.until(
+    'idleness',
+    ({ tasks }) => tasks.length === 16 && tasks.every(({ inputs }) => inputs[0]?.state === 'Idle'),
+  );
   await sleep(IDLE_SECONDS * 1000);
   const before = cpuSeconds(pid);
   await sleep(IDLE_SECONDS * 1000);
-  const row = { Tasks: 16, '% of a core': ((cpuSeconds(pid) - before) / IDLE_SECONDS) * 100, MiB: memoryMib(pid, 'VmRSS') };
+  const row = {
+    Tasks: 16,
+    '% of a core': ((cpuSeconds(pid) - before) / IDLE_SECONDS) * 100,
+    MiB: memoryMib(pid, 'VmRSS'),
+  };
   await flow.stop();
   return table([row]);
 }

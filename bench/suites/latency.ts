@@ -25,7 +25,8 @@ export async function latency(session: Session): Promise<string> {
       const end = time - (time % JOB.sizeMs);
       if (!closedAt.has(end)) closedAt.set(end, time);
     };
-    const noteResult = ({ end }: { end: number }, at: number) => void (closedAt.has(end) && delays.push(at - closedAt.get(end)!));
+    const noteResult = ({ end }: { end: number }, at: number) =>
+      void (closedAt.has(end) && delays.push(at - closedAt.get(end)!));
     const traffic = Promise.all([
       sendLiveBids(cluster, { topic, job: JOB, perSecond: 10_000, tickMs: 5 }, noteClosing, ending.signal),
       watchResults(cluster, name, noteResult, ending.signal),
@@ -37,7 +38,13 @@ export async function latency(session: Session): Promise<string> {
     ending.abort();
     await traffic;
     await started.stop();
-    rows.push(session.note(`latency on ${engine}`, { Engine: engine, 'Median ms': percentile(delays, 0.5), '99th ms': percentile(delays, 0.99) }));
+    rows.push(
+      session.note(`latency on ${engine}`, {
+        Engine: engine,
+        'Median ms': percentile(delays, 0.5),
+        '99th ms': percentile(delays, 0.99),
+      }),
+    );
   }
   return table(rows);
 }

@@ -26,13 +26,25 @@ export async function soak({ kafka, cluster, note }: Session): Promise<string> {
   const answer = new Answer(JOB, Date.now() + MINUTES * 60_000);
   const ending = new AbortController();
   const load = { topic, job: JOB, perSecond: 5000, tickMs: 100 };
-  const sending = sendLiveBids(cluster, load, ({ auction, time, price }) => answer.add(auction, time, price), ending.signal);
+  const sending = sendLiveBids(
+    cluster,
+    load,
+    ({ auction, time, price }) => answer.add(auction, time, price),
+    ending.signal,
+  );
   const rows = [];
   for (let minute = MINUTES_PER_ROW; minute <= MINUTES; minute += MINUTES_PER_ROW) {
     await sleep(MINUTES_PER_ROW * 60_000);
     const onDisk = (role: string) => mibOnDisk(join(kafka.dir, 'data-1'), `${flow.group}.${role}`);
     const workerMib = memoryMib(flow.processes[0]!.pid, 'VmRSS');
-    rows.push(note('soak', { Minute: minute, 'Worker MiB': workerMib, 'Shuffle MiB': onDisk('shuffle'), 'State MiB': onDisk('state') }));
+    rows.push(
+      note('soak', {
+        Minute: minute,
+        'Worker MiB': workerMib,
+        'Shuffle MiB': onDisk('shuffle'),
+        'State MiB': onDisk('state'),
+      }),
+    );
   }
   ending.abort();
   await sending;
@@ -43,6 +55,11 @@ export async function soak({ kafka, cluster, note }: Session): Promise<string> {
 }
 
 function mibOnDisk(logDir: string, prefix: string): number {
-  const segments = readdirSync(logDir, { recursive: true, encoding: 'utf8' }).filter((file) => file.startsWith(prefix) && file.endsWith('.log'));
-  return segments.reduce((bytes, file) => bytes + (statSync(join(logDir, file), { throwIfNoEntry: false })?.size ?? 0), 0) / 2 ** 20;
+  const segments = readdirSync(logDir, { recursive: true, encoding: 'utf8' }).filter(
+    (file) => file.startsWith(prefix) && file.endsWith('.log'),
+  );
+  return (
+    segments.reduce((bytes, file) => bytes + (statSync(join(logDir, file), { throwIfNoEntry: false })?.size ?? 0), 0) /
+    2 ** 20
+  );
 }

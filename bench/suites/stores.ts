@@ -18,13 +18,26 @@ export async function stores(session: Session): Promise<string> {
     const store = storeManifests(server, 'bench');
     const { warm, wallSeconds, results } = await measure(session, mullion({ store }), input);
     const restoreSeconds = await timeRestore(session, topic, store, server !== undefined).finally(() => server?.stop());
-    rows.push(session.note(kind, { Store: kind, Warm: warm, 'Wall s': wallSeconds, Results: results, 'Restore s': restoreSeconds }));
+    rows.push(
+      session.note(kind, {
+        Store: kind,
+        Warm: warm,
+        'Wall s': wallSeconds,
+        Results: results,
+        'Restore s': restoreSeconds,
+      }),
+    );
   }
   return table(rows);
 }
 
 /** From starting the process until every task runs. */
-async function timeRestore({ kafka, cluster }: Session, topic: string, store: object[], tableBacked: boolean): Promise<number> {
+async function timeRestore(
+  { kafka, cluster }: Session,
+  topic: string,
+  store: object[],
+  tableBacked: boolean,
+): Promise<number> {
   const name = uniqueName('bench');
   const flow = new FlowRun({ bootstrap: kafka.bootstrap, name, topic, job: ONE_PARTITION }, { store });
   try {

@@ -21,7 +21,11 @@ export async function throughput(session: Session): Promise<string> {
     const runs: Row[] = [];
     for (let round = 0; round < (job === 'a' ? session.rounds : 1); round++) {
       for (const engine of session.engines) {
-        runs.push({ job, engine, ...session.note(`${job} on ${engine}`, await measure(session, ENGINES[engine]!, input)) });
+        runs.push({
+          job,
+          engine,
+          ...session.note(`${job} on ${engine}`, await measure(session, ENGINES[engine]!, input)),
+        });
       }
     }
     for (const engine of session.engines) {
@@ -56,7 +60,9 @@ function chart(rows: readonly Row[], engines: readonly string[]): string {
     y += first ? 42 : 18;
     const width = Math.round((warm / widest) * 440);
     return [
-      first ? `<text x="10" y="${y - 6}" font-weight="bold">(${job}) ${JOBS[job as keyof typeof JOBS].title}</text>` : '',
+      first
+        ? `<text x="10" y="${y - 6}" font-weight="bold">(${job}) ${JOBS[job as keyof typeof JOBS].title}</text>`
+        : '',
       `<text x="130" y="${y + 12}" text-anchor="end">${engine}</text>`,
       `<rect x="138" y="${y}" width="${width}" height="15" fill="${COLOURS[engines.indexOf(engine)]}"/>`,
       `<text x="${144 + width}" y="${y + 12}">${Math.round(warm / 1000)}</text>`,

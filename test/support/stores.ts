@@ -1,10 +1,22 @@
-import { type JvmOptions, startAdapter, startCassandra, startIgnite, startPostgres, STORE_SECRET, type StoreServer } from '../sandbox/stores/index.ts';
+import {
+  type JvmOptions,
+  startAdapter,
+  startCassandra,
+  startIgnite,
+  startPostgres,
+  STORE_SECRET,
+  type StoreServer,
+} from '../sandbox/stores/index.ts';
 import { storeManifest } from './flows.ts';
 
 export const STORE_KINDS = ['kafka', 'postgres', 'cassandra', 'ignite', 'adapter'] as const;
 
 /** The Kafka store needs no server of its own. */
-export async function startStore(kind: string, bootstrap: string, options?: JvmOptions): Promise<StoreServer | undefined> {
+export async function startStore(
+  kind: string,
+  bootstrap: string,
+  options?: JvmOptions,
+): Promise<StoreServer | undefined> {
   if (kind === 'kafka') return undefined;
   if (kind === 'postgres') return startPostgres();
   if (kind === 'cassandra') return startCassandra(options);
@@ -14,7 +26,12 @@ export async function startStore(kind: string, bootstrap: string, options?: JvmO
 }
 
 /** The WindowStore named `test`, on a table of that name, and its Secret. */
-export function storeManifests(store: StoreServer | undefined, table: string, settings: object = {}, standbyReplicas = 0): object[] {
+export function storeManifests(
+  store: StoreServer | undefined,
+  table: string,
+  settings: object = {},
+  standbyReplicas = 0,
+): object[] {
   if (store === undefined) return [storeManifest({ kafka: { standbyReplicas }, ...settings })];
   const secret = { apiVersion: 'v1', kind: 'Secret', metadata: { name: STORE_SECRET }, stringData: store.secrets };
   return [storeManifest({ ...store.backend(table), ...settings }), secret];

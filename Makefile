@@ -15,8 +15,9 @@ $(DEPENDENCIES): package-lock.json
 build: $(DEPENDENCIES) ## Check types and compile into dist/
 	$(RUN) tsc
 
+# kafkajs, which makes the demo's topic, sets a harmless negative timer.
 demo: build ## Run a flow over real events on a throwaway cluster, and kill a worker on the way
-	@$(RUN) node scripts/demo/main.ts
+	@$(RUN) node --disable-warning=TimeoutNegativeWarning scripts/demo/main.ts
 
 test: lint build test-unit test-integration test-e2e ## Run lint, types and every test
 

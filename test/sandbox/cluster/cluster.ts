@@ -24,7 +24,6 @@ export interface Cluster extends ApiServer {
   offerToPods(port: number): Promise<void>;
   /** Brings `host:port` inside the cluster to a free loopback port, which it returns. */
   forward(address: string): Promise<number>;
-  loadImage(archive: string): Promise<void>;
   /** Gives a loaded image a second name. */
   tagImage(name: string, newName: string): Promise<void>;
   /** SIGKILL to a pod's container, which, unlike deleting the pod, leaves it no time to say goodbye. */
@@ -88,7 +87,7 @@ interface Runtime {
   ctr(...args: string[]): Promise<string>;
 }
 
-async function startContainerd(inside: Enclosure): Promise<Runtime> {
+async function startContainerd(inside: Enclosure, makeImage?: () => Promise<string>): Promise<Runtime> {
   const tree = await debianTree('containerd', ['containerd', 'runc', 'containernetworking-plugins']);
   const [usr, { dir }] = [join(tree.root, 'usr'), inside.supervisor];
   const env = { ...tree.env, PATH: `${usr}/bin:${usr}/sbin:${process.env.PATH}:/usr/sbin:/sbin` };
@@ -97,6 +96,7 @@ async function startContainerd(inside: Enclosure): Promise<Runtime> {
   const containerd = inside.start('containerd', ['containerd', '-c', config], env);
   await containerd.ready(() => containerd.log().includes('successfully booted'));
   await ctr('images', 'import', await packPauseImage(PAUSE_IMAGE, join(dir, 'pause.tar')));
+  if (makeImage) await ctr('images', 'import', await makeImage());
   return { env, ctr };
 }
 
@@ -131,8 +131,9 @@ async function startNode(inside: Enclosure, api: ApiServer & Credentials, runtim
 /**
  * A one-node Kubernetes that runs real pods, in namespaces of its own. It has no cluster DNS, no Service addresses but
  * the API server's, no metrics server, and enforces neither resource limits nor network policies.
+ * `makeImage` gives the path of an image archive to load.
  */
-export async function startCluster(images: (string | Promise<string>)[] = []): Promise<Cluster> {
+export async function startCluster(makeImage?: () => Promise<string>): Promise<Cluster> {
   const obstacle = await whyNoPods();
   if (obstacle) throw new Error(`Pods cannot run on this machine: ${obstacle}.`);
   const supervisor = new Supervisor('cluster');
@@ -146,12 +147,12 @@ export async function startCluster(images: (string | Promise<string>)[] = []): P
       '--kubelet-preferred-address-types=InternalIP',
     ];
     const placement = { launcher: inside.launcher, flags, addresses: [NODE_ADDRESS, API_SERVICE_ADDRESS] };
-    const [api, runtime] = await Promise.all([startControlPlane(supervisor, port, placement), startContainerd(inside)]);
-    const loadImage = async (archive: string | Promise<string>): Promise<void> =>
-      void (await runtime.ctr('images', 'import', await archive));
-    await Promise.all([startNode(inside, api, runtime), ...images.map(loadImage)]);
+    const [api, runtime] = await Promise.all([
+      startControlPlane(supervisor, port, placement),
+      startContainerd(inside, makeImage),
+    ]);
+    await startNode(inside, api, runtime);
     return Object.assign(api, {
-      loadImage,
       offerToPods: (own: number) => inside.relay('out', own, `${NODE_ADDRESS}:${own}`),
       async forward(address: string) {
         const own = await freePort();

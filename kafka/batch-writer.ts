@@ -60,7 +60,7 @@ export class Batch {
     batch.writeInt32BE(batch.length - BATCH_PREFIX_BYTES, At.length);
     batch.writeInt32BE(-1, At.leaderEpoch);
     batch.writeInt8(MAGIC, At.magic);
-    batch.writeInt16BE(Attribute.transactional, At.attributes);
+    batch.writeInt16BE(producerId < 0n ? 0 : Attribute.transactional, At.attributes);
     batch.writeInt32BE(this.count - 1, At.lastOffsetDelta);
     batch.writeBigInt64BE(BigInt(timestamp), At.baseTimestamp);
     batch.writeBigInt64BE(BigInt(timestamp), At.maxTimestamp);

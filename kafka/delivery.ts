@@ -1,4 +1,6 @@
+import type { Writes } from './batch-writer.ts';
 import type { Brokers } from './brokers.ts';
+import type { Cluster } from './cluster.ts';
 import { Code, faultForCode, KafkaFault } from './faults.ts';
 import { type OutgoingBatch, produce } from './protocol/produce.ts';
 import { addressText, type BrokerAddress } from './protocol/socket-faults.ts';
@@ -25,7 +27,7 @@ function mayResend({ details }: KafkaFault): boolean {
  */
 export async function deliver(
   brokers: Brokers,
-  transactionalId: string,
+  transactionalId: string | null,
   batches: readonly OutgoingBatch[],
   checkAlive: () => void,
 ): Promise<Map<OutgoingBatch, number>> {
@@ -56,6 +58,19 @@ export async function deliver(
 
   await retrying(attempt, { when: mayResend });
   return offsets;
+}
+
+/** Writes outside any transaction, acknowledged by all replicas. After a leader change a batch may land twice. */
+export async function publish({ brokers }: Cluster, writes: Writes): Promise<void> {
+  const stamp = { producerId: -1n, epoch: -1, sequence: -1, timestamp: Date.now() };
+  const partitions = writes.partitions();
+  for (let round = 0; ; round++) {
+    const batches = partitions.flatMap(({ topic, partition, batches: { [round]: batch } }) =>
+      batch ? [{ topic, partition, bytes: batch.seal(stamp) }] : [],
+    );
+    if (batches.length === 0) return;
+    await deliver(brokers, null, batches, () => undefined);
+  }
 }
 
 function throwWorst(errors: readonly Error[]): void {

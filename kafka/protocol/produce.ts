@@ -18,7 +18,7 @@ const ALL_REPLICAS = -1;
 
 /** Sends batches that are already encoded, at most one for a partition. Error codes come by partition. */
 export function produce(
-  transactionalId: string,
+  transactionalId: string | null,
   timeoutMs: number,
   batches: readonly OutgoingBatch[],
 ): Request<Acknowledgement[]> {

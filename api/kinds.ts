@@ -73,7 +73,7 @@ const SERVER_METADATA = [
 
 /** A whole manifest as a file holds it. What a server adds is let through unread. */
 export function manifestSchema({ kind, description, spec, rules }: Kind): Schema {
-  const metadata = object('As for any Kubernetes object.', {
+  const metadata = object('The name, and what else any Kubernetes object may have.', {
     name: objectName('The name, unique in its namespace.'),
     namespace: optional(
       text('The namespace.', {

@@ -15,6 +15,7 @@ import { parseYaml } from './yaml-file.ts';
 import type { Diagnostic, YamlDocument } from './yaml-file.ts';
 import { findTraps, readBooleansAsKubectl } from './yaml-traps.ts';
 
+const NOT_A_MAP = 'This is plain text, not a manifest. A manifest has apiVersion, kind, metadata and spec.';
 const KIND_NAMES = KINDS.map(({ kind }) => kind);
 
 /** What some files hold. A flow or store that fails the schema's check is in `diagnostics` only. */
@@ -46,6 +47,7 @@ export class Manifests {
       if (document.tree.contents) readBooleansAsKubectl(document.tree.contents);
       const content = document.read();
       if ('fault' in content) this.diagnostics.push(content.fault);
+      else if (typeof content.value === 'string') this.#note(document, [], [{ path: [], message: NOT_A_MAP }]);
       else this.#addObject(document, [], content.value);
     }
   }

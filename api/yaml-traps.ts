@@ -10,6 +10,7 @@ export interface Trap {
 
 const QUOTE_IT = 'Put the whole value in single quotes, or after ">-" on a line of its own.';
 const TEMPLATE = 'This looks like a template. Render it first, as with "helm template".';
+const NO_BREAK_SPACE = 'This line has a no-break space, as text from a web page may. Use a plain space.';
 const KUBECTL_TRUE = /^(y|Y|yes|Yes|YES|on|On|ON)$/;
 const KUBECTL_FALSE = /^(n|N|no|No|NO|off|Off|OFF)$/;
 
@@ -18,6 +19,8 @@ export function syntaxMessage({ code, message }: YAMLError, line: string): strin
   if (/\{\{.*\}\}/.test(line) && /\{\{-? ?[.$a-z]/.test(line)) return TEMPLATE;
   if (line.startsWith('```')) return 'This is a Markdown fence, not YAML. Remove it.';
   if (/^(<{7}|={7}|>{7})/.test(line)) return 'This is the mark of a merge conflict. Resolve it.';
+  if (/^\s*\/[/*]/.test(line)) return 'JSON has no comments, and those of YAML start with "#".';
+  if (line.includes('\u00a0')) return NO_BREAK_SPACE;
   if (code === 'TAG_RESOLVE_FAILED') return `YAML reads a leading "!" as a tag. ${QUOTE_IT}`;
   if (code === 'BAD_DQ_ESCAPE') return 'In double quotes, YAML reads a backslash as an escape. Use single quotes.';
   if (code === 'TAB_AS_INDENT') return 'YAML is indented with spaces, and this line has a tab.';
@@ -53,8 +56,7 @@ export function findTraps(root: Node): Trap[] {
     Scalar(role, { type, value, range }) {
       const offset = range?.[0] ?? 0;
       if (type !== Scalar.PLAIN || typeof value !== 'string' || role !== 'key') return;
-      if (value.startsWith('\u00a0'))
-        traps.push({ offset, message: 'This line is indented with no-break spaces. Use plain ones.' });
+      if (value.includes('\u00a0')) traps.push({ offset, message: NO_BREAK_SPACE });
       if (!KUBECTL_TRUE.test(value) && !KUBECTL_FALSE.test(value)) return;
       const message = `kubectl reads the name ${value} as ${KUBECTL_TRUE.test(value)}. Write "${value}", in quotes.`;
       traps.push({ offset, message, warning: true });

@@ -11,9 +11,8 @@ import { fromBigInt, isList } from '../../engine/values/value.ts';
 import type { Value, ValueList } from '../../engine/values/value.ts';
 import { EXIT_USAGE, Failure } from '../failure.ts';
 import { loadManifests, oneFlow } from '../load.ts';
-import { readScriptStep, ScriptError } from '../run/script.ts';
-import type { ScriptStep } from '../run/script.ts';
-import { scriptSource } from '../run/trial.ts';
+import { readScriptStep, ScriptError, scriptSource } from '../run/script.ts';
+import type { ScriptSource, ScriptStep } from '../run/script.ts';
 import type { Pacing } from '../run/trial.ts';
 import { checkTestFile } from './schema.ts';
 import type { FlowTest } from './schema.ts';
@@ -69,10 +68,11 @@ async function readDocument(document: YamlDocument): Promise<TestCase[]> {
 function readCase(document: YamlDocument, path: FieldPath, test: FlowTest, spec: FlowSpec): TestCase {
   const { name, script, scriptFile, events, inputFile, expect, deadLetters } = test;
   const placeOf = (...rest: FieldPath): string => `${document.file}:${lineOf(document, [...path, ...rest])}`;
+  const source = scriptSource(spec);
   const lines = script ?? events?.map((event) => ({ event })) ?? [];
   const steps = lines.map((line: Record<string, unknown>, index): TestStep => {
     const linePath = [...path, script ? 'script' : 'events', index];
-    if (!('expect' in line)) return scriptStep(document, linePath, line as Value, spec);
+    if (!('expect' in line)) return scriptStep(document, linePath, line as Value, source);
     const expected = line.expect as Value;
     if (isList(expected) && Object.keys(line).length === 1)
       return { expect: expected, place: placeOf('script', index) };
@@ -95,9 +95,9 @@ function readCase(document: YamlDocument, path: FieldPath, test: FlowTest, spec:
   return { name, place: placeOf(), spec, pacing, records: test.records ?? false, steps, deadLetters };
 }
 
-function scriptStep(document: YamlDocument, path: FieldPath, line: Value, spec: FlowSpec): ScriptStep {
+function scriptStep(document: YamlDocument, path: FieldPath, line: Value, source: ScriptSource): ScriptStep {
   try {
-    return readScriptStep(line, lineOf(document, path), scriptSource(spec));
+    return readScriptStep(line, lineOf(document, path), source);
   } catch (error) {
     throw error instanceof ScriptError ? invalid(document, { path, message: error.message }) : error;
   }

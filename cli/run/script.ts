@@ -1,6 +1,8 @@
-import { isRfc3339 } from '../../api/rfc3339.ts';
+import type { FlowSpec } from '../../api/flow.ts';
 import { didYouMean } from '../../api/suggest.ts';
 import type { Header, InputRecord } from '../../engine/record.ts';
+import { Refusal } from '../../engine/refusal.ts';
+import { compileTimeReader } from '../../engine/time/reader.ts';
 import { printJson, printText } from '../../engine/values/json.ts';
 import { isMap } from '../../engine/values/value.ts';
 import type { Value, ValueMap } from '../../engine/values/value.ts';
@@ -16,6 +18,16 @@ export interface ScriptSource {
   /** The flow reads text, so an event is not put in JSON's quotes. */
   readonly text: boolean;
   readonly textKey: boolean;
+  readonly readIsoTime: (text: string) => number;
+}
+
+export function scriptSource({ source }: FlowSpec): ScriptSource {
+  return {
+    topic: source.topics[0] ?? '',
+    text: source.format.text !== undefined,
+    textKey: source.keyFormat.text !== undefined,
+    readIsoTime: compileTimeReader({ timeZone: source.time.timeZone }),
+  };
 }
 
 /** A line that is not a script's. The message does not say where it is. */
@@ -35,14 +47,18 @@ export function readScriptStep(line: Value, lineNumber: number, source: ScriptSo
     throw new ScriptError(`${JSON.stringify(unknown)} cannot stand beside "${action}".${didYouMean(unknown, allowed)}`);
   }
   if (action === 'event') return { record: readRecord(line, lineNumber, source) };
-  if (action === 'clock') return { clock: readTime(line, 'clock') };
-  return { watermark: line.watermark === 'end' ? Infinity : readTime(line, 'watermark') };
+  if (action === 'clock') return { clock: readTime(line, 'clock', source) };
+  return { watermark: line.watermark === 'end' ? Infinity : readTime(line, 'watermark', source) };
 }
 
-function readTime(line: ValueMap, field: string): number {
+function readTime(line: ValueMap, field: string, source: ScriptSource): number {
   const time = line[field];
   if (typeof time === 'number' && Number.isSafeInteger(time)) return time;
-  if (typeof time === 'string' && isRfc3339(time)) return Date.parse(time);
+  try {
+    if (typeof time === 'string' && /^\d{4}-/.test(time)) return source.readIsoTime(time);
+  } catch (error) {
+    throw error instanceof Refusal ? new ScriptError(`"${field}": ${error.message}`) : error;
+  }
   const orEnd = field === 'watermark' ? ', or "end"' : '';
   throw new ScriptError(
     `"${field}" must be whole epoch milliseconds or a time such as "2024-01-01T12:00:00Z"${orEnd}.`,
@@ -62,7 +78,7 @@ function readRecord(line: ValueMap, offset: number, source: ScriptSource): Input
     topic,
     partition,
     offset,
-    timestamp: line.timestamp === undefined ? null : readTime(line, 'timestamp'),
+    timestamp: line.timestamp === undefined ? null : readTime(line, 'timestamp', source),
     buffer,
     valueStart: isTombstone ? -1 : 0,
     valueEnd: isTombstone ? -1 : buffer.length,

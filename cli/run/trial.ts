@@ -7,6 +7,7 @@ import type { ValueMap } from '../../engine/values/value.ts';
 import type { Trace } from '../plot/trace.ts';
 import { offlineFormats } from './formats.ts';
 import type { OfflineFormats } from './formats.ts';
+import { scriptSource } from './script.ts';
 import type { ScriptSource, ScriptStep } from './script.ts';
 
 /** What moves the watermark: only the input's end, each event as in a worker, or a script's lines. */
@@ -17,10 +18,6 @@ export interface TrialOptions {
   readonly result: (result: Result) => void;
   readonly deadLetter: (letter: DeadLetter) => void;
   readonly trace?: Trace;
-}
-
-export function scriptSource({ source }: FlowSpec): ScriptSource {
-  return { topic: source.topics[0] ?? '', text: !!source.format.text, textKey: !!source.keyFormat.text };
 }
 
 /** A result as the sink gets it. A tombstone's value is null. */

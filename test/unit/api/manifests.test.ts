@@ -92,6 +92,9 @@ describe('a fault is named, with its line', () => {
       /^f.yaml:12:20: warning: kubectl reads the name n as false/,
     ],
     ['two manifests with no separator', FLOW + FLOW, /^f.yaml:13:1: .*"---"/],
+    ['a no-break space', FLOW.replace('kind: ', 'kind:\u00a0'), /^f.yaml:2:1: .*no-break space/],
+    ['a comment in JSON', `// exported\n${JSON.stringify(OBJECT, null, 2)}`, /^f.yaml:1:1: .*no comments/],
+    ['text that is no manifest', 'Error from server', /^f.yaml:1:1: .*not a manifest/],
     ['a tab', FLOW.replace('  sink', '\tsink'), /^f.yaml:7:1: .*has a tab/],
     ['a Helm template', FLOW.replace('{topic: out}', '\n    topic: {{ .Values.topic }}'), /^f.yaml:8:.*helm template/],
     [

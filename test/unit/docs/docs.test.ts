@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { parseAllDocuments } from 'yaml';
+import { parse, parseAllDocuments } from 'yaml';
 import { checkFlow, checkStore } from '../../../api/check.ts';
 import { FlowSpec, SourceSpec } from '../../../api/flow.ts';
 import { KafkaSpec } from '../../../api/kafka.ts';
@@ -49,10 +49,19 @@ const PLACES: [{ properties: object }, (part: Record<string, unknown>) => object
   [KafkaSpec, (kafka) => checkFlow(flowManifest({ kafka }))],
 ];
 
+const CHART_VALUES = parse(readFileSync(packagePath('charts/mullion/values.yaml'), 'utf8'));
+
+/** The chart shares some names with the specs, such as `worker` and `adapter`. */
+function isChartValues(value: object) {
+  return Object.entries(value).every(
+    ([name, part]) => isObject(CHART_VALUES[name]) && Object.keys(part ?? {}).every((field) => field in CHART_VALUES[name]),
+  );
+}
+
 /** A part of a spec may leave fields out, but those that it shows must be right for some place where it fits. */
 function fragmentFaults(value: unknown): string[] {
   if (Array.isArray(value)) return value.flatMap(fragmentFaults);
-  if (!isObject(value) || 'kind' in value) return [];
+  if (!isObject(value) || 'kind' in value || isChartValues(value)) return [];
   if (Object.keys(value).join() === 'spec') return fragmentFaults(value.spec);
   const readings = PLACES.filter(([schema]) => Object.keys(value).every((name) => name in schema.properties)).map(
     ([, check]) => {

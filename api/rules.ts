@@ -31,7 +31,7 @@ export class RuleChecker {
   #holds({ rule }: Rule, value: unknown, schema: Schema): boolean {
     let program = this.#programs.get(rule);
     if (program === undefined) {
-      program = plan((this.#environment ??= celEnv()), parse(rule)) as Program;
+      program = plan((this.#environment ??= celEnv()), parse(rule));
       this.#programs.set(rule, program);
     }
     return program({ self: toCel(value, schema) }) === true;

@@ -122,7 +122,10 @@ describe.concurrent('mullion run --script', () => {
   });
 
   it('stops at a wrong line, naming it, and keeps the results before it', async () => {
-    const script = file(jsonLines({ event: { t: 1, v: 1 } }, { watermark: '1970-01-01 01:00:10+0100' }, { watermrak: 'end' }), '.jsonl');
+    const script = file(
+      jsonLines({ event: { t: 1, v: 1 } }, { watermark: '1970-01-01 01:00:10+0100' }, { watermrak: 'end' }),
+      '.jsonl',
+    );
     expect(await mullion(['run', flow, '--script', script])).toEqual({
       code: 1,
       stdout: '1\n',

@@ -54,7 +54,8 @@ const CHART_VALUES = parse(readFileSync(packagePath('charts/mullion/values.yaml'
 /** The chart shares some names with the specs, such as `worker` and `adapter`. */
 function isChartValues(value: object) {
   return Object.entries(value).every(
-    ([name, part]) => isObject(CHART_VALUES[name]) && Object.keys(part ?? {}).every((field) => field in CHART_VALUES[name]),
+    ([name, part]) =>
+      isObject(CHART_VALUES[name]) && Object.keys(part ?? {}).every((field) => field in CHART_VALUES[name]),
   );
 }
 

@@ -16,7 +16,7 @@ function loadCommands(): Promise<CommandModule[]> {
 
     import('./commands/worker.ts'),
 
-    // describe
+    import('./commands/describe.ts'),
 
     import('./commands/operator.ts'),
 

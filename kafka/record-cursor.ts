@@ -91,8 +91,8 @@ export class RecordCursor implements InputRecord {
     if (batch[At.magic] !== MAGIC) throw new Refusal('Undecodable', 'it has a message format from before Kafka 0.11');
     const attributes = batch.readInt16BE(At.attributes);
     const count = batch.readInt32BE(At.count);
-    if (count < 0) throw new Refusal('Undecodable', 'its count of records is negative');
     this.buffer = decompress(attributes & Attribute.codec, batch.subarray(At.records));
+    if (count <= 0 && this.buffer.length > 0) throw new Refusal('Undecodable', 'its count of records is wrong');
     this.#remaining = count;
     this.#recordEnd = 0;
     this.#baseOffset = readInt64(batch, At.baseOffset);

@@ -89,7 +89,7 @@ class AbortTracker {
       if (this.#aborting.size > 0 && isAbortMarker(batch)) this.#aborting.delete(batch.readBigInt64BE(At.producerId));
       return false;
     }
-    if (batch.readInt32BE(At.count) === 0) return false;
+    if (batch.length === At.records && batch.readInt32BE(At.count) === 0) return false;
     const mayBeAborted = this.#aborting.size > 0 && (attributes & Attribute.transactional) !== 0;
     return !(mayBeAborted && this.#aborting.has(batch.readBigInt64BE(At.producerId)));
   }

@@ -12,6 +12,7 @@ const kafka = inject('kafka');
 const cluster = connect(kafka);
 afterAll(() => cluster.close());
 
+const otherClient = new kafkajs.Kafka({ brokers: [kafka], logLevel: kafkajs.logLevel.NOTHING, connectionTimeout: 30_000, retry: { retries: 20 } });
 const topicWith = (config = {}) => createTopic(kafka, uniqueName('read'), 1, config);
 const events = Array.from({ length: 4000 }, (_, id) => JSON.stringify({ id, hash: Math.imul(id, 2654435761), pad: 'ab'.repeat(id % 90) }));
 
@@ -48,9 +49,8 @@ describe.concurrent.each(['gzip', 'snappy', 'lz4', 'zstd'] as const)('%s batches
 describe.concurrent('a reader', () => {
   test('hides overlapping aborted transactions from wherever it starts (fault B)', async () => {
     const topic = await topicWith();
-    const client = new kafkajs.Kafka({ brokers: [kafka], logLevel: kafkajs.logLevel.NOTHING, connectionTimeout: 30_000, retry: { retries: 20 } });
     const producers = [1, 2].map(() =>
-      client.producer({ transactionalId: uniqueName('other'), createPartitioner: kafkajs.Partitioners.DefaultPartitioner }),
+      otherClient.producer({ transactionalId: uniqueName('other'), createPartitioner: kafkajs.Partitioners.DefaultPartitioner }),
     );
     await Promise.all(producers.map((producer) => producer.connect()));
     const send = (to: kafkajs.Transaction, value: string) => to.send({ topic, messages: [{ key: Buffer.alloc(4), value }] });
@@ -104,6 +104,16 @@ describe.concurrent('a reader', () => {
     expect((await readAll(cluster, topic)).map(({ timestamp }) => timestamp)).toEqual(times);
     const offsets = [-5, times[2]!, times[2]! + 1].map((time) => cluster.offset(topic, 0, { time }));
     expect(await Promise.all(offsets)).toEqual([0, 2, null]);
+  });
+
+  test('reads times that lie years apart in one batch', async () => {
+    const topic = await topicWith();
+    const times = [1_700_000_000_000, 1000, 1_500_000_000_123];
+    const producer = otherClient.producer({ createPartitioner: kafkajs.Partitioners.DefaultPartitioner });
+    await producer.connect();
+    await producer.send({ topic, messages: times.map((time) => ({ value: 'x', timestamp: String(time) })) });
+    await producer.disconnect();
+    expect((await readAll(cluster, topic)).map(({ timestamp }) => timestamp)).toEqual(times);
   });
 
   test('keeps a fetch valid through later ones', async () => {

@@ -29,12 +29,20 @@ export const BASE_TIME = 1_700_000_000_000;
 export const MAX_TIME = BASE_TIME + 999;
 export const TRANSACTIONAL = 0x10;
 
+/** The library's own goes wrong from 2^31. */
+function varlong(value: number): Buffer {
+  const bytes = [];
+  let rest = value < 0 ? -2 * value - 1 : 2 * value;
+  for (; rest >= 128; rest = Math.floor(rest / 128)) bytes.push((rest % 128) + 128);
+  return Buffer.from([...bytes, rest]);
+}
+
 export function encodeRecords(records: TestRecord[]): Buffer {
   const writer = Writer.create();
   records.forEach(({ key, value, delta, timeDelta = 0, headers = [] }, index) => {
     const record = Writer.create()
       .appendInt8(0)
-      .appendVarInt64(BigInt(timeDelta))
+      .append(varlong(timeDelta))
       .appendVarInt(delta ?? index);
     const field = (bytes?: Buffer | null) => record.appendVarInt(bytes?.length ?? -1).append(bytes ?? Buffer.alloc(0));
     field(key);

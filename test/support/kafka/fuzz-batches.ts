@@ -26,7 +26,7 @@ const batches = fc.record({
  * Generated batches must read back exactly. Damaged ones must fail their checksum or, with the checksum
  * made good, be read or refused whole: never a crash, a loop, or an offset outside the batch.
  */
-export function fuzzBatchReader(options: { seed: number; numRuns: number }): void {
+export async function fuzzBatchReader(options: { seed: number; numRuns: number }): Promise<void> {
   const property = fc.property(batches, ({ records, codec, edits }) => {
     const batch = makeBatch(BASE_OFFSET, records, { codec });
     const expected = records.map(({ key, value, headers, timeDelta }, index) => {
@@ -45,12 +45,12 @@ export function fuzzBatchReader(options: { seed: number; numRuns: number }): voi
       if (refusal) assert.ok(index === read.length - 1 && value?.equals(damaged));
     });
   });
-  fc.assert(property, options);
+  await fc.assert(property, options);
 }
 
 if (import.meta.main) {
   const seed = Number(process.env.SEED ?? Date.now() % 2 ** 31);
   const numRuns = Number(process.env.RUNS ?? 100_000);
-  fuzzBatchReader({ seed, numRuns });
+  await fuzzBatchReader({ seed, numRuns });
   console.log(`The batch reader passed ${numRuns} runs with seed ${seed}.`);
 }

@@ -123,6 +123,6 @@ describe('the cap on a decompressed batch', () => {
   });
 });
 
-test('generated batches read back exactly, and damaged ones never crash the reader', () => {
-  fuzzBatchReader({ seed: 1, numRuns: 600 });
+test('generated batches read back exactly, and damaged ones never crash the reader', async () => {
+  await fuzzBatchReader({ seed: 1, numRuns: 600 });
 });

@@ -9,7 +9,7 @@ const STAMP = { producerId: 7n, epoch: 1, sequence: 0, timestamp: 1000 };
 const bytes = fc.uint8Array({ maxLength: 300, size: 'max' }).map((array) => Buffer.from(array));
 const headers = fc.array(fc.record({ name: fc.string({ unit: 'grapheme' }), value: bytes }), { maxLength: 2 });
 
-test("records come back from the library's decoder in order, in batches that fit the limit", () => {
+test("records come back from the library's decoder in order, in batches that fit the limit", async () => {
   const record = fc.record({ key: fc.option(bytes), value: fc.option(fc.oneof(bytes, fc.string({ unit: 'binary' }))), headers });
   const property = fc.property(fc.array(record, { maxLength: 150, size: 'max' }), fc.integer({ min: 2000, max: 90_000 }), (records, limit) => {
     const writes = new Writes(() => limit);
@@ -24,10 +24,10 @@ test("records come back from the library's decoder in order, in batches that fit
       records.map(({ key, value, headers }) => [key, value, ...headers.flatMap((each) => [each.name, each.value])].map(hex)),
     );
   });
-  fc.assert(property, { seed: 1, numRuns: 40 });
+  await fc.assert(property, { seed: 1, numRuns: 40 });
 });
 
-test('a value of maxValueBytes fits, and a record that cannot is refused with nothing added', () => {
+test('a value of maxValueBytes fits, and a record that cannot is refused with nothing added', async () => {
   const property = fc.property(bytes, headers, fc.integer({ min: 2000, max: 3_000_000 }), (key, headers, limit) => {
     const writes = new Writes(() => limit);
     const room = maxValueBytes(limit, key, headers);
@@ -36,14 +36,14 @@ test('a value of maxValueBytes fits, and a record that cannot is refused with no
     writes.add('t', 0, key, Buffer.allocUnsafe(room), headers);
     expect(writes.bytes).toBeLessThanOrEqual(limit);
   });
-  fc.assert(property, { seed: 1, numRuns: 30 });
+  await fc.assert(property, { seed: 1, numRuns: 30 });
 });
 
-test("keys go where the library's port of the Java partitioner puts them", () => {
+test("keys go where the library's port of the Java partitioner puts them", async () => {
   const property = fc.property(bytes, fc.integer({ min: 1, max: 1000 }), (key, partitions) => {
     expect(partitionFor(key, partitions)).toBe((library.murmur2(key) & 0x7fffffff) % partitions);
   });
-  fc.assert(property, { seed: 1, numRuns: 300 });
+  await fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
 test('a sequence wraps as the broker expects (fault D)', () => {

@@ -1,0 +1,105 @@
+import type { AggregationFlow } from '../api/flow.ts';
+import type { Manifests } from '../api/manifests.ts';
+import { namespaceOf } from '../api/metadata.ts';
+import type { StagePlan } from '../engine/plan/plan.ts';
+import { planStages } from '../engine/plan/stages.ts';
+import { type Acl, operatorAcls, workerAcls } from '../kafka/acls.ts';
+import { flowLayout, isInternal, type WantedTopic } from '../kafka/layout.ts';
+import { describeStore } from '../stores/open.ts';
+import type { StoreDescription } from '../stores/schema.ts';
+import { storeOf } from './load.ts';
+
+interface FlowDescription {
+  readonly namespace: string;
+  readonly name: string;
+  readonly group: string;
+  readonly stages: readonly Pick<StagePlan, 'index' | 'tasks' | 'steps' | 'hasState'>[];
+  readonly topics: readonly WantedTopic[];
+  readonly acls: { readonly workers: readonly Acl[]; readonly operator: readonly Acl[] };
+}
+
+interface NamedStoreDescription extends StoreDescription {
+  readonly namespace: string;
+  readonly name: string;
+}
+
+export interface Description {
+  readonly flows: readonly FlowDescription[];
+  readonly stores: readonly NamedStoreDescription[];
+}
+
+export function describeManifests(manifests: Manifests): Description {
+  return {
+    flows: manifests.flows.map((flow) => describeFlow(flow, manifests)),
+    stores: manifests.stores.map((store) => ({
+      namespace: namespaceOf(store),
+      name: store.metadata.name,
+      ...describeStore(store.spec),
+    })),
+  };
+}
+
+function describeFlow(flow: AggregationFlow, manifests: Manifests): FlowDescription {
+  const stages = planStages(flow.spec);
+  const layout = flowLayout(flow, stages, storeOf(manifests, flow)?.spec);
+  return {
+    namespace: namespaceOf(flow),
+    name: flow.metadata.name,
+    group: layout.names.group,
+    stages: stages.map(({ index, tasks, steps, hasState }) => ({ index, tasks, steps, hasState })),
+    topics: layout.topics,
+    acls: { workers: workerAcls(layout), operator: operatorAcls(layout) },
+  };
+}
+
+export function descriptionText({ flows, stores }: Description): string {
+  return [...flows.flatMap(flowSections), ...stores.flatMap(storeSections)].join('\n\n');
+}
+
+function flowSections({ namespace, name, group, stages, topics, acls }: FlowDescription): string[] {
+  const stageRows = stages.map(({ index, tasks, steps, hasState }) => [
+    String(index),
+    tasks === 'source' ? 'one for each source partition' : String(tasks),
+    hasState ? 'yes' : 'no',
+    steps.join(', ') || 'reads the source',
+  ]);
+  return [
+    `AggregationFlow ${namespace}/${name}\nConsumer group: ${group}`,
+    section('Stages', table([['STAGE', 'TASKS', 'STATE', 'STEPS'], ...stageRows])),
+    section('Topics (* marks a setting that exact results depend on)', topics.flatMap(topicLines)),
+    section('ACLs for the workers', aclTable(acls.workers)),
+    section("ACLs for provisioning, which the operator and `mullion worker` do as the flow's user", aclTable(acls.operator)),
+  ];
+}
+
+function topicLines(topic: WantedTopic): string[] {
+  const { name, role, partitions, replicationFactor, settings, required } = topic;
+  const width = partitions === 'source' ? 'as many as the widest source topic' : (partitions ?? 'any');
+  const purpose = role === 'deadLetter' ? 'dead letters' : role;
+  return [
+    `${name} (${purpose}${isInternal(topic) ? '' : '; left as it is, if it exists'})`,
+    `  partitions: ${width}; replicas: ${replicationFactor ?? "the broker's default"}`,
+    ...Object.entries(settings).map(([setting, value]) => `  ${setting}=${value}${Object.hasOwn(required, setting) ? ' *' : ''}`),
+  ];
+}
+
+function aclTable(acls: readonly Acl[]): string[] {
+  const rows = acls.map(({ type, pattern, name, operation, purpose }) => [type, pattern, name, operation, purpose]);
+  return table([['RESOURCE', 'PATTERN', 'NAME', 'OPERATION', 'TO'], ...rows]);
+}
+
+function storeSections({ namespace, name, ddl, grants }: NamedStoreDescription): string[] {
+  const title = `WindowStore ${namespace}/${name}`;
+  if (ddl.length === 0) return [`${title}\nIt needs nothing of its own: each flow has its own state topics.`];
+  // Not indented, so that they can be pasted as they are.
+  return [title, ['DDL', ...ddl].join('\n'), ...(grants.length > 0 ? [['Grants', ...grants].join('\n')] : [])];
+}
+
+function section(title: string, lines: readonly string[]): string {
+  return [title, ...lines.map((line) => `  ${line}`)].join('\n');
+}
+
+function table(rows: readonly (readonly string[])[]): string[] {
+  const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  return rows.map((row) => row.map((cell, column) => cell.padEnd(width(column))).join('  ').trimEnd());
+}

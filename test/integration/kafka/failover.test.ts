@@ -57,7 +57,7 @@ async function topicOn(...replicas: number[][]) {
 
 describe.concurrent('with every broker up', () => {
   test('no record is lost when a partition moves to a broker that has acknowledged its own share (fault A)', async () => {
-    const [{ name, cluster }, topic] = [client(), await topicOn([1, 3], [2, 1, 3])];
+    const [{ name, cluster }, topic] = [client(), await topicOn([1, 3], [2, 3])];
     const producer = await newProducer(cluster);
     await producer.commit(writesOf(topic, ['a'], [0, 1]));
     const moved = [{ topic, partitionAssignment: assignment([[1, 3], [1, 3]]) }];

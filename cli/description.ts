@@ -68,7 +68,10 @@ function flowSections({ namespace, name, group, stages, topics, acls }: FlowDesc
     section('Stages', table([['STAGE', 'TASKS', 'STATE', 'STEPS'], ...stageRows])),
     section('Topics (* marks a setting that exact results depend on)', topics.flatMap(topicLines)),
     section('ACLs for the workers', aclTable(acls.workers)),
-    section("ACLs for provisioning, which the operator and `mullion worker` do as the flow's user", aclTable(acls.operator)),
+    section(
+      "ACLs for provisioning, which the operator and `mullion worker` do as the flow's user",
+      aclTable(acls.operator),
+    ),
   ];
 }
 
@@ -79,7 +82,9 @@ function topicLines(topic: WantedTopic): string[] {
   return [
     `${name} (${purpose}${isInternal(topic) ? '' : '; left as it is, if it exists'})`,
     `  partitions: ${width}; replicas: ${replicationFactor ?? "the broker's default"}`,
-    ...Object.entries(settings).map(([setting, value]) => `  ${setting}=${value}${Object.hasOwn(required, setting) ? ' *' : ''}`),
+    ...Object.entries(settings).map(
+      ([setting, value]) => `  ${setting}=${value}${Object.hasOwn(required, setting) ? ' *' : ''}`,
+    ),
   ];
 }
 
@@ -101,5 +106,10 @@ function section(title: string, lines: readonly string[]): string {
 
 function table(rows: readonly (readonly string[])[]): string[] {
   const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  return rows.map((row) => row.map((cell, column) => cell.padEnd(width(column))).join('  ').trimEnd());
+  return rows.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(width(column)))
+      .join('  ')
+      .trimEnd(),
+  );
 }

@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import net from 'node:net';
 import tls from 'node:tls';
 import type * as KafkaJs from 'kafkajs';
+import { SecretMissing } from '../api/secrets.ts';
 import { type Activity, closedFault, Code, faultForCode, KafkaFault } from './faults.ts';
 import type { TopicSettings } from './layout.ts';
 import type { ConnectionSettings, Credentials } from './settings.ts';
@@ -33,6 +34,10 @@ function stopBusyTimer(): void {
     if (this.pending.length > 0) schedule.call(this);
   }
   prototype.scheduleCheckPendingRequests = scheduleOnlyIfPending;
+}
+
+export function deletingGroup(groupId: string): Activity {
+  return { action: `delete group ${groupId}`, needs: 'Delete on that group' };
 }
 
 /** Changes a cluster's topics and groups. kafkajs is loaded, and connects, only once there is something to change. */
@@ -81,8 +86,7 @@ export class Admin {
 
   /** Fails while the group has members. */
   async deleteGroup(groupId: string): Promise<void> {
-    const activity = { action: `delete group ${groupId}`, needs: 'Delete on that group' };
-    await this.#run(activity, [Code.groupNotFound], (client) => client.deleteGroups([groupId]));
+    await this.#run(deletingGroup(groupId), [Code.groupNotFound], (client) => client.deleteGroups([groupId]));
   }
 
   close(): void {
@@ -115,7 +119,7 @@ export class Admin {
     try {
       return (await Promise.race([this.#connected().then(call), deadline])) !== false;
     } catch (error) {
-      if (error instanceof KafkaFault) throw error;
+      if (error instanceof KafkaFault || error instanceof SecretMissing) throw error;
       const code = errorCodeOf(error);
       if (code !== undefined && harmless.includes(code)) return false;
       if (code !== undefined) throw faultForCode(code, activity);

@@ -9,6 +9,7 @@ const FIRST_BUFFER_BYTES = 1024;
 const NO_HEADERS: readonly Header[] = [];
 
 export interface BatchStamp {
+  /** -1 outside a transaction. */
   readonly producerId: bigint;
   readonly epoch: number;
   readonly sequence: number;
@@ -156,6 +157,15 @@ export class Writes {
   /** Those that have records. */
   partitions(): PartitionWrites[] {
     return [...this.#topics.values()].flatMap((topic) => [...topic.values()]).filter(({ count }) => count > 0);
+  }
+
+  /** A request may carry one batch for a partition, so a partition's batches go in as many rounds. */
+  rounds(): { topic: string; partition: number; batch: Batch }[][] {
+    const rounds: ReturnType<Writes['rounds']> = [];
+    for (const { topic, partition, batches } of this.partitions()) {
+      batches.forEach((batch, round) => (rounds[round] ??= []).push({ topic, partition, batch }));
+    }
+    return rounds;
   }
 
   #writesTo(topic: string, partition: number): PartitionWrites {

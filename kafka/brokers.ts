@@ -108,12 +108,15 @@ export class Brokers {
   }
 
   /** From memory, unless `fresh`. */
-  async coordinator({ kind, name }: Coordinated, fresh: boolean): Promise<BrokerAddress> {
+  async coordinator({ kind, name }: Coordinated, fresh: boolean, purpose?: Activity): Promise<BrokerAddress> {
     const key = `${kind} ${name}`;
     const known = this.#coordinators.get(key);
     if (known && !fresh) return known;
     const reply = await this.sendToAny(findCoordinator(kind === 'group' ? 0 : 1, [name]));
-    const activity = { action: `use ${key}`, needs: `${kind === 'group' ? 'Read' : 'Write'} on that ${kind}` };
+    const activity = purpose ?? {
+      action: `use ${key}`,
+      needs: `${kind === 'group' ? 'Read' : 'Write'} on that ${kind}`,
+    };
     const [found] = accepted(reply, activity).coordinators;
     if (!found) throw faultForCode(Code.coordinatorLoading, activity);
     const address = this.#addressOf(found);

@@ -60,15 +60,11 @@ export async function deliver(
   return offsets;
 }
 
-/** Writes outside any transaction, acknowledged by all replicas. After a leader change a batch may land twice. */
+/** Writes outside any transaction, in order, to all replicas. A batch may land twice when its leader changes. */
 export async function publish({ brokers }: Cluster, writes: Writes): Promise<void> {
   const stamp = { producerId: -1n, epoch: -1, sequence: -1, timestamp: Date.now() };
-  const partitions = writes.partitions();
-  for (let round = 0; ; round++) {
-    const batches = partitions.flatMap(({ topic, partition, batches: { [round]: batch } }) =>
-      batch ? [{ topic, partition, bytes: batch.seal(stamp) }] : [],
-    );
-    if (batches.length === 0) return;
+  for (const round of writes.rounds()) {
+    const batches = round.map(({ topic, partition, batch }) => ({ topic, partition, bytes: batch.seal(stamp) }));
     await deliver(brokers, null, batches, () => undefined);
   }
 }

@@ -35,8 +35,8 @@ export interface GroupOptions {
   partitionsOf?(assignment: Buffer): readonly TopicPartition[];
   /** After every rebalance. */
   onAssignment(assignment: Buffer): void;
-  /** The member goes on trying. */
-  onFault(fault: KafkaFault): void;
+  /** A `KafkaFault`, or whatever a callback or the secret reader threw. The member goes on trying. */
+  onFault(fault: Error): void;
 }
 
 export interface GroupOffset extends TopicPartition {
@@ -157,9 +157,8 @@ export class GroupMember {
         await retrying((again) => this.#step(again), { forMs: QUIET_RETRY_MS });
         if (!this.#mustJoin && this.#confirmations.size === 0) await this.#pause(HEARTBEAT_MS, true);
       } catch (error) {
-        const fault = asFault(error);
-        if (this.#left || fault.reason === 'Closed') return this.#stop();
-        this.#options.onFault(fault);
+        if (this.#left || (error instanceof KafkaFault && error.reason === 'Closed')) return this.#stop();
+        this.#options.onFault(error as Error);
         await this.#pause(PAUSE_AFTER_FAULT_MS, false);
       }
     }
@@ -240,12 +239,6 @@ export class GroupMember {
       };
     });
   }
-}
-
-function asFault(error: unknown): KafkaFault {
-  if (error instanceof KafkaFault) return error;
-  const cause = error instanceof Error ? error.message : 'an unknown error';
-  return new KafkaFault('KafkaFailed', `Could not take part in the group: ${cause}`);
 }
 
 /** Every offset that the group has committed. The caller need not be a member. */

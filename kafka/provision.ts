@@ -1,5 +1,5 @@
 import { LIMITS } from '../api/limits.ts';
-import { Admin } from './admin.ts';
+import { Admin, deletingGroup } from './admin.ts';
 import { describing } from './brokers.ts';
 import type { Cluster, TopicInfo } from './cluster.ts';
 import { Code, faultForCode, KafkaFault } from './faults.ts';
@@ -95,6 +95,8 @@ export async function deleteStateVersion(
 ): Promise<string[]> {
   const found = await cluster.topics(topics.map(({ name }) => name));
   const ours = topics.filter(({ name, id }) => found.get(name)?.id === id).map(({ name }) => name);
+  // kafkajs hides why it could not find a coordinator.
+  await retrying(() => cluster.brokers.coordinator({ kind: 'group', name: groupId }, true, deletingGroup(groupId)));
   await withAdmin(cluster, ours[0], async (admin) => {
     await admin.deleteGroup(groupId);
     if (ours.length > 0) await admin.deleteTopics(ours);

@@ -2,22 +2,14 @@ import type { PartitionWrites, Writes } from './batch-writer.ts';
 import type { Brokers, Coordinated } from './brokers.ts';
 import type { Cluster } from './cluster.ts';
 import { deliver } from './delivery.ts';
-import { type Activity, closedFault, Code, KafkaFault } from './faults.ts';
+import { type Activity, closedFault, Code, type KafkaFault } from './faults.ts';
 import { groupByTopic } from './protocol/produce.ts';
 import { addOffsets, addPartitions, endTransaction, initProducerId, type Request } from './protocol/requests.ts';
 import { retrying } from './retry.ts';
 
 export interface Committed {
-  /** The offset of the partition's first record. Throws unless the rest followed it with no gap. */
-  baseOffset(topic: string, partition: number): number;
-  /** The offset of the commit's last record in the partition. */
+  /** The offset of the commit's last record in the partition, or -1 if it has none there. */
   lastOffset(topic: string, partition: number): number;
-}
-
-interface Placement {
-  readonly first: number;
-  next: number;
-  contiguous: boolean;
 }
 
 const NEEDS_ID = 'Write on that transactional id';
@@ -74,9 +66,9 @@ export class TransactionalProducer {
       const partitions = writes.partitions();
       if (partitions.length === 0) return committedAt(new Map());
       await this.#enlist(partitions);
-      const placements = await this.#write(partitions);
+      const lastOffsets = await this.#write(writes);
       await this.#end();
-      return committedAt(placements);
+      return committedAt(lastOffsets);
     });
   }
 
@@ -131,29 +123,20 @@ export class TransactionalProducer {
     return this.#ask(addPartitions([{ ...transaction, verifyOnly: false, topics }]), activity, wasAnswered);
   }
 
-  /** A request may carry one batch for a partition, so a partition's batches go in as many rounds. */
-  async #write(partitions: readonly PartitionWrites[]): Promise<Map<string, Placement>> {
-    const placements = new Map<string, Placement>();
+  async #write(writes: Writes): Promise<Map<string, number>> {
+    const lastOffsets = new Map<string, number>();
     const stamp = { producerId: this.#producerId, epoch: this.#epoch, timestamp: Date.now() };
-    for (let round = 0; ; round++) {
-      const batches = partitions.flatMap(({ topic, partition, batches: { [round]: batch } }) => {
-        if (!batch) return [];
+    for (const round of writes.rounds()) {
+      const batches = round.map(({ topic, partition, batch }) => {
         const key = keyOf(topic, partition);
         const sequence = this.#sequences.get(key) ?? 0;
         this.#sequences.set(key, sequenceAfter(sequence, batch.count));
-        return [{ topic, partition, key, count: batch.count, bytes: batch.seal({ ...stamp, sequence }) }];
+        return { topic, partition, key, count: batch.count, bytes: batch.seal({ ...stamp, sequence }) };
       });
-      if (batches.length === 0) return placements;
-
       const offsets = await deliver(this.#brokers, this.#id.name, batches, () => this.#checkAlive());
-      for (const batch of batches) {
-        const offset = offsets.get(batch) ?? -1;
-        const placement = placements.get(batch.key) ?? { first: offset, next: offset, contiguous: offset >= 0 };
-        placement.contiguous &&= offset === placement.next;
-        placement.next = offset + batch.count;
-        placements.set(batch.key, placement);
-      }
+      for (const batch of batches) lastOffsets.set(batch.key, (offsets.get(batch) as number) + batch.count - 1);
     }
+    return lastOffsets;
   }
 
   #end(): Promise<void> {
@@ -166,15 +149,6 @@ function keyOf(topic: string, partition: number): string {
   return `${partition} ${topic}`;
 }
 
-function committedAt(placements: ReadonlyMap<string, Placement>): Committed {
-  return {
-    lastOffset: (topic, partition) => (placements.get(keyOf(topic, partition))?.next ?? 0) - 1,
-    baseOffset(topic, partition) {
-      const placement = placements.get(keyOf(topic, partition));
-      if (!placement) throw new Error(`The commit wrote nothing to partition ${partition} of topic ${topic}.`);
-      if (placement.contiguous) return placement.first;
-      const message = `Something else is writing to partition ${partition} of topic ${topic}. Stop that writer.`;
-      throw new KafkaFault('KafkaFailed', message);
-    },
-  };
+function committedAt(lastOffsets: ReadonlyMap<string, number>): Committed {
+  return { lastOffset: (topic, partition) => lastOffsets.get(keyOf(topic, partition)) ?? -1 };
 }

@@ -41,7 +41,10 @@ describe.concurrent('a group member', () => {
   test('commits offsets and holds partitions as lag tools expect', async () => {
     const [groupId, topic] = [uniqueName('group'), await createTopic(kafka, uniqueName('source'), 2)];
     expect(await fetchGroupOffsets(cluster, groupId)).toEqual([]);
-    const { member } = joinGroup(cluster, groupId, 'a', { topics: [topic], partitionsOf: () => [{ topic, partition: 1 }] });
+    const { member } = joinGroup(cluster, groupId, 'a', {
+      topics: [topic],
+      partitionsOf: () => [{ topic, partition: 1 }],
+    });
     const offsets = [{ topic, partition: 1, offset: 2 ** 40, metadata: 'done' }];
     await member.commitOffsets(offsets);
 

@@ -1,6 +1,5 @@
 import { Writes } from '../../../kafka/batch-writer.ts';
 import { Cluster } from '../../../kafka/cluster.ts';
-import type { KafkaFault } from '../../../kafka/faults.ts';
 import { GroupMember, type GroupOptions } from '../../../kafka/group.ts';
 import { PartitionReader } from '../../../kafka/reader.ts';
 import { TransactionalProducer } from '../../../kafka/transactions.ts';
@@ -49,7 +48,7 @@ export async function settled(cluster: Cluster, bootstrap: string, topic: string
 /** A member whose assignments read "<its name> of <all names>". */
 export function joinGroup(cluster: Cluster, groupId: string, name: string, options: Partial<GroupOptions> = {}) {
   const assignments: string[] = [];
-  const faults: KafkaFault[] = [];
+  const faults: Error[] = [];
   const member = new GroupMember(cluster, {
     groupId,
     sessionTimeoutMs: 30_000,

@@ -20,7 +20,10 @@ async function newFlow() {
   const sources = await Promise.all([2, 3].map((width) => createTopic(kafka, `${name}-in${width}`, width)));
   const sink = `${name}-out`;
   const layoutOf = (spec = {}, store?) => {
-    const flow = makeFlow({ source: { topics: sources }, sink: { topic: sink }, steps, shufflePartitions: 4, ...spec }, { name });
+    const flow = makeFlow(
+      { source: { topics: sources }, sink: { topic: sink }, steps, shufflePartitions: 4, ...spec },
+      { name },
+    );
     return flowLayout(flow, planStages(flow.spec), store);
   };
   return { layout: layoutOf(), layoutOf, names: layoutOf().names, sources, sink };
@@ -29,7 +32,9 @@ async function newFlow() {
 async function overridesOf(name: string) {
   const resources = [{ type: TOPIC, name }];
   const described = await withAdmin(kafka, (admin) => admin.describeConfigs({ resources, includeSynonyms: false }));
-  const own = described.resources[0]!.configEntries.filter(({ configSource }) => configSource === kafkajs.ConfigSource.TOPIC_CONFIG);
+  const own = described.resources[0]!.configEntries.filter(
+    ({ configSource }) => configSource === kafkajs.ConfigSource.TOPIC_CONFIG,
+  );
   return Object.fromEntries(own.map(({ configName, configValue }) => [configName, configValue]));
 }
 
@@ -56,9 +61,19 @@ describe.concurrent('provisioning', () => {
       [names.defaultDeadLetterTopic, 1],
     ]);
     expect(racers.flatMap(({ topics }) => topics).filter(({ created }) => created)).toHaveLength(5);
-    expect(again).toMatchObject({ changes: [], warnings: [], topics: racers[0].topics.map(({ id }) => ({ id, created: false })) });
-    expect(await overridesOf(names.stateTopic(1))).toMatchObject({ 'cleanup.policy': 'compact', 'max.message.bytes': '8388608' });
-    expect(await overridesOf(names.shuffleTopic(1))).toMatchObject({ 'cleanup.policy': 'delete', 'retention.ms': '-1' });
+    expect(again).toMatchObject({
+      changes: [],
+      warnings: [],
+      topics: racers[0].topics.map(({ id }) => ({ id, created: false })),
+    });
+    expect(await overridesOf(names.stateTopic(1))).toMatchObject({
+      'cleanup.policy': 'compact',
+      'max.message.bytes': '8388608',
+    });
+    expect(await overridesOf(names.shuffleTopic(1))).toMatchObject({
+      'cleanup.policy': 'delete',
+      'retention.ms': '-1',
+    });
     expect((await provision(cluster, layoutOf(VERIFY))).warnings).toEqual([]);
   });
 
@@ -66,20 +81,33 @@ describe.concurrent('provisioning', () => {
     const { layoutOf, names } = await newFlow();
     await provision(cluster, layoutOf({}, storeSpec({ ignite: { endpoints: ['ignite:10800'] } })));
     expect(await overridesOf(names.stateTopic(0))).toMatchObject({ 'cleanup.policy': 'compact' });
-    expect(await overridesOf(names.stateTopic(1))).toMatchObject({ 'cleanup.policy': 'delete', 'retention.ms': '-1', 'retention.bytes': '-1' });
+    expect(await overridesOf(names.stateTopic(1))).toMatchObject({
+      'cleanup.policy': 'delete',
+      'retention.ms': '-1',
+      'retention.bytes': '-1',
+    });
   });
 
   test('mends a setting and keeps other overrides, where Verify only complains', async () => {
     const { layout, layoutOf, names } = await newFlow();
     await provision(cluster, layout);
     const name = names.shuffleTopic(1);
-    const configEntries = [{ name: 'retention.ms', value: '60000' }, { name: 'flush.ms', value: '777' }];
-    await withAdmin(kafka, (admin) => admin.alterConfigs({ validateOnly: false, resources: [{ type: TOPIC, name, configEntries }] }));
+    const configEntries = [
+      { name: 'retention.ms', value: '60000' },
+      { name: 'flush.ms', value: '777' },
+    ];
+    await withAdmin(kafka, (admin) =>
+      admin.alterConfigs({ validateOnly: false, resources: [{ type: TOPIC, name, configEntries }] }),
+    );
     await waitFor('the edit', async () => (await overridesOf(name))['flush.ms']);
 
-    await expect(provision(cluster, layoutOf(VERIFY))).rejects.toMatchObject(fault('TopicMisconfigured', 'retention.ms=-1'));
+    await expect(provision(cluster, layoutOf(VERIFY))).rejects.toMatchObject(
+      fault('TopicMisconfigured', 'retention.ms=-1'),
+    );
     expect((await provision(cluster, layout)).changes).toEqual([expect.stringContaining('retention.ms')]);
-    await expect.poll(() => overridesOf(name), { timeout: 60_000 }).toMatchObject({ 'retention.ms': '-1', 'flush.ms': '777' });
+    await expect
+      .poll(() => overridesOf(name), { timeout: 60_000 })
+      .toMatchObject({ 'retention.ms': '-1', 'flush.ms': '777' });
   });
 
   test('grows the first state topic with the source, and never the shuffle', async () => {
@@ -88,9 +116,13 @@ describe.concurrent('provisioning', () => {
     await withAdmin(kafka, (admin) => admin.createPartitions({ topicPartitions: [{ topic: sources[0]!, count: 5 }] }));
     await waitFor('the growth', async () => (await cluster.topics(sources)).get(sources[0]!)?.partitions === 5);
 
-    await expect(provision(cluster, layoutOf(VERIFY))).rejects.toMatchObject(fault('TopicMisconfigured', 'grow it to 5'));
+    await expect(provision(cluster, layoutOf(VERIFY))).rejects.toMatchObject(
+      fault('TopicMisconfigured', 'grow it to 5'),
+    );
     expect((await provision(cluster, layout)).topics.map(({ partitions }) => partitions)).toEqual([5, 4, 4, 1, 1]);
-    await expect(provision(cluster, layoutOf({ shufflePartitions: 6 }))).rejects.toMatchObject(fault('TopicMisconfigured', 'stateVersion'));
+    await expect(provision(cluster, layoutOf({ shufflePartitions: 6 }))).rejects.toMatchObject(
+      fault('TopicMisconfigured', 'stateVersion'),
+    );
   });
 
   test('never recreates a state topic that it knew', async () => {
@@ -106,15 +138,29 @@ describe.concurrent('provisioning', () => {
     const { layout, layoutOf, sink } = await newFlow();
     await createTopic(kafka, sink, 2, { 'cleanup.policy': 'compact' });
     expect((await provision(cluster, layout)).warnings).toEqual([expect.stringContaining('sink.key')]);
-    expect((await provision(cluster, layoutOf({ sink: { topic: sink, key: '[key, window.start]' } }))).warnings).toEqual([]);
+    expect(
+      (await provision(cluster, layoutOf({ sink: { topic: sink, key: '[key, window.start]' } }))).warnings,
+    ).toEqual([]);
     expect(await overridesOf(sink)).toEqual({ 'cleanup.policy': 'compact' });
   });
 
   test.each([
-    ['a missing source', { source: { topics: ['no-such-topic'] } }, fault('TopicMissing', 'source topic no-such-topic')],
+    [
+      'a missing source',
+      { source: { topics: ['no-such-topic'] } },
+      fault('TopicMissing', 'source topic no-such-topic'),
+    ],
     ['missing topics under Verify', VERIFY, fault('TopicMissing', 'state-0')],
-    ['too many replicas', { kafka: { topics: { replicationFactor: 3 } } }, fault('TopicMisconfigured', 'replicationFactor')],
-    ['an unknown setting', { kafka: { topics: { config: { 'segment.byte': '1' } } } }, fault('TopicMisconfigured', 'kafka.topics.config')],
+    [
+      'too many replicas',
+      { kafka: { topics: { replicationFactor: 3 } } },
+      fault('TopicMisconfigured', 'replicationFactor'),
+    ],
+    [
+      'an unknown setting',
+      { kafka: { topics: { config: { 'segment.byte': '1' } } } },
+      fault('TopicMisconfigured', 'kafka.topics.config'),
+    ],
   ])('names the fix for %s, and creates nothing', async (_case, spec, expected) => {
     const { layout, layoutOf } = await newFlow();
     await expect(provision(cluster, layoutOf(spec))).rejects.toMatchObject(expected);

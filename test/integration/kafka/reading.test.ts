@@ -12,34 +12,62 @@ const kafka = inject('kafka');
 const cluster = connect(kafka);
 afterAll(() => cluster.close());
 
-const otherClient = new kafkajs.Kafka({ brokers: [kafka], logLevel: kafkajs.logLevel.NOTHING, connectionTimeout: 30_000, retry: { retries: 20 } });
+const otherClient = new kafkajs.Kafka({
+  brokers: [kafka],
+  logLevel: kafkajs.logLevel.NOTHING,
+  connectionTimeout: 30_000,
+  retry: { retries: 20 },
+});
 const topicWith = (config = {}) => createTopic(kafka, uniqueName('read'), 1, config);
-const events = Array.from({ length: 4000 }, (_, id) => JSON.stringify({ id, hash: Math.imul(id, 2654435761), pad: 'ab'.repeat(id % 90) }));
+const events = Array.from({ length: 4000 }, (_, id) =>
+  JSON.stringify({ id, hash: Math.imul(id, 2654435761), pad: 'ab'.repeat(id % 90) }),
+);
 
 async function codecsIn(topic: string): Promise<string[]> {
   const { address, epoch, topicId } = await cluster.brokers.leader(topic, 0, true);
   const target = { topic, topicId, partition: 0, leaderEpoch: epoch, offset: 0, ...LIMITS };
   const { batches } = (await cluster.brokers.send(address, fetchPartition(target))).body!;
   const codecs = [];
-  for (let at = 0; at + 23 < batches.length; at += 12 + batches.readInt32BE(at + 8)) codecs.push(CODECS[batches[at + 22]! & 7]!);
+  for (let at = 0; at + 23 < batches.length; at += 12 + batches.readInt32BE(at + 8))
+    codecs.push(CODECS[batches[at + 22]! & 7]!);
   return codecs;
 }
 
 describe.concurrent.each(['gzip', 'snappy', 'lz4', 'zstd'] as const)('%s batches are read', (codec) => {
   test('from librdkafka', async () => {
     const topic = await topicWith();
-    await produce(kafka, topic, events.map((value, id) => ({ key: `k${id}`, value })), { compression: codec, headers: { from: 'kcat' } });
+    await produce(
+      kafka,
+      topic,
+      events.map((value, id) => ({ key: `k${id}`, value })),
+      { compression: codec, headers: { from: 'kcat' } },
+    );
     const records = await readAll(cluster, topic);
     expect(await codecsIn(topic)).toContain(codec);
     expect(textsOf(records)).toEqual(events);
-    expect(records[7]).toMatchObject({ offset: 7, key: Buffer.from('k7'), headers: [{ name: 'from', value: Buffer.from('kcat') }] });
-    expect(records.map(({ timestamp }) => timestamp)).toEqual((await consume(kafka, topic)).map(({ timestamp }) => timestamp));
+    expect(records[7]).toMatchObject({
+      offset: 7,
+      key: Buffer.from('k7'),
+      headers: [{ name: 'from', value: Buffer.from('kcat') }],
+    });
+    expect(records.map(({ timestamp }) => timestamp)).toEqual(
+      (await consume(kafka, topic)).map(({ timestamp }) => timestamp),
+    );
   });
 
   test('from the Java producer', async () => {
     const topic = await topicWith();
     const [java, ...args] = await kafkaJava();
-    const flags = ['--bootstrap-server', kafka, '--topic', topic, '--compression-codec', codec, '--batch-size', '200000'];
+    const flags = [
+      '--bootstrap-server',
+      kafka,
+      '--topic',
+      topic,
+      '--compression-codec',
+      codec,
+      '--batch-size',
+      '200000',
+    ];
     await run(java!, [...args, 'org.apache.kafka.tools.ConsoleProducer', ...flags], { input: events.join('\n') });
     expect(await codecsIn(topic)).toContain(codec);
     expect(textsOf(await readAll(cluster, topic))).toEqual(events);
@@ -50,10 +78,14 @@ describe.concurrent('a reader', () => {
   test('hides overlapping aborted transactions from wherever it starts (fault B)', async () => {
     const topic = await topicWith();
     const producers = [1, 2].map(() =>
-      otherClient.producer({ transactionalId: uniqueName('other'), createPartitioner: kafkajs.Partitioners.DefaultPartitioner }),
+      otherClient.producer({
+        transactionalId: uniqueName('other'),
+        createPartitioner: kafkajs.Partitioners.DefaultPartitioner,
+      }),
     );
     await Promise.all(producers.map((producer) => producer.connect()));
-    const send = (to: kafkajs.Transaction, value: string) => to.send({ topic, messages: [{ key: Buffer.alloc(4), value }] });
+    const send = (to: kafkajs.Transaction, value: string) =>
+      to.send({ topic, messages: [{ key: Buffer.alloc(4), value }] });
     const [outer, inner] = await Promise.all(producers.map((producer) => producer.transaction()));
     for (const transaction of [outer, inner, inner, outer]) await send(transaction!, 'aborted');
     await inner!.abort();
@@ -84,10 +116,16 @@ describe.concurrent('a reader', () => {
   test('refuses a compression bomb whole, and reads on', async () => {
     const topic = await topicWith();
     const value = Buffer.alloc(1 << 20);
-    const members = Array.from({ length: 260 }, (_, delta) => gzipSync(encodeRecords([{ value, delta }]), { level: 4 }));
+    const members = Array.from({ length: 260 }, (_, delta) =>
+      gzipSync(encodeRecords([{ value, delta }]), { level: 4 }),
+    );
     const bytes = makeBatch(0, [], { codec: 'gzip', count: 260, payload: Buffer.concat(members) });
     const { address } = await cluster.brokers.leader(topic, 0, true);
-    const { body } = await cluster.brokers.send(address, produceRequest(null, 60_000, [{ topic, partition: 0, bytes }]), 60_000);
+    const { body } = await cluster.brokers.send(
+      address,
+      produceRequest(null, 60_000, [{ topic, partition: 0, bytes }]),
+      60_000,
+    );
     expect(body[0]!.code).toBe(0);
     await produce(kafka, topic, ['after']);
 
@@ -122,7 +160,12 @@ describe.concurrent('a reader', () => {
     await produce(kafka, topic, ['first']);
     const first = await reader.fetch(LIMITS);
     await produce(kafka, topic, ['other']);
-    expect(await reader.fetch(LIMITS)).toMatchObject({ nextOffset: 2, highWatermark: 2, lastStableOffset: 2, logStartOffset: 0 });
+    expect(await reader.fetch(LIMITS)).toMatchObject({
+      nextOffset: 2,
+      highWatermark: 2,
+      lastStableOffset: 2,
+      logStartOffset: 0,
+    });
     expect([1, 2].map(() => textsOf(drain(first.records())))).toEqual([['first'], ['first']]);
   });
 
@@ -132,7 +175,9 @@ describe.concurrent('a reader', () => {
     await cluster.deleteRecords(topic, 0, -1);
     await cluster.deleteRecords(topic, 0, 2);
     expect(await cluster.offset(topic, 0, 'earliest')).toBe(2);
-    await expect(new PartitionReader(cluster, topic, 0, 1).fetch(LIMITS)).rejects.toMatchObject({ reason: 'OffsetOutOfRange' });
+    await expect(new PartitionReader(cluster, topic, 0, 1).fetch(LIMITS)).rejects.toMatchObject({
+      reason: 'OffsetOutOfRange',
+    });
   });
 
   test('does not take a recreated topic for the one that it was reading', async () => {
@@ -144,7 +189,10 @@ describe.concurrent('a reader', () => {
     await waitFor('the deletion', async () => (await cluster.topics([topic])).size === 0);
     await createTopic(kafka, topic);
     await produce(kafka, topic, ['new', 'newer']);
-    await expect(reader.fetch(LIMITS)).rejects.toMatchObject({ reason: 'TopicMissing', message: expect.stringContaining('created again') });
+    await expect(reader.fetch(LIMITS)).rejects.toMatchObject({
+      reason: 'TopicMissing',
+      message: expect.stringContaining('created again'),
+    });
   });
 
   test('holds up no other request with a long poll, which closing rejects', async () => {

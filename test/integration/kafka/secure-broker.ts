@@ -29,7 +29,10 @@ async function certificate(dir: string, name: string, issuer?: string) {
 async function startIssuer(dir: string, tls: { cert: string; key: string }) {
   const { publicKey, privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
   const keysFile = join(dir, 'jwks.json');
-  writeFileSync(keysFile, JSON.stringify({ keys: [{ ...publicKey.export({ format: 'jwk' }), kid: '1', alg: 'RS256' }] }));
+  writeFileSync(
+    keysFile,
+    JSON.stringify({ keys: [{ ...publicKey.export({ format: 'jwk' }), kid: '1', alg: 'RS256' }] }),
+  );
   const encode = (part: object) => Buffer.from(JSON.stringify(part)).toString('base64url');
   const issued: (string | null)[] = [];
   const server = createServer(tls, async (request, response) => {
@@ -70,7 +73,10 @@ export async function startSecureBroker() {
     listeners: { MUTUAL: 'SSL', SASL: 'SASL_SSL', BARE: 'SASL_PLAINTEXT', ASTRAY: 'PLAINTEXT' },
     advertise: (listener, port) => (listener === 'ASTRAY' ? freePort() : port),
     jvmArgs: [`-Dorg.apache.kafka.sasl.oauthbearer.allowed.urls=file://${issuer.keysFile}`],
-    formatArgs: [256, 512].flatMap((bits) => ['--add-scram', `SCRAM-SHA-${bits}=[name=scram${bits},password=${PASSWORD}]`]),
+    formatArgs: [256, 512].flatMap((bits) => [
+      '--add-scram',
+      `SCRAM-SHA-${bits}=[name=scram${bits},password=${PASSWORD}]`,
+    ]),
     properties: {
       'authorizer.class.name': 'org.apache.kafka.metadata.authorizer.StandardAuthorizer',
       'super.users': 'User:ANONYMOUS',

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { afterAll, describe, expect, inject, test } from 'vitest';
 import { Writes } from '../../../kafka/batch-writer.ts';
-import { deliver } from '../../../kafka/delivery.ts';
+import { deliver, publish } from '../../../kafka/delivery.ts';
 import { partitionFor } from '../../../kafka/partitioner.ts';
 import { addPartitions, initProducerId } from '../../../kafka/protocol/requests.ts';
 import { retrying } from '../../../kafka/retry.ts';
@@ -18,7 +18,10 @@ describe.concurrent('a producer', () => {
     const topic = await createTopic(kafka, uniqueName('write'), 2);
     const binary = randomBytes(300);
     const writes = new Writes();
-    writes.add(topic, 1, Buffer.from('clé'), '値 🙂', [{ name: 'é', value: Buffer.from('x') }, { name: 'none', value: null }]);
+    writes.add(topic, 1, Buffer.from('clé'), '値 🙂', [
+      { name: 'é', value: Buffer.from('x') },
+      { name: 'none', value: null },
+    ]);
     writes.add(topic, 1, null, binary);
     writes.add(topic, 1, Buffer.from('gone'), null);
     const before = Date.now();
@@ -33,7 +36,7 @@ describe.concurrent('a producer', () => {
     expect(records[0]!.timestamp).toBeGreaterThanOrEqual(before);
   });
 
-  test("splits back-to-back commits to fit the topic's limit, and tells where each began", async () => {
+  test("splits back-to-back commits to fit the topic's limit, and tells where each ended", async () => {
     const topic = await createTopic(kafka, uniqueName('write'), 1, { 'max.message.bytes': '2000' });
     const limit = await cluster.maxMessageBytes(topic);
     const producer = await newProducer(cluster);
@@ -42,7 +45,7 @@ describe.concurrent('a producer', () => {
       const writes = new Writes(() => limit);
       const values = Array.from({ length: 50 }, (_, index) => `${commit} ${index} `.repeat(index));
       for (const value of values) writes.add(topic, 0, null, `${value}.`);
-      const base = (await producer.commit(writes)).baseOffset(topic, 0);
+      const base = (await producer.commit(writes)).lastOffset(topic, 0) - 49;
       expected.push(...values.map((value, index) => `${base + index}: ${value}.`));
     }
     expect((await settled(cluster, kafka, topic)).map(({ offset, value }) => `${offset}: ${value}`)).toEqual(expected);
@@ -80,9 +83,21 @@ describe.concurrent('a producer', () => {
   test('has its sequence accepted across the wrap at 2^31 (fault D)', async () => {
     const [topic, name] = [await createTopic(kafka, uniqueName('write')), uniqueName('task')];
     const ask = (request) =>
-      retrying(() => cluster.brokers.askCoordinator({ kind: 'transactional id', name }, request, { action: 'test', needs: '' }));
+      retrying(() =>
+        cluster.brokers.askCoordinator({ kind: 'transactional id', name }, request, { action: 'test', needs: '' }),
+      );
     const { producerId, producerEpoch } = await ask(initProducerId(name, 60_000, -1n, -1));
-    await ask(addPartitions([{ transactionalId: name, producerId, producerEpoch, verifyOnly: false, topics: [{ name: topic, partitions: [0] }] }]));
+    await ask(
+      addPartitions([
+        {
+          transactionalId: name,
+          producerId,
+          producerEpoch,
+          verifyOnly: false,
+          topics: [{ name: topic, partitions: [0] }],
+        },
+      ]),
+    );
     // A partition takes any first sequence from a producer that is new to it, which saves writing two billion records.
     const send = async (sequence: number) => {
       const batch = writesOf(topic, Array(100).fill('x')).partitions()[0]!.batches[0]!;
@@ -97,10 +112,22 @@ describe.concurrent('a producer', () => {
 
   test("partitions keys as librdkafka's Java-compatible partitioner does", async () => {
     const topic = await createTopic(kafka, uniqueName('write'), 7);
-    const records = Array.from({ length: 100 }, (_, index) => ({ key: `ü${index}`.repeat(1 + (index % 5)), value: 'x' }));
+    const records = Array.from({ length: 100 }, (_, index) => ({
+      key: `ü${index}`.repeat(1 + (index % 5)),
+      value: 'x',
+    }));
     await produce(kafka, topic, records, { config: { partitioner: 'murmur2' } });
     const placed = await consume(kafka, topic);
     expect(placed).toHaveLength(100);
     expect(placed.map(({ key }) => partitionFor(key!, 7))).toEqual(placed.map(({ partition }) => partition));
   });
+});
+
+test('a plain write lands in order, outside any transaction', async () => {
+  const topic = await createTopic(kafka, uniqueName('write'));
+  const values = Array.from({ length: 30 }, (_, index) => `value ${index}`);
+  const writes = new Writes(() => 150);
+  for (const value of values) writes.add(topic, 0, null, value);
+  await publish(cluster, writes);
+  expect(textsOf(await consume(kafka, topic))).toEqual(values);
 });

@@ -14,7 +14,9 @@ const record = fc.record({
   key: field,
   value: field,
   timeDelta: fc.oneof(fc.integer({ min: -200, max: 200 }), fc.integer({ min: -1e12, max: 1e12 })),
-  headers: fc.array(fc.record({ name: fc.string({ unit: 'grapheme' }), value: field }, { noNullPrototype: true }), { maxLength: 2 }),
+  headers: fc.array(fc.record({ name: fc.string({ unit: 'grapheme' }), value: field }, { noNullPrototype: true }), {
+    maxLength: 2,
+  }),
 });
 const batches = fc.record({
   records: fc.array(record, { minLength: 1, maxLength: 12 }),

@@ -36,14 +36,20 @@ describe('aborted records stay hidden (fault B)', () => {
   });
 
   test('when a key looks like an abort marker', () => {
-    const lookalike = makeBatch(0, [{ key: Buffer.alloc(4), value: Buffer.from('aborted') }], { attributes: TRANSACTIONAL, producerId: 1n });
+    const lookalike = makeBatch(0, [{ key: Buffer.alloc(4), value: Buffer.from('aborted') }], {
+      attributes: TRANSACTIONAL,
+      producerId: 1n,
+    });
     const read = readBatches([lookalike, inTransaction(1, 1n, 'aborted')], 0, [{ producerId: 1n, firstOffset: 0 }]);
     expect(read).toEqual({ records: [], nextOffset: 2 });
   });
 });
 
 test('a fetch of only empty batches advances (fault C)', () => {
-  expect(readBatches([makeBatch(0, [], { lastDelta: 9 }), makeBatch(10, [], { lastDelta: 4 })])).toEqual({ records: [], nextOffset: 15 });
+  expect(readBatches([makeBatch(0, [], { lastDelta: 9 }), makeBatch(10, [], { lastDelta: 4 })])).toEqual({
+    records: [],
+    nextOffset: 15,
+  });
 });
 
 test('a compacted batch keeps its offsets, and records below the asked one are skipped', () => {
@@ -74,12 +80,15 @@ test.each([
   const damaged = makeBatch(1, texts('second'));
   damaged[at]! ^= bits;
   expect(readBatches([makeBatch(0, texts('first')), damaged]).nextOffset).toBe(1);
-  expect(() => readBatches([damaged], 1)).toThrow(expect.objectContaining({ reason: 'CorruptBatch', details: { transient: true } }));
+  expect(() => readBatches([damaged], 1)).toThrow(
+    expect.objectContaining({ reason: 'CorruptBatch', details: { transient: true } }),
+  );
 });
 
 test.each([
   ...(['gzip', 'snappy', 'lz4', 'zstd'] as const).map(
-    (codec) => [`is not ${codec}`, makeBatch(0, [], { codec, count: 3, payload: Buffer.from('not compressed') })] as const,
+    (codec) =>
+      [`is not ${codec}`, makeBatch(0, [], { codec, count: 3, payload: Buffer.from('not compressed') })] as const,
   ),
   ['has an unknown codec', makeBatch(0, texts('a', 'b', 'c'), { attributes: 7 })],
   ['has more records than it counts', makeBatch(0, texts('a', 'b', 'c'), { count: 1, lastDelta: 2 })],
@@ -98,7 +107,11 @@ describe('the cap on a decompressed batch', () => {
   };
   const lz4 = (size: number) => {
     const rest = size - 1 - 19;
-    const block = Buffer.concat([Buffer.from([0x1f, 0, 1, 0]), Buffer.alloc(Math.floor(rest / 255), 255), Buffer.from([rest % 255, 0])]);
+    const block = Buffer.concat([
+      Buffer.from([0x1f, 0, 1, 0]),
+      Buffer.alloc(Math.floor(rest / 255), 255),
+      Buffer.from([rest % 255, 0]),
+    ]);
     const header = Buffer.from([0x04, 0x22, 0x4d, 0x18, 0x60, 0x70, 0x73, 0, 0, 0, 0]);
     header.writeUInt32LE(block.length, 7);
     return Buffer.concat([header, block, Buffer.alloc(4)]);

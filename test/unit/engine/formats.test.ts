@@ -1,0 +1,121 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as fc from 'fast-check';
+import protobuf from 'protobufjs';
+import { describe, expect, it } from 'vitest';
+import { packagePath } from '../../../api/package-root.ts';
+import { stateShape } from '../../../engine/plan/shape.ts';
+import { taskOf } from '../../../engine/shuffle/hash.ts';
+import { partitionFor } from '../../../kafka/partitioner.ts';
+import { Cluster, END, type Json } from './harness.ts';
+import { snapshot, STORED_FLOWS } from './stored-flows.ts';
+
+const fixtures = JSON.parse(readFileSync(packagePath('test/fixtures/engine/v1.json'), 'utf8'));
+const bytes = (base64: string) => Buffer.from(base64, 'base64');
+const names = Object.keys(STORED_FLOWS) as (keyof typeof STORED_FLOWS)[];
+
+const START = '1970-01-01T00:00:00.001Z';
+const EXPECTED = {
+  sessions: [
+    ['a', START, 0, true, 2, 3, 2],
+    ['a', START, 0, false, 6, 17, 6],
+  ],
+  sliding: [
+    ['a', '1969-12-31T23:59:59.990Z', 0, false, 5, 15, 5],
+    ['a', '1970-01-01T00:00:00.000Z', 0, false, 5, 15, 5],
+  ],
+  global: [['a', null, 0, false, 6, 17, 6]],
+  count: [
+    ['a', '1970-01-01T00:00:00.002Z', 0, false, 3, 9, 3],
+    ['a', '1970-01-01T00:00:00.002Z', 0, false, 3, 11, 3],
+  ],
+  until: [['a', START, 0, false, 6, 17, 6]],
+};
+
+describe('format version 1', () => {
+  it.each(names)('of %s windows still restores, and its packets are still read', (name) => {
+    const { entries, progress, packets, shape } = fixtures[name];
+    const cluster = new Cluster(STORED_FLOWS[name]);
+    const { stage } = cluster.tasks[1]![0]!;
+    for (const entry of entries) stage.restoreEntry(bytes(entry));
+    stage.finishRestore({ watermark: 3, clock: 5, settled: 5 }, bytes(progress));
+    for (const packet of packets) stage.pushPacket(bytes(packet));
+    expect(cluster.play([END]).values).toEqual(EXPECTED[name]);
+    expect(stateShape(STORED_FLOWS[name])).toEqual(shape);
+  });
+});
+
+describe('what is written by hand', () => {
+  const root = new protobuf.Root();
+  root.resolvePath = (_, target) => join(packagePath('proto'), target);
+  root.loadSync(['mullion/v1/entry.proto', 'mullion/v1/packet.proto']);
+
+  /** Encoding the known fields again gives as many bytes only if the .proto knows every field. */
+  function decode(typeName: string, written: Buffer): Json {
+    const type = root.lookupType(typeName);
+    const fields = type.toObject(type.decode(written), { enums: String });
+    const zeros = written.length - type.encode(type.fromObject(fields)).finish().length;
+    expect(zeros % 9).toBe(0);
+    return fields;
+  }
+
+  it.each(names)('for %s windows is what the .proto files describe', (name) => {
+    const { entries, progress, packets } = snapshot(name);
+    for (const entry of entries)
+      expect(decode('Entry', entry)).toMatchObject({ version: 1, step: 'step0', key: '"a"' });
+    expect(decode('Progress', progress)).toEqual({
+      version: 1,
+      outputWatermark: 3,
+      steps: [expect.objectContaining({ name: 'step0', watermark: 3, clock: 5, finiteWatermark: 3, expired: 3 })],
+    });
+    const { items } = decode('Packet', packets[0]!);
+    expect(items.at(-1)).toMatchObject({ key: '"a"', time: 2, offset: 5, timestamp: 1005 });
+    expect(items.at(-1).source).toMatchObject({ key: Buffer.from('behind'), headers: [{ name: 'trace' }] });
+  });
+
+  it('has its values in the fields that name them', () => {
+    const { entries, packets } = snapshot('sessions');
+    expect(entries.map((entry) => decode('Entry', entry))).toMatchObject([
+      { start: 1, end: 13, windowId: 1, unreported: 1, waitingSince: 5, seen: 3, summary: '{"n":3,"total":6}' },
+      { kind: 'PART', windowId: 1, columns: [expect.stringMatching(/^notes#/)] },
+      { kind: 'RETRACTION', windowId: 1, start: 1, end: 12, text: 'early', result: expect.anything() },
+    ]);
+    expect(decode('Packet', packets[0]!).items[0]).toMatchObject({
+      topic: 'in',
+      time: 4,
+      end: 15,
+      count: 2,
+      offset: 3,
+      lastOffset: 4,
+    });
+    expect(snapshot('count').entries.map((entry) => decode('Entry', entry))).toMatchObject([
+      { seen: 3, unreported: 1, deadline: 3_600_005 },
+      { kind: 'EVENTS', times: [1, 2, 3] },
+    ]);
+  });
+
+  it('is refused, with the cause, by a release that does not know its version', () => {
+    const { entries, progress, packets } = snapshot('global');
+    const { stage, time } = new Cluster(STORED_FLOWS.global).tasks[1]![0]!;
+    const newer = (written: Buffer) => Buffer.from(written).fill(2, 1, 2);
+    expect(() => stage.restoreEntry(newer(entries[0]!))).toThrow(/version 2/);
+    expect(() => stage.finishRestore(time, newer(progress))).toThrow(/version 2/);
+    expect(() => stage.pushPacket(newer(packets[0]!))).toThrow(/version 2/);
+  });
+});
+
+describe("a key's task", () => {
+  it('never changes', () => {
+    expect(Object.keys(fixtures.tasks).map((key) => taskOf(key, 1024))).toEqual(Object.values(fixtures.tasks));
+  });
+
+  it("is the partition that Kafka's clients give its text", async () => {
+    await fc.assert(
+      fc.property(fc.jsonValue({ stringUnit: 'grapheme' }), fc.integer({ min: 1, max: 1024 }), (key, tasks) => {
+        const text = JSON.stringify(key);
+        expect(taskOf(text, tasks)).toBe(partitionFor(Buffer.from(text), tasks));
+      }),
+      { seed: 4 },
+    );
+  });
+});

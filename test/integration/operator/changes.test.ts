@@ -258,8 +258,7 @@ describe.concurrent('deleting a flow', () => {
     const { status } = await scene.flow();
     await scene.delete(FLOWS, FLOW);
     expect(await scene.find(FLOWS, FLOW)).toBeUndefined();
-    await scene.applyFlow();
-    await scene.reaches('Running');
+    await scene.run();
     expect((await scene.flow()).status?.states).toEqual(status?.states);
   });
 

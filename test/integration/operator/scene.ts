@@ -130,7 +130,7 @@ export class Scene {
         .filter((line) => line.includes(this.namespace))
         .slice(-12)
         .join('\n');
-    return waitFor(what, probe, { explain });
+    return waitFor(what, probe, { explain, timeoutMs: 60_000 });
   }
 
   /** Waits for a condition with that reason, of the object's current generation. */

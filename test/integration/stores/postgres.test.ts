@@ -1,0 +1,122 @@
+import { readFileSync } from 'node:fs';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { describeStore } from '../../../stores/open.ts';
+import { secretRef, startPostgres, type Postgres } from '../../sandbox/stores/index.ts';
+import { storeSpec } from '../../support/flows.ts';
+import { storeContract, tlsContract } from './contract.ts';
+import { connect, fault, newTask, restore, row, stored, tableName, times } from './support.ts';
+
+let server: Postgres;
+beforeAll(async () => void (server = await startPostgres()));
+afterAll(() => server?.stop());
+
+describe('PostgreSQL', () => {
+  storeContract(() => server);
+  tlsContract(() => server);
+
+  it('shows open windows alone in the view, with results that SQL can take apart', async () => {
+    const name = tableName();
+    const { store, admin } = await connect(server, server.backend(name));
+    await admin.provision();
+    await store.apply(newTask(), [
+      row(0, 0, { result: JSON.stringify({ n: 1, text: 'a\0\ud800😀\\u0000' }) }),
+      row(1, 1, { closed: true }),
+      row(2, 2, { kind: 'part', result: null }),
+    ]);
+    const query = `SELECT aggregation_key, timestamp, result->>'n', result->>'text' FROM mullion.open_${name}`;
+    expect(await server.psql(query)).toEqual(['"k0"|2024-01-01 12:00:00+00|1|a\ufffd\ufffd😀\\u0000']);
+  });
+
+  it('takes any schema and table name as a name, and drops its schema only when that is empty', async () => {
+    const schema = `My "schema"; --`;
+    const first = await connect(server, server.backend(`x'); DROP TABLE "y" $1 \\`, { schema }));
+    const second = await connect(server, server.backend('n'.repeat(58), { schema }));
+    const [made, alsoMade] = [await first.admin.provision(), await second.admin.provision()];
+    const task = newTask();
+    await first.store.apply(task, [row(0, 0, { closed: true })]);
+    expect(await restore(first.store, task)).toHaveLength(1);
+
+    await first.admin.destroy(made.created);
+    await second.admin.verify();
+    await second.admin.destroy([...alsoMade.created, ...made.created]);
+    expect(await server.psql("SELECT nspname FROM pg_namespace WHERE nspname LIKE 'My%'")).toEqual([]);
+  });
+
+  it('makes each object once when several provision at the same time', async () => {
+    const spec = server.backend(tableName(), { schema: tableName() });
+    const admins = await Promise.all(times(4, () => connect(server, spec)));
+    const outcomes = await Promise.all(admins.map(({ admin }) => admin.provision()));
+    expect(outcomes.flatMap(({ created }) => created)).toHaveLength(3);
+  });
+
+  it("connects by CloudNativePG's URI, and verifies TLS when a URI asks for it", async () => {
+    const spec = { postgres: { uriSecretRef: secretRef('uri'), table: tableName() } };
+    expect((await (await connect(server, spec)).admin.provision()).schemaVersion).toBe(1);
+    const { admin } = await connect(server, spec, { uri: `${server.secrets.uri}?sslmode=require` });
+    expect(await fault(admin.verify())).toMatch(/^StoreTlsFailed/);
+  });
+
+  it('works with no more than the DDL and grants that it describes, and names a missing grant', async () => {
+    const spec = server.backend(tableName(), { schema: tableName(), username: 'restricted' });
+    const { ddl, grants } = describeStore(storeSpec(spec));
+    await server.psql(`CREATE USER restricted PASSWORD 'secret'; ${ddl.join('\n')}`, 'postgres');
+    const { store, admin } = await connect(server, spec, { password: 'secret' });
+    expect(await fault(admin.verify())).toMatch(/^StoreAccessDenied: Grant the user USAGE .* SELECT, INSERT, UPDATE, DELETE/);
+
+    await server.psql(grants.join('\n'), 'postgres');
+    const task = newTask();
+    await admin.verify();
+    await store.apply(task, [row(0, 0), row(1, 1)]);
+    await store.purge(task, 1);
+    expect(await restore(store, task)).toEqual([stored(row(1, 1))]);
+    await admin.dropJobs([task.job]);
+  });
+
+  it("names all that is wrong with someone else's table, and leaves it alone", async () => {
+    const name = tableName();
+    await server.psql(`CREATE UNLOGGED TABLE public.${name} (job text, id integer)`);
+    const { admin } = await connect(server, server.backend(name, { schema: 'public' }));
+    const problem = await fault(admin.provision());
+    for (const part of ['lacks the column entry', 'column id', 'primary key', 'UNLOGGED', 'lacks the comment']) {
+      expect(problem).toContain(part);
+    }
+    expect(await server.psql(`SELECT relname FROM pg_class WHERE relname LIKE '%${name}'`)).toEqual([name]);
+  });
+
+  it("keeps a table that a user's view depends on", async () => {
+    const name = tableName();
+    const { admin } = await connect(server, server.backend(name));
+    const { created } = await admin.provision();
+    await server.psql(`CREATE VIEW public.${name} AS SELECT job FROM mullion.${name}`);
+    expect(await fault(admin.destroy(created))).toMatch(/^InUse: Something that Mullion did not make/);
+    await admin.verify();
+  });
+
+  it('opens a table of schema version 1, and refuses a later one', async () => {
+    await server.psql(readFileSync('test/fixtures/stores/postgres-v1.sql', 'utf8'));
+    const { store, admin } = await connect(server, server.backend('windows', { schema: 'fixture' }));
+    expect(await admin.verify()).toEqual({ schemaVersion: 1 });
+    expect(await restore(store, { job: 'job', task: 3 }, 0, 6000)).toEqual([stored(row(5000, 9))]);
+    await server.psql("COMMENT ON TABLE fixture.windows IS 'Mullion window store, schema version 2'");
+    expect(await fault(admin.verify())).toContain('has schema version 2');
+  });
+
+  it('loses no acknowledged row in a crash, even where commits are not synchronous by default', async () => {
+    await server.psql('ALTER USER app SET synchronous_commit = off', 'postgres');
+    const { store, admin } = await connect(server, server.backend(tableName()));
+    const task = newTask();
+    await admin.provision();
+    await store.apply(task, [row(0, 0)]);
+    await server.kill();
+    expect(await fault(restore(store, task))).toMatch(/^StoreUnreachable/);
+    await server.restart();
+    expect(await restore(store, task)).toEqual([stored(row(0, 0))]);
+    await server.psql('ALTER USER app RESET synchronous_commit', 'postgres');
+  });
+});
+
+describe('PostgreSQL behind PgBouncer', () => {
+  let port: number;
+  beforeAll(async () => void (port = await server.startPooler()));
+  storeContract(() => server, { closedWindows: 20_000, fields: () => ({ port }) });
+});

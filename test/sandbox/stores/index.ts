@@ -1,0 +1,5 @@
+export * from './cassandra.ts';
+export * from './certificates.ts';
+export * from './ignite.ts';
+export * from './postgres.ts';
+export * from './server.ts';

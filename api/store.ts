@@ -14,10 +14,10 @@ import {
   positiveDuration,
   secretRef,
   text,
-  textMap,
   topicName,
 } from './fields.ts';
 import type { API_VERSION } from './fields.ts';
+import { topicConfig } from './kafka.ts';
 import type { Metadata } from './metadata.ts';
 import type { StoreStatus } from './status.ts';
 import { TlsSpec } from './tls.ts';
@@ -48,7 +48,7 @@ const WHOLE_LOGIN = {
 
 const KafkaStore = object("Compacted topics, on each flow's own cluster.", {
   replicationFactor: optional(integer("The state topics' replication factor.", { minimum: 1, maximum: 32767 })),
-  topicConfig: optional(textMap('More settings for the state topics.')),
+  topicConfig: optional(topicConfig('More settings for the state topics.')),
   standbyReplicas: integer('How many other workers keep a warm copy of each task.', { default: 0, maximum: 8 }),
 });
 

@@ -20,7 +20,7 @@ function loadCommands(): Promise<CommandModule[]> {
 
     import('./commands/operator.ts'),
 
-    // adapter
+    import('./commands/adapter.ts'),
   ]);
 }
 

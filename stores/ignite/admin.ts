@@ -11,7 +11,7 @@ import { removeBelow } from './store.ts';
 import type { SqlValue } from './wire.ts';
 
 /** The catalogue gives a column's Java class. */
-const SQL_TYPES: ReadonlyMap<SqlValue | undefined, SqlType> = new Map([
+const SQL_TYPES: ReadonlyMap<string, SqlType> = new Map([
   ['java.lang.Integer', 'INT'],
   ['java.lang.Long', 'BIGINT'],
   ['java.lang.Boolean', 'BOOLEAN'],
@@ -53,8 +53,8 @@ export class IgniteAdmin implements StoreAdmin {
       ['ATOMICITY', 'TRANSACTIONAL', atomicity],
       ['WRITE_SYNCHRONIZATION_MODE', 'FULL_SYNC', synchronization],
     ];
-    const columns = await this.#about('SELECT COLUMN_NAME, "TYPE" FROM SYS.TABLE_COLUMNS');
-    const types = new Map(columns.map(([name, type]) => [String(name), SQL_TYPES.get(type) ?? 'other']));
+    const columns = await this.#about('SELECT COLUMN_NAME, CAST("TYPE" AS VARCHAR) FROM SYS.TABLE_COLUMNS');
+    const types = new Map(columns.map(([name, type]) => [String(name), SQL_TYPES.get(String(type).replace(/^class /, '')) ?? 'other']));
     const problems = [
       ...columnProblems(label, { ...KEY.fields, ...VALUE.fields }, types),
       ...settings
@@ -99,7 +99,8 @@ export class IgniteAdmin implements StoreAdmin {
   }
 
   async #findCache(): Promise<SqlValue[] | undefined> {
-    const query = 'SELECT ATOMICITY_MODE, WRITE_SYNCHRONIZATION_MODE FROM SYS.CACHES WHERE CACHE_NAME = ?';
-    return (await this.#sql(query, this.#spec.table))[0];
+    // Without the casts, Calcite answers with serialised Java objects.
+    const modes = 'CAST(ATOMICITY_MODE AS VARCHAR), CAST(WRITE_SYNCHRONIZATION_MODE AS VARCHAR)';
+    return (await this.#sql(`SELECT ${modes} FROM SYS.CACHES WHERE CACHE_NAME = ?`, this.#spec.table))[0];
   }
 }

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { openStoreAdmin } from '../../../stores/open.ts';
 import { freePort } from '../../sandbox/index.ts';

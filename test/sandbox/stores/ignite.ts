@@ -129,7 +129,8 @@ export async function startIgnite(options: IgniteOptions = {}): Promise<Ignite> 
       wipe: async (table) => void (await connected((c) => c.request(OP.removeAll, (out) => out.int(javaHash(table)).byte(0)))),
       sql: (statement) => connected((connection) => new IgniteClient(connection, '').sql(statement)),
       async jdbc(query) {
-        const tls = options.tls ? '&sslMode=require&sslTrustAll=true' : '';
+        const trust = `sslTrustCertificateKeyStoreUrl=${keystoreFile}&sslTrustCertificateKeyStorePassword=${KEYSTORE_PASSWORD}`;
+        const tls = options.tls ? `&sslMode=require&${trust}` : '';
         const url = `jdbc:ignite:thin://127.0.0.1:${port}?user=${LOGIN.username}&password=${LOGIN.password}${tls}`;
         const program = [...jvmFlags(), '-cp', `${jars}/*`, join(import.meta.dirname, 'Query.java')];
         return (await run(jvm, [...program, url, query])).split('\n').filter(Boolean);

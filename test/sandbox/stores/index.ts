@@ -1,3 +1,4 @@
+export * from './adapter.ts';
 export * from './cassandra.ts';
 export * from './certificates.ts';
 export * from './ignite.ts';

@@ -1,5 +1,6 @@
-import { chownSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { chownSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { cacheRoot } from '../cache.ts';
 import { findProgram, run } from '../run.ts';
 import { freePort, isListening, Supervisor, type StartOptions } from '../supervisor.ts';
 import { condaEnv, debianTree } from '../tools.ts';
@@ -22,12 +23,10 @@ function unprivileged(): StartOptions {
   return process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
 }
 
-/** Root's cache is closed to other users, so the programs get a second home. */
-async function withinReach(from: string, folders: string[], to: string): Promise<string> {
-  if (!unprivileged().uid) return from;
-  mkdirSync(to);
-  const sources = folders.map((folder) => join(from, folder));
-  await run('cp', ['-al', ...sources, to]).catch(() => run('cp', ['-af', ...sources, to]));
+/** Root's cache is closed to other users, and a conda environment cannot be moved, so it is cloned. */
+async function withinReach(environment: string, to: string): Promise<string> {
+  if (!unprivileged().uid) return environment;
+  await run('micromamba', ['create', '-yq', '--offline', '-r', join(cacheRoot(), 'conda'), '-p', to, '--clone', environment]);
   return to;
 }
 
@@ -42,7 +41,8 @@ async function startPooler(supervisor: Supervisor, serverPort: number): Promise<
   const port = await freePort();
   const own = findProgram('pgbouncer');
   const tree = own ? undefined : await debianTree('pgbouncer', ['pgbouncer']);
-  const root = tree && (await withinReach(tree.root, ['usr'], join(dir, 'pooler')));
+  const root = join(dir, 'pooler');
+  if (tree) await run('cp', ['-a', tree.root, root]);
   const settings = {
     listen_addr: '127.0.0.1',
     listen_port: port,
@@ -56,8 +56,8 @@ async function startPooler(supervisor: Supervisor, serverPort: number): Promise<
   const lines = Object.entries(settings).map(([name, value]) => `${name} = ${value}`);
   writeFileSync(join(dir, 'users.txt'), `"app" "${PASSWORD}"\n`);
   writeFileSync(join(dir, 'pooler.ini'), ['[databases]', `app = host=127.0.0.1 port=${serverPort}`, '[pgbouncer]', ...lines].join('\n'));
-  const env = tree && { LD_LIBRARY_PATH: tree.env.LD_LIBRARY_PATH.replaceAll(tree.root, root!) };
-  const argv = [own ?? join(root!, 'usr/sbin/pgbouncer'), join(dir, 'pooler.ini')];
+  const env = tree && { LD_LIBRARY_PATH: tree.env.LD_LIBRARY_PATH.replaceAll(tree.root, root) };
+  const argv = [own ?? join(root, 'usr/sbin/pgbouncer'), join(dir, 'pooler.ini')];
   await supervisor.start('pgbouncer', argv, { env, ...unprivileged() }).ready(() => isListening(port));
   return port;
 }
@@ -69,7 +69,7 @@ export async function startPostgres(): Promise<Postgres> {
   return supervisor.guard(async () => {
     const { dir } = supervisor;
     const port = await freePort();
-    const bin = join(await withinReach(environment, ['bin', 'lib', 'share'], join(dir, 'programs')), 'bin');
+    const bin = join(await withinReach(environment, join(dir, 'programs')), 'bin');
     const { cert, certFile, keyFile } = await makeCertificate(dir, 'store');
     writeFileSync(join(dir, 'password'), PASSWORD);
     handOver(dir);
@@ -82,8 +82,7 @@ export async function startPostgres(): Promise<Postgres> {
       port,
       listen_addresses: '127.0.0.1',
       unix_socket_directories: '',
-      timezone: 'GMT',
-      log_timezone: 'GMT',
+      timezone: 'UTC',
       // A killed server leaves POSIX shared memory behind, but these files go with its folder.
       dynamic_shared_memory_type: 'mmap',
       ssl: 'on',

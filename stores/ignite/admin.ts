@@ -4,6 +4,7 @@ import { inUse, schemaMismatch } from '../faults.ts';
 import type { Link } from '../link.ts';
 import { columnProblems, SCHEMA_VERSION } from '../schema.ts';
 import type { StoreAdmin } from '../store.ts';
+import type { CacheSettings } from './cache-settings.ts';
 import type { IgniteClient } from './client.ts';
 import { connectIgnite } from './connect.ts';
 import { createTable, KEY, sqlTable, sqlTableName, VALUE, type SqlType } from './schema.ts';
@@ -34,40 +35,20 @@ export class IgniteAdmin implements StoreAdmin {
   }
 
   async provision(): Promise<{ created: string[]; schemaVersion: number }> {
-    if (await this.#findTable()) return { created: [], ...(await this.verify()) };
-    if (await this.#findCache()) throw schemaMismatch([`the cache "${this.#spec.table}" exists, and is not ours`]);
+    if ((await this.#settings()) ?? (await this.#hasTable())) return { created: [], ...(await this.verify()) };
     await this.#sql(createTable(this.#spec));
     return { created: [this.#label], schemaVersion: SCHEMA_VERSION };
   }
 
   async verify(): Promise<{ schemaVersion: number }> {
-    const label = `the ${this.#label}`;
-    const table = await this.#findTable();
-    if (!table) throw schemaMismatch([`${label} is missing`]);
-    const [cache, keyType, valueType] = table;
-    const [atomicity, synchronization] = (await this.#findCache()) ?? [];
-    const settings = [
-      ['CACHE_NAME', this.#spec.table, cache],
-      ['KEY_TYPE', KEY.typeName, keyType],
-      ['VALUE_TYPE', VALUE.typeName, valueType],
-      ['ATOMICITY', 'TRANSACTIONAL', atomicity],
-      ['WRITE_SYNCHRONIZATION_MODE', 'FULL_SYNC', synchronization],
-    ];
-    const columns = await this.#about('SELECT COLUMN_NAME, CAST("TYPE" AS VARCHAR) FROM SYS.TABLE_COLUMNS');
-    const types = new Map(columns.map(([name, type]) => [String(name), SQL_TYPES.get(String(type).replace(/^class /, '')) ?? 'other']));
-    const problems = [
-      ...columnProblems(label, { ...KEY.fields, ...VALUE.fields }, types),
-      ...settings
-        .filter(([, wanted, found]) => wanted !== found)
-        .map(([name, wanted]) => `${label} lacks ${name}=${wanted}`),
-    ];
+    const problems = await this.#problems();
     if (problems.length > 0) throw schemaMismatch(problems);
     await this.#link.use((client) => client.getAll(0n, [0]));
     return { schemaVersion: SCHEMA_VERSION };
   }
 
   async dropJobs(jobs: readonly string[]): Promise<void> {
-    if (!(await this.#findTable())) return;
+    if (!(await this.#hasTable())) return;
     for (const job of jobs) {
       for (const [taskKey] of await this.#sql(`SELECT DISTINCT TASK_KEY FROM ${this.#table} WHERE JOB = ?`, job)) {
         await removeBelow(this.#link, this.#table, taskKey as bigint, Number.MAX_SAFE_INTEGER);
@@ -76,7 +57,7 @@ export class IgniteAdmin implements StoreAdmin {
   }
 
   async destroy(created: readonly string[]): Promise<void> {
-    if (!created.includes(this.#label) || !(await this.#findTable())) return;
+    if (!created.includes(this.#label) || !(await this.#hasTable())) return;
     const open = await this.#sql(`SELECT ID FROM ${this.#table} WHERE NOT CLOSED_WINDOW LIMIT 1`);
     if (open.length > 0) throw inUse(`The ${this.#label}`);
     await this.#sql(`DROP TABLE IF EXISTS ${this.#table}`);
@@ -90,17 +71,32 @@ export class IgniteAdmin implements StoreAdmin {
     return this.#link.use((client) => client.sql(statement, ...values));
   }
 
-  #about(select: string): Promise<SqlValue[][]> {
-    return this.#sql(`${select} WHERE SCHEMA_NAME = 'PUBLIC' AND TABLE_NAME = ?`, sqlTableName(this.#spec));
+  #settings(): Promise<CacheSettings | undefined> {
+    return this.#link.use((client) => client.settings());
   }
 
-  async #findTable(): Promise<SqlValue[] | undefined> {
-    return (await this.#about('SELECT CACHE_NAME, KEY_TYPE_NAME, VALUE_TYPE_NAME FROM SYS.TABLES'))[0];
+  async #hasTable(): Promise<boolean> {
+    const query = "SELECT TABLE_NAME FROM SYS.TABLES WHERE SCHEMA_NAME = 'PUBLIC' AND TABLE_NAME = ?";
+    return (await this.#sql(query, sqlTableName(this.#spec))).length > 0;
   }
 
-  async #findCache(): Promise<SqlValue[] | undefined> {
-    // Without the casts, Calcite answers with serialised Java objects.
-    const modes = 'CAST(ATOMICITY_MODE AS VARCHAR), CAST(WRITE_SYNCHRONIZATION_MODE AS VARCHAR)';
-    return (await this.#sql(`SELECT ${modes} FROM SYS.CACHES WHERE CACHE_NAME = ?`, this.#spec.table))[0];
+  async #problems(): Promise<string[]> {
+    const label = `the ${this.#label}`;
+    const cache = this.#spec.table;
+    const settings = await this.#settings();
+    if (!settings) return [(await this.#hasTable()) ? `${label} lacks CACHE_NAME=${cache}` : `${label} is missing`];
+    const { table } = settings;
+    if (table?.name !== sqlTableName(this.#spec)) return [`the cache "${cache}" exists, but does not hold ${label}`];
+    const holds = {
+      [`KEY_TYPE=${KEY.typeName}`]: table.keyType === KEY.typeName,
+      [`VALUE_TYPE=${VALUE.typeName}`]: table.valueType === VALUE.typeName,
+      'ATOMICITY=TRANSACTIONAL': settings.transactional,
+      'WRITE_SYNCHRONIZATION_MODE=FULL_SYNC': settings.fullSync,
+    };
+    const types = new Map([...table.columns].map(([name, type]) => [name, SQL_TYPES.get(type) ?? type]));
+    return [
+      ...columnProblems(label, { ...KEY.fields, ...VALUE.fields }, types),
+      ...Object.entries(holds).flatMap(([setting, isSet]) => (isSet ? [] : `${label} lacks ${setting}`)),
+    ];
   }
 }

@@ -1,5 +1,6 @@
 import { REQUEST_TIMEOUT_MS } from '../link.ts';
 import type { Row, StoredRow, TaskAddress } from '../store.ts';
+import { readCacheSettings, type CacheSettings } from './cache-settings.ts';
 import { IgniteError, STATUS, type IgniteConnection } from './connection.ts';
 import { KEY_TYPE, readRow, taskKeyOf, VALUE_TYPE, writeKey, writeValue } from './objects.ts';
 import { javaHash, TYPE, type Reader, type SqlValue, type Writer } from './wire.ts';
@@ -8,6 +9,7 @@ const OP = {
   getAll: 1003,
   putAll: 1004,
   removeKeys: 1018,
+  cacheSettings: 1055,
   query: 2004,
   nextPage: 2005,
   putBinaryType: 3003,
@@ -42,6 +44,16 @@ export class IgniteClient {
       for (let left = reply.int(); left > 0; left--) rows.push(Array.from({ length: columns }, () => reply.value()));
       if (reply.byte() === 0) return rows;
       reply = await this.#connection.request(OP.nextPage, (out) => out.long(cursor));
+    }
+  }
+
+  /** Undefined if there is no such cache. */
+  async settings(): Promise<CacheSettings | undefined> {
+    try {
+      return readCacheSettings(await this.#connection.request(OP.cacheSettings, (out) => out.int(this.#cacheId).byte(0)));
+    } catch (error) {
+      if (error instanceof IgniteError && error.status === STATUS.noCache) return undefined;
+      throw error;
     }
   }
 

@@ -25,8 +25,13 @@ export function igniteCases(server: () => Ignite) {
   it("names all that is wrong with someone else's table", async () => {
     const name = tableName();
     await server().sql(`CREATE TABLE ${name} (id INT PRIMARY KEY, job VARCHAR)`);
-    const problem = await fault((await connect(server(), server().backend(name))).admin.provision());
-    for (const part of ['lacks the column ENTRY', 'column ID', 'CACHE_NAME', 'VALUE_TYPE', 'ATOMICITY=TRANSACTIONAL']) {
+    const { admin } = await connect(server(), server().backend(name));
+    expect(await fault(admin.provision())).toContain(`lacks CACHE_NAME=${name}`);
+    await server().sql(`DROP TABLE ${name}`);
+    const settings = `CACHE_NAME=${name},WRITE_SYNCHRONIZATION_MODE=PRIMARY_SYNC`;
+    await server().sql(`CREATE TABLE ${name} (id INT PRIMARY KEY, job VARCHAR) WITH "${settings}"`);
+    const problem = await fault(admin.provision());
+    for (const part of ['lacks the column ENTRY', 'column ID', 'FULL_SYNC', 'VALUE_TYPE', 'ATOMICITY=TRANSACTIONAL']) {
       expect(problem).toContain(part);
     }
   });

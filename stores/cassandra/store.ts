@@ -96,7 +96,8 @@ export class CassandraTableStore implements TableStore {
     for (const [range, rows] of ranges) {
       for (const batch of batchesOf(rows, BATCH_ROWS, BATCH_BYTES)) {
         yield this.#entryBatch(address, range, batch);
-        const windows = batch.filter((row) => row.kind === 'window');
+        // A window that outgrew one row closes as a part.
+        const windows = batch.filter(({ kind, closed }) => kind === 'window' || (closed && kind === 'part'));
         if (windows.length > 0) yield this.#windowBatch(address, windows);
       }
     }

@@ -2,10 +2,11 @@ import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import grpc from '@grpc/grpc-js';
 import { afterAll, beforeAll, describe, expect, inject, it, onTestFinished } from 'vitest';
-import { STREAM_ADAPTER } from '../../../stores/adapter/protocol.ts';
+import { ADAPTER_PROTO, STREAM_ADAPTER } from '../../../stores/adapter/protocol.ts';
 import { consume, createTopic, freePort, produce, waitFor } from '../../sandbox/index.ts';
 import { secretRef, startAdapter, type Adapter, type AdapterOptions } from '../../sandbox/stores/index.ts';
 import { storeContract, tlsContract } from './contract.ts';
+import { flowsOnStore } from './flows.ts';
 import { connect, fault, newTask, restore, row, stored, tableName, times } from './support.ts';
 
 const kafka = inject('kafka');
@@ -28,9 +29,23 @@ function rawClient() {
   return client;
 }
 
+/** What compaction would leave of the topic. */
+async function liveRecords(topic: string) {
+  const newest = new Map((await consume(kafka, topic)).map(({ key, value }) => [String(key), value]));
+  return [...newest].flatMap(([key, value]) => (value ? { key, value } : []));
+}
+
+async function readOpenWindows({ table }: { table: string }) {
+  const type = ADAPTER_PROTO.lookupType('WindowRow');
+  const open = (await liveRecords(table)).filter(({ key }) => !key.endsWith('"closed"]'));
+  const rows = open.map(({ value }) => type.toObject(type.decode(value)));
+  return rows.map(({ aggregationKey, result }) => `${aggregationKey} ${JSON.parse(result).total}`);
+}
+
 describe('the adapter as a store', () => {
   storeContract(() => server);
   tlsContract(() => server);
+  flowsOnStore(() => server, readOpenWindows);
 
   it("leaves one live record for each entry, an earlier owner's and a late one's included", async () => {
     const topic = tableName();
@@ -44,8 +59,7 @@ describe('the adapter as a store', () => {
     await restore(owner, task);
     await owner.purge(task, 1);
 
-    const compacted = new Map((await consume(kafka, topic)).map(({ key, value }) => [String(key), value]));
-    const live = [...compacted].filter(([, value]) => value !== null).map(([key]) => key);
+    const live = (await liveRecords(topic)).map(({ key }) => key);
     expect(live).toEqual(['["job",0,1,4]', '["job",0,2,"closed"]']);
   });
 

@@ -5,15 +5,28 @@ import { waitFor } from '../../sandbox/index.ts';
 import { startCassandra, type Cassandra } from '../../sandbox/stores/index.ts';
 import { storeSpec } from '../../support/flows.ts';
 import { storeContract, tlsContract } from './contract.ts';
+import { documentedQuery, flowsOnStore } from './flows.ts';
 import { connect, fault, newTask, restore, row, START, stored, tableName } from './support.ts';
 
 let server: Cassandra;
 beforeAll(async () => void (server = await startCassandra()));
 afterAll(() => server?.stop());
 
+async function readOpenWindows({ name }: { name: string }) {
+  const jobs = await server.cql(documentedQuery('Cassandra: the jobs', name));
+  const job = jobs.map((found) => String(found.job)).find((found) => found.includes(name))!;
+  const ask = async (comment: string) => {
+    const rows = await server.cql(documentedQuery(comment, name).replace('<job>', job));
+    return rows.map(({ aggregation_key: key, result }) => `${key} ${JSON.parse(String(result)).total}`);
+  };
+  const ofOthers = (await ask("Cassandra: a job's open windows")).filter((window) => !window.startsWith('"alice"'));
+  return [...(await ask("Cassandra: one key's open windows")), ...ofOthers];
+}
+
 describe('Cassandra', () => {
   storeContract(() => server);
   tlsContract(() => server);
+  flowsOnStore(() => server, readOpenWindows, 'windows');
 
   it.each([3, 4])('lists open windows by key until they close or their flow goes, on protocol %i', async (protocolVersion) => {
     const { store, admin } = await connect(server, server.backend('lookup', { driver: { protocolVersion, consistency: 'ALL' } }));

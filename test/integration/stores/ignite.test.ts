@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe } from 'vitest';
 import { startIgnite, type Ignite } from '../../sandbox/stores/index.ts';
 import { storeContract, tlsContract } from './contract.ts';
+import { documentedQuery, flowsOnStore, fromLines } from './flows.ts';
 import { igniteCases } from './ignite-cases.ts';
 
 describe('Ignite with Calcite', () => {
@@ -10,6 +11,11 @@ describe('Ignite with Calcite', () => {
 
   storeContract(() => server);
   igniteCases(() => server);
+  flowsOnStore(
+    () => server,
+    async ({ name }) => fromLines(await server.jdbc(documentedQuery("Ignite: a flow's open windows", name))),
+    'windows',
+  );
 });
 
 describe('Ignite with H2, over TLS', () => {

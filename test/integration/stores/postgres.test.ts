@@ -4,6 +4,7 @@ import { describeStore } from '../../../stores/open.ts';
 import { secretRef, startPostgres, type Postgres } from '../../sandbox/stores/index.ts';
 import { storeSpec } from '../../support/flows.ts';
 import { storeContract, tlsContract } from './contract.ts';
+import { documentedQuery, flowsOnStore, fromLines } from './flows.ts';
 import { connect, fault, newTask, restore, row, stored, tableName, times } from './support.ts';
 
 let server: Postgres;
@@ -13,6 +14,11 @@ afterAll(() => server?.stop());
 describe('PostgreSQL', () => {
   storeContract(() => server);
   tlsContract(() => server);
+  flowsOnStore(
+    () => server,
+    async ({ name }) => fromLines(await server.psql(documentedQuery("PostgreSQL: a flow's open windows", name))),
+    'windows',
+  );
 
   it('shows open windows alone in the view, with results that SQL can take apart', async () => {
     const name = tableName();

@@ -132,7 +132,7 @@ export async function startIgnite(options: IgniteOptions = {}): Promise<Ignite> 
         const trust = `sslTrustCertificateKeyStoreUrl=${keystoreFile}&sslTrustCertificateKeyStorePassword=${KEYSTORE_PASSWORD}`;
         const tls = options.tls ? `&sslMode=require&${trust}` : '';
         const url = `jdbc:ignite:thin://127.0.0.1:${port}?user=${LOGIN.username}&password=${LOGIN.password}${tls}`;
-        const program = [...jvmFlags(), '-cp', `${jars}/*`, join(import.meta.dirname, 'Query.java')];
+        const program = [...jvmFlags(), '-Dfile.encoding=UTF-8', '-cp', `${jars}/*`, join(import.meta.dirname, 'Query.java')];
         return (await run(jvm, [...program, url, query])).split('\n').filter(Boolean);
       },
     };

@@ -94,7 +94,7 @@ async function sessions(context: TestContext, server: StoreServer, table = table
 }
 
 const restoredFrom = (worker: WorkerProcess) =>
-  worker.lines().flatMap(({ message, stage, from }) => (message === 'Took the task over' && stage === 1 ? from : []));
+  worker.lines().flatMap(({ message, task, from }) => (message === 'Took the task over' && /^1-/.test(`${task}`) ? from : []));
 
 const syncProblems = ({ tasks }: WorkerReport) => tasks.flatMap(({ sync }) => sync?.problem ?? []);
 
@@ -136,7 +136,7 @@ export function flowsOnStore(server: () => StoreServer, readOpenWindows: Outside
 
       await server().wipe(flow.table);
       const noticing = () => worker.lines().filter(({ message }) => String(message).startsWith('The store has lost rows'));
-      await waitFor('both tasks to notice', () => new Set(noticing().map(({ partition }) => partition)).size === 2);
+      await waitFor('both tasks to notice', () => new Set(noticing().map(({ task }) => task)).size === 2);
       await flow.settle(worker);
       await worker.stop();
       worker = flow.start();

@@ -105,6 +105,11 @@ spec:
                         type: string
                         maxLength: 4096
                       maxProperties: 64
+                      x-kubernetes-validations:
+                        - rule: "!('cleanup.policy' in self) && !('retention.ms' in self) && !('retention.bytes' in self) && !('unclean.leader.election.enable' in self)"
+                          message: Exact results depend on cleanup.policy, retention.ms, retention.bytes, unclean.leader.election.enable, so Mullion sets them. To choose them for the sink or dead letters, create that topic yourself.
+                        - rule: "!('max.message.bytes' in self) || self['max.message.bytes'].matches('^[1-9][0-9]{6,9}$')"
+                          message: max.message.bytes must be at least 1000000, to hold a state entry.
                     standbyReplicas:
                       description: How many other workers keep a warm copy of each task.
                       type: integer

@@ -92,7 +92,11 @@ async function readTokens(file: string): Promise<string[]> {
   return (await readText(file)).split('\n').flatMap((line) => line.trim() || []);
 }
 
-async function tlsOf({ tlsCertFile: certFile, tlsKeyFile: keyFile, tlsClientCaFile }: Flags): Promise<AdapterTls | undefined> {
+async function tlsOf({
+  tlsCertFile: certFile,
+  tlsKeyFile: keyFile,
+  tlsClientCaFile,
+}: Flags): Promise<AdapterTls | undefined> {
   if (!certFile || !keyFile) return undefined;
   try {
     createSecureContext({ cert: await readFile(certFile), key: await readFile(keyFile) });

@@ -7,7 +7,13 @@ import { badCredentials, failed, schemaMismatch, transportFault, unreachable } f
 import { Link } from '../link.ts';
 import { readSecret, readTls, splitAddress } from '../security.ts';
 import { StoreError } from '../store.ts';
-import { MESSAGE_LIMITS, STREAM_ADAPTER, type PublishRequest, type StreamRecord, type SubscribeResponse } from './protocol.ts';
+import {
+  MESSAGE_LIMITS,
+  STREAM_ADAPTER,
+  type PublishRequest,
+  type StreamRecord,
+  type SubscribeResponse,
+} from './protocol.ts';
 
 /** One Kafka batch, which by default may be 1 MiB. */
 const REQUEST_BYTES = 512 << 10;

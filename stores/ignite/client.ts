@@ -50,7 +50,9 @@ export class IgniteClient {
   /** Undefined if there is no such cache. */
   async settings(): Promise<CacheSettings | undefined> {
     try {
-      return readCacheSettings(await this.#connection.request(OP.cacheSettings, (out) => out.int(this.#cacheId).byte(0)));
+      return readCacheSettings(
+        await this.#connection.request(OP.cacheSettings, (out) => out.int(this.#cacheId).byte(0)),
+      );
     } catch (error) {
       if (error instanceof IgniteError && error.status === STATUS.noCache) return undefined;
       throw error;

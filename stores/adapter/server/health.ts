@@ -14,7 +14,10 @@ interface Response {
 const STATUS = { serving: 1, notServing: 2, serviceUnknown: 3 };
 const SERVICES = ['', 'mullion.v1.StreamAdapter'];
 
-const service = protobuf.loadSync(packagePath('proto/grpc/health/v1/health.proto')).resolveAll().lookupService('Health');
+const service = protobuf
+  .loadSync(packagePath('proto/grpc/health/v1/health.proto'))
+  .resolveAll()
+  .lookupService('Health');
 
 export const HEALTH = {
   check: methodOf<Request, Response>(service, 'Check'),

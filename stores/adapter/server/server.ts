@@ -60,13 +60,18 @@ export async function startAdapter(options: AdapterOptions): Promise<RunningAdap
   server.addService(STREAM_ADAPTER, new AdapterService(new Topics(cluster), options, options.log).handlers());
   const endHealth = serveHealth(server);
   const port = await new Promise<number>((resolve, reject) => {
-    server.bindAsync(`dns:${options.listen}`, credentialsOf(options.tls), (error, bound) => (error ? reject(error) : resolve(bound)));
+    server.bindAsync(`dns:${options.listen}`, credentialsOf(options.tls), (error, bound) =>
+      error ? reject(error) : resolve(bound),
+    );
   });
   return {
     port,
     async stop() {
       endHealth();
-      await Promise.race([new Promise((resolve) => server.tryShutdown(resolve)), sleep(DRAIN_MS, undefined, { ref: false })]);
+      await Promise.race([
+        new Promise((resolve) => server.tryShutdown(resolve)),
+        sleep(DRAIN_MS, undefined, { ref: false }),
+      ]);
       server.forceShutdown();
       await cluster.close();
     },

@@ -94,7 +94,9 @@ export class AdapterService {
     }
   }
 
-  #unary<Request extends TopicRequest>(work: (request: Request) => Promise<object>): grpc.handleUnaryCall<Request, object> {
+  #unary<Request extends TopicRequest>(
+    work: (request: Request) => Promise<object>,
+  ): grpc.handleUnaryCall<Request, object> {
     return (call, reply) => {
       checkToken(this.#access, call.metadata)
         .then(() => checkTopic(this.#access, call.request.topic))
@@ -126,7 +128,12 @@ export class AdapterService {
     const problem = error instanceof Error ? error.message : String(error);
     // Asking after a topic that is not there yet is how provisioning starts.
     if (code !== grpc.status.NOT_FOUND) {
-      this.#log.warn('A call failed.', { call: call.getPath(), peer: call.getPeer(), status: grpc.status[code], problem });
+      this.#log.warn('A call failed.', {
+        call: call.getPath(),
+        peer: call.getPeer(),
+        status: grpc.status[code],
+        problem,
+      });
     }
     return { code, details: code === grpc.status.UNKNOWN ? "The adapter's log says why." : problem };
   }

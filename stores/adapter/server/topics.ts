@@ -16,7 +16,7 @@ const MAX_PARTITIONS = 1024;
 function* responsesOf(fetched: Fetched, prefix: Buffer): Generator<StreamRecord[]> {
   let records: StreamRecord[] = [];
   let bytes = 0;
-  for (const cursor = fetched.records(); cursor.next(); ) {
+  for (const cursor = fetched.records(); cursor.next();) {
     if (cursor.refusal) throw new CallError(grpc.status.DATA_LOSS, cursor.refusal.message);
     const key = cursor.key();
     if (!key || key.length < prefix.length || prefix.compare(key, 0, prefix.length) !== 0) continue;

@@ -21,10 +21,14 @@ async function anotherAdapter(options?: AdapterOptions, bootstrap = kafka) {
 }
 
 function rawClient() {
-  const client = new grpc.Client(`127.0.0.1:${server.port}`, grpc.credentials.createSsl(Buffer.from(server.secrets.ca!)), {
-    'grpc.ssl_target_name_override': 'store.test',
-    'grpc.enable_http_proxy': 0,
-  });
+  const client = new grpc.Client(
+    `127.0.0.1:${server.port}`,
+    grpc.credentials.createSsl(Buffer.from(server.secrets.ca!)),
+    {
+      'grpc.ssl_target_name_override': 'store.test',
+      'grpc.enable_http_proxy': 0,
+    },
+  );
   onTestFinished(() => client.close());
   return client;
 }
@@ -49,7 +53,10 @@ describe('the adapter as a store', () => {
 
   it("leaves one live record for each entry, an earlier owner's and a late one's included", async () => {
     const topic = tableName();
-    const [{ store: old, admin }, { store: owner }] = [await connect(server, server.backend(topic)), await connect(server, server.backend(topic))];
+    const [{ store: old, admin }, { store: owner }] = [
+      await connect(server, server.backend(topic)),
+      await connect(server, server.backend(topic)),
+    ];
     const task = { job: 'job', task: 0 };
     await admin.provision();
     await old.apply(task, [row(0, 0), row(1, 1), row(2, 2)]);
@@ -135,7 +142,9 @@ describe("the adapter's server", () => {
   it('answers the standard health check without a token', async () => {
     const same = (bytes: Buffer) => bytes;
     const reply = await new Promise((resolve) =>
-      rawClient().makeUnaryRequest('/grpc.health.v1.Health/Check', same, same, Buffer.alloc(0), (error, bytes) => resolve(error ?? bytes)),
+      rawClient().makeUnaryRequest('/grpc.health.v1.Health/Check', same, same, Buffer.alloc(0), (error, bytes) =>
+        resolve(error ?? bytes),
+      ),
     );
     const serving = Buffer.from([0x08, 0x01]);
     expect(reply).toEqual(serving);
@@ -143,7 +152,11 @@ describe("the adapter's server", () => {
 
   it('sends a subscriber no more responses than it has granted credits', async () => {
     const topic = await createTopic(kafka, tableName());
-    await produce(kafka, topic, times(20, (index) => ({ key: `k${index}`, value: 'x'.repeat(600_000) })));
+    await produce(
+      kafka,
+      topic,
+      times(20, (index) => ({ key: `k${index}`, value: 'x'.repeat(600_000) })),
+    );
     const { path, requestSerialize, responseDeserialize } = STREAM_ADAPTER.subscribe;
     const metadata = new grpc.Metadata();
     metadata.set('authorization', `Bearer ${server.secrets.token}`);

@@ -28,28 +28,42 @@ describe('Cassandra', () => {
   tlsContract(() => server);
   flowsOnStore(() => server, readOpenWindows, 'windows');
 
-  it.each([3, 4])('lists open windows by key until they close or their flow goes, on protocol %i', async (protocolVersion) => {
-    const { store, admin } = await connect(server, server.backend('lookup', { driver: { protocolVersion, consistency: 'ALL' } }));
-    await admin.provision();
-    const task = newTask();
-    const listed = () => server.cql('SELECT aggregation_key, timestamp, result FROM mullion.open_lookup');
-    await store.apply(task, [row(0, 5, { start: START - 1 }), row(1, 6, { closed: true }), row(2, 7, { kind: 'part' })]);
-    await store.apply(task, [row(0, 0), row(1, 1)]);
-    expect(await listed()).toEqual([{ aggregation_key: '"k0"', timestamp: new Date(START - 1), result: '{"n":5}' }]);
-    await admin.dropJobs([task.job]);
-    expect(await listed()).toEqual([]);
-  });
+  it.each([3, 4])(
+    'lists open windows by key until they close or their flow goes, on protocol %i',
+    async (protocolVersion) => {
+      const { store, admin } = await connect(
+        server,
+        server.backend('lookup', { driver: { protocolVersion, consistency: 'ALL' } }),
+      );
+      await admin.provision();
+      const task = newTask();
+      const listed = () => server.cql('SELECT aggregation_key, timestamp, result FROM mullion.open_lookup');
+      await store.apply(task, [
+        row(0, 5, { start: START - 1 }),
+        row(1, 6, { closed: true }),
+        row(2, 7, { kind: 'part' }),
+      ]);
+      await store.apply(task, [row(0, 0), row(1, 1)]);
+      expect(await listed()).toEqual([{ aggregation_key: '"k0"', timestamp: new Date(START - 1), result: '{"n":5}' }]);
+      await admin.dropJobs([task.job]);
+      expect(await listed()).toEqual([]);
+    },
+  );
 
   it('makes a keyspace with the replication asked for, and drops it only when it is empty', async () => {
     const keyspace = tableName();
     const { admin } = await connect(server, server.backend('windows', { keyspace, replication: { datacenter1: 2 } }));
-    const replication = () => server.cql(`SELECT replication FROM system_schema.keyspaces WHERE keyspace_name = '${keyspace}'`);
+    const replication = () =>
+      server.cql(`SELECT replication FROM system_schema.keyspaces WHERE keyspace_name = '${keyspace}'`);
     const { created } = await admin.provision();
     expect(await replication()).toMatchObject([{ replication: { datacenter1: '2' } }]);
     expect(await fault(admin.destroy(created))).toMatch(/^StoreUnreachable: .*too few replicas/);
 
     const single = "{'class': 'NetworkTopologyStrategy', 'datacenter1': 1}";
-    await server.cql(`ALTER KEYSPACE ${keyspace} WITH replication = ${single}`, `CREATE TABLE ${keyspace}.theirs (a int PRIMARY KEY)`);
+    await server.cql(
+      `ALTER KEYSPACE ${keyspace} WITH replication = ${single}`,
+      `CREATE TABLE ${keyspace}.theirs (a int PRIMARY KEY)`,
+    );
     await admin.destroy(created);
     await server.cql(`DROP TABLE ${keyspace}.theirs`);
     await admin.destroy(created);
@@ -59,7 +73,10 @@ describe('Cassandra', () => {
   it('names a data centre that does not exist', async () => {
     const local = await connect(server, server.backend('windows', { localDataCenter: 'mars' }));
     expect(await fault(local.admin.verify())).toContain('cassandra.localDataCenter');
-    const copies = await connect(server, server.backend('windows', { keyspace: tableName(), replication: { "ma'rs": 1 } }));
+    const copies = await connect(
+      server,
+      server.backend('windows', { keyspace: tableName(), replication: { "ma'rs": 1 } }),
+    );
     expect(await fault(copies.admin.provision())).toContain('cassandra.replication');
   });
 
@@ -67,7 +84,11 @@ describe('Cassandra', () => {
     const user = { username: 'restricted', usernameSecretRef: undefined };
     const spec = server.backend('windows', { keyspace: tableName(), replication: { datacenter1: 1 }, ...user });
     const { ddl, grants } = describeStore(storeSpec(JSON.parse(JSON.stringify(spec))));
-    await server.cql("CREATE ROLE restricted WITH PASSWORD = 'secret' AND LOGIN = true", ...ddl, ...grants.slice(0, -1));
+    await server.cql(
+      "CREATE ROLE restricted WITH PASSWORD = 'secret' AND LOGIN = true",
+      ...ddl,
+      ...grants.slice(0, -1),
+    );
     const { store, admin } = await connect(server, JSON.parse(JSON.stringify(spec)), { password: 'secret' });
     expect(await fault(admin.verify())).toMatch(/^StoreAccessDenied: Grant the user MODIFY on .*open_windows/);
 
@@ -86,7 +107,10 @@ describe('Cassandra', () => {
     const { store, admin } = await connect(server, server.backend('windows', { keyspace: 'fixture' }));
     expect(await admin.verify()).toEqual({ schemaVersion: 1 });
     expect(await restore(store, { job: 'job', task: 3 }, 0, 6000)).toEqual([stored(row(5000, 9))]);
-    await server.cql('ALTER TABLE fixture.windows DROP entry', 'ALTER TABLE fixture.windows WITH default_time_to_live = 60');
+    await server.cql(
+      'ALTER TABLE fixture.windows DROP entry',
+      'ALTER TABLE fixture.windows WITH default_time_to_live = 60',
+    );
     expect(await fault(admin.provision())).toMatch(/lacks the column entry .*default_time_to_live/);
   });
 });

@@ -8,7 +8,10 @@ import { storeSpec } from '../../support/flows.ts';
 import { connect, digest, fault, newTask, restore, row, stored, tableName, times } from './support.ts';
 
 /** What every table store promises. `fields` are laid over the server's own backend. */
-export function storeContract(server: () => StoreServer, { closedWindows = 200_000, fields = (): Fields => ({}) } = {}) {
+export function storeContract(
+  server: () => StoreServer,
+  { closedWindows = 200_000, fields = (): Fields => ({}) } = {},
+) {
   const shared = tableName();
   const open = (name = shared) => connect(server(), server().backend(name, fields()));
 
@@ -52,7 +55,9 @@ export function storeContract(server: () => StoreServer, { closedWindows = 200_0
           if (waits) await Promise.all(pending);
         }
         await Promise.all(pending);
-        const inOrder = writes.flatMap(({ rows }) => rows.map(rowAt)).sort((a, b) => a.id - b.id || a.version - b.version);
+        const inOrder = writes
+          .flatMap(({ rows }) => rows.map(rowAt))
+          .sort((a, b) => a.id - b.id || a.version - b.version);
         const highest = new Map(inOrder.map((written) => [written.id, stored(written)]));
         expect(await restore(reader, task)).toEqual([...highest.values()]);
       });
@@ -116,9 +121,17 @@ export function storeContract(server: () => StoreServer, { closedWindows = 200_0
       const texts = ['a\0b', '😀', '\ud800', '\udc00', '\\u0000', `'"; --`, '', randomBytes(12_285).toString('base64')];
       const starts = [null, 0, -1, -8.64e15, 8.64e15, Date.UTC(9999, 11, 31), 1.5, 2 ** 53];
       const rows = texts.map((text, id) =>
-        row(id, id, { key: JSON.stringify(text), step: `it's`, start: starts[id], result: JSON.stringify({ [text]: text }) }),
+        row(id, id, {
+          key: JSON.stringify(text),
+          step: `it's`,
+          start: starts[id],
+          result: JSON.stringify({ [text]: text }),
+        }),
       );
-      rows.push(row(20, 20, { kind: 'part', result: null }), row(21, 21, { kind: 'duplicate', start: null, result: null }));
+      rows.push(
+        row(20, 20, { kind: 'part', result: null }),
+        row(21, 21, { kind: 'duplicate', start: null, result: null }),
+      );
       await store.apply(task, rows);
       expect(await restore(store, task)).toEqual(rows.map(stored));
     });
@@ -128,7 +141,9 @@ export function storeContract(server: () => StoreServer, { closedWindows = 200_0
       const task = newTask();
       const first = 2 ** 40 - 3;
       const sizes = [0, 1, 150, 255, 65_536, ...times(30, () => 600 << 10)];
-      const rows = sizes.map((size, index) => row(first + index, 2 ** 45 + 2 ** 31 + index, { entry: randomBytes(size) }));
+      const rows = sizes.map((size, index) =>
+        row(first + index, 2 ** 45 + 2 ** 31 + index, { entry: randomBytes(size) }),
+      );
       await store.apply(task, rows);
       expect(digest(await restore(store, task, first, first + 100))).toBe(digest(rows));
     });
@@ -225,7 +240,9 @@ export function storeContract(server: () => StoreServer, { closedWindows = 200_0
         adapter: { endpoint: address },
       }[server().kind];
       const { admin } = await connect(server(), server().backend(shared, elsewhere));
-      expect(await fault(admin.verify())).toMatch(new RegExp(`^StoreUnreachable: .* at ${address} refused the connection`));
+      expect(await fault(admin.verify())).toMatch(
+        new RegExp(`^StoreUnreachable: .* at ${address} refused the connection`),
+      );
     });
   });
 }

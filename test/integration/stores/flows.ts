@@ -71,7 +71,8 @@ async function sessions(context: TestContext, server: StoreServer, table = table
     closedSoFar: () => closed.length,
     async expectResults(count = closed.length) {
       const results = (await flow.results(count)).map(
-        ({ key, window, result }) => `${JSON.stringify(key)} ${Date.parse(window.start)} ${Date.parse(window.end)} ${result.total}`,
+        ({ key, window, result }) =>
+          `${JSON.stringify(key)} ${Date.parse(window.start)} ${Date.parse(window.end)} ${result.total}`,
       );
       expect(results.sort()).toEqual(closed.slice(0, count).sort());
     },
@@ -84,7 +85,9 @@ async function sessions(context: TestContext, server: StoreServer, table = table
       });
       // What is in memory may not be committed yet, and then the log would look trimmed too soon.
       const seenAt = Date.now();
-      await worker.until('a later sync', ({ tasks }) => tasks.every(({ sync }) => !sync || sync.lastSyncedAt! > seenAt + 1000));
+      await worker.until('a later sync', ({ tasks }) =>
+        tasks.every(({ sync }) => !sync || sync.lastSyncedAt! > seenAt + 1000),
+      );
       await waitFor('the log to be trimmed', async () => {
         const log = await consume(kafka, `${flow.prefix}.v0.state-1`);
         return log.length > 0 && log.every(({ key }) => String(key) === 'checkpoint');
@@ -94,67 +97,81 @@ async function sessions(context: TestContext, server: StoreServer, table = table
 }
 
 const restoredFrom = (worker: WorkerProcess) =>
-  worker.lines().flatMap(({ message, task, from }) => (message === 'Took the task over' && /^1-/.test(`${task}`) ? from : []));
+  worker
+    .lines()
+    .flatMap(({ message, task, from }) => (message === 'Took the task over' && /^1-/.test(`${task}`) ? from : []));
 
 const syncProblems = ({ tasks }: WorkerReport) => tasks.flatMap(({ sync }) => sync?.problem ?? []);
 
 /** Real workers on a real store. */
 export function flowsOnStore(server: () => StoreServer, readOpenWindows: OutsideReader, documentedTable?: string) {
-  const expectReadable = (flow: Awaited<ReturnType<typeof sessions>>) =>
-    expect.poll(async () => (await readOpenWindows(flow)).sort(), { timeout: 120_000, interval: 500 }).toEqual(flow.openWindows());
+  const expectReadable = ({ expect }: TestContext, flow: Awaited<ReturnType<typeof sessions>>) =>
+    expect
+      .poll(async () => (await readOpenWindows(flow)).sort(), { timeout: 120_000, interval: 500 })
+      .toEqual(flow.openWindows());
 
   describe('a flow', { timeout: 400_000 }, () => {
-    it('stays exact through kills, restores from the store once the log is trimmed, and can be queried', async (context) => {
-      const flow = await sessions(context, server(), documentedTable);
-      let worker = flow.start();
-      await flow.sendRounds(5);
-      await flow.settle(worker);
-      await expectReadable(flow);
+    it.concurrent(
+      'stays exact through kills, restores from the store once the log is trimmed, and can be queried',
+      async (context) => {
+        const flow = await sessions(context, server(), documentedTable);
+        let worker = flow.start();
+        await flow.sendRounds(5);
+        await flow.settle(worker);
+        await expectReadable(context, flow);
 
-      await worker.kill();
-      worker = flow.start();
-      await worker.until('its windows', hasOpen(flow.openWindows().length));
-      expect(new Set(restoredFrom(worker))).toEqual(new Set(['store']));
-
-      for (let kills = 0; kills < 2; kills++) {
-        await flow.sendRounds(3);
-        await worker.until('some of the records', hasRead(1));
         await worker.kill();
         worker = flow.start();
-      }
-      await flow.closeAll();
-      await flow.settle(worker);
-      await flow.expectResults();
-      await expectReadable(flow);
-    });
+        await worker.until('its windows', hasOpen(flow.openWindows().length));
+        expect(new Set(restoredFrom(worker))).toEqual(new Set(['store']));
 
-    it('refills a store wiped under it, and stalls with no wrong result on one wiped while it was away', async (context) => {
-      const flow = await sessions(context, server());
-      let worker = flow.start();
-      await flow.sendRounds(5);
-      await flow.settle(worker);
+        for (let kills = 0; kills < 2; kills++) {
+          await flow.sendRounds(3);
+          await worker.until('some of the records', hasRead(1));
+          await worker.kill();
+          worker = flow.start();
+        }
+        await flow.closeAll();
+        await flow.settle(worker);
+        await flow.expectResults();
+        await expectReadable(context, flow);
+      },
+    );
 
-      await server().wipe(flow.table);
-      const noticing = () => worker.lines().filter(({ message }) => String(message).startsWith('The store has lost rows'));
-      await waitFor('both tasks to notice', () => new Set(noticing().map(({ task }) => task)).size === 2);
-      await flow.settle(worker);
-      await worker.stop();
-      worker = flow.start();
-      await flow.closeAll();
-      await flow.settle(worker);
-      expect(restoredFrom(worker)).toContain('store');
-      await flow.expectResults();
+    it.concurrent(
+      'refills a store wiped under it, and stalls with no wrong result on one wiped while it was away',
+      async (context) => {
+        const flow = await sessions(context, server());
+        let worker = flow.start();
+        await flow.sendRounds(5);
+        await flow.settle(worker);
 
-      await worker.stop();
-      await server().wipe(flow.table);
-      const emitted = flow.closedSoFar();
-      await flow.closeAll();
-      worker = flow.start();
-      const isLost = ({ problem }: WorkerReport['tasks'][0]) => problem?.reason === 'StateLost';
-      await worker.until('both tasks to stall', (report) => report.tasks.filter(isLost).length === 2 && hasRead(1)(report));
-      await worker.stop();
-      await flow.expectResults(emitted);
-    });
+        await server().wipe(flow.table);
+        const noticing = () =>
+          worker.lines().filter(({ message }) => String(message).startsWith('The store has lost rows'));
+        await waitFor('both tasks to notice', () => new Set(noticing().map(({ task }) => task)).size === 2);
+        await flow.settle(worker);
+        await worker.stop();
+        worker = flow.start();
+        await flow.closeAll();
+        await flow.settle(worker);
+        expect(restoredFrom(worker)).toContain('store');
+        await flow.expectResults();
+
+        await worker.stop();
+        await server().wipe(flow.table);
+        const emitted = flow.closedSoFar();
+        await flow.closeAll();
+        worker = flow.start();
+        const isLost = ({ problem }: WorkerReport['tasks'][0]) => problem?.reason === 'StateLost';
+        await worker.until(
+          'both tasks to stall',
+          (report) => report.tasks.filter(isLost).length === 2 && hasRead(1)(report),
+        );
+        await worker.stop();
+        await flow.expectResults(emitted);
+      },
+    );
 
     it('goes on while the store is down, says why it is behind, and catches up', async (context) => {
       const flow = await sessions(context, server());

@@ -67,7 +67,9 @@ describe('PostgreSQL', () => {
     const { ddl, grants } = describeStore(storeSpec(spec));
     await server.psql(`CREATE USER restricted PASSWORD 'secret'; ${ddl.join('\n')}`, 'postgres');
     const { store, admin } = await connect(server, spec, { password: 'secret' });
-    expect(await fault(admin.verify())).toMatch(/^StoreAccessDenied: Grant the user USAGE .* SELECT, INSERT, UPDATE, DELETE/);
+    expect(await fault(admin.verify())).toMatch(
+      /^StoreAccessDenied: Grant the user USAGE .* SELECT, INSERT, UPDATE, DELETE/,
+    );
 
     await server.psql(grants.join('\n'), 'postgres');
     const task = newTask();

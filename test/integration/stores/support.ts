@@ -25,7 +25,8 @@ export const times = <T>(count: number, make: (index: number) => T) => Array.fro
 /** Compares many or large rows quickly, and fails with a short message. */
 export function digest(rows: readonly StoredRow[]): string {
   const hash = createHash('sha256');
-  for (const { id, version, closed, entry } of rows) hash.update(`${id},${version},${closed},${entry.length},`).update(entry);
+  for (const { id, version, closed, entry } of rows)
+    hash.update(`${id},${version},${closed},${entry.length},`).update(entry);
   return `${rows.length} rows, ${hash.digest('hex')}`;
 }
 
@@ -33,7 +34,8 @@ export function digest(rows: readonly StoredRow[]): string {
 export async function restore(store: TableStore, address: TaskAddress, floor = 0, nextId = 100): Promise<StoredRow[]> {
   const rows = new Map<number, StoredRow>();
   for await (const page of store.load(address, { floor, nextId }, new AbortController().signal)) {
-    for (const found of page) if (found.version > (rows.get(found.id)?.version ?? -1)) rows.set(found.id, stored(found));
+    for (const found of page)
+      if (found.version > (rows.get(found.id)?.version ?? -1)) rows.set(found.id, stored(found));
   }
   return [...rows.values()].sort((a, b) => a.id - b.id);
 }

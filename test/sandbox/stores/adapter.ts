@@ -20,7 +20,10 @@ export interface Adapter extends StoreServer {
 }
 
 /** `mullion adapter` in front of that Kafka cluster, with a token. */
-export async function startAdapter(bootstrap: string, { tls, allowTopic = '*' }: AdapterOptions = {}): Promise<Adapter> {
+export async function startAdapter(
+  bootstrap: string,
+  { tls, allowTopic = '*' }: AdapterOptions = {},
+): Promise<Adapter> {
   const supervisor = new Supervisor('adapter');
   return supervisor.guard(async () => {
     const { dir } = supervisor;
@@ -42,7 +45,11 @@ export async function startAdapter(bootstrap: string, { tls, allowTopic = '*' }:
       (adapter) => adapter.log().includes('is listening'),
     );
     const identity = tls === 'mutual' && { certSecretRef: secretRef('cert'), keySecretRef: secretRef('key') };
-    const access = { endpoint, tokenSecretRef: secretRef('token'), ...(tls && { tls: { caSecretRef: secretRef('ca'), ...identity } }) };
+    const access = {
+      endpoint,
+      tokenSecretRef: secretRef('token'),
+      ...(tls && { tls: { caSecretRef: secretRef('ca'), ...identity } }),
+    };
     return {
       ...server,
       kind: 'adapter',
@@ -58,8 +65,13 @@ export async function startAdapter(bootstrap: string, { tls, allowTopic = '*' }:
               resources: [{ type: 2, name: topic, configEntries: [{ name: 'cleanup.policy', value }] }],
             });
           await policy('compact,delete');
-          const partitions = (await admin.fetchTopicOffsets(topic)).map(({ partition }) => ({ partition, offset: '-1' }));
-          await waitFor(`the trimming of ${topic}`, () => admin.deleteTopicRecords({ topic, partitions }).then(() => true));
+          const partitions = (await admin.fetchTopicOffsets(topic)).map(({ partition }) => ({
+            partition,
+            offset: '-1',
+          }));
+          await waitFor(`the trimming of ${topic}`, () =>
+            admin.deleteTopicRecords({ topic, partitions }).then(() => true),
+          );
           await policy('compact');
         }),
     };

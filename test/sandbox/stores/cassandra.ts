@@ -37,7 +37,13 @@ function configuration(port: number, storagePort: number, keystore: string): obj
     read_request_timeout: '30s',
     authenticator: 'PasswordAuthenticator',
     authorizer: 'CassandraAuthorizer',
-    client_encryption_options: { enabled: true, optional: true, keystore, keystore_password: KEYSTORE_PASSWORD, store_type: 'PKCS12' },
+    client_encryption_options: {
+      enabled: true,
+      optional: true,
+      keystore,
+      keystore_password: KEYSTORE_PASSWORD,
+      store_type: 'PKCS12',
+    },
   };
 }
 

@@ -25,6 +25,17 @@ export async function makeCertificate(dir: string, name: string): Promise<Certif
     ...['-out', certFile, '-keyout', keyFile],
   ]);
   const password = `pass:${KEYSTORE_PASSWORD}`;
-  await run(openssl, ['pkcs12', '-export', '-in', certFile, '-inkey', keyFile, '-out', keystoreFile, '-passout', password]);
+  await run(openssl, [
+    'pkcs12',
+    '-export',
+    '-in',
+    certFile,
+    '-inkey',
+    keyFile,
+    '-out',
+    keystoreFile,
+    '-passout',
+    password,
+  ]);
   return { certFile, keyFile, keystoreFile, cert: readFileSync(certFile, 'utf8'), key: readFileSync(keyFile, 'utf8') };
 }

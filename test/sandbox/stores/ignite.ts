@@ -30,7 +30,9 @@ function bean(type: string, properties: Record<string, string | number | boolean
   const inner = Object.entries(properties).map(([name, value]) => {
     if (value === undefined) return '';
     const text = String(value);
-    return text.startsWith('<') ? `<property name="${name}">${text}</property>` : `<property name="${name}" value="${text}"/>`;
+    return text.startsWith('<')
+      ? `<property name="${name}">${text}</property>`
+      : `<property name="${name}" value="${text}"/>`;
   });
   return `<bean class="org.apache.ignite.${type}">${inner.join('\n')}</bean>`;
 }
@@ -51,11 +53,16 @@ function configuration({ engine, tls }: IgniteOptions, ports: number[], keystore
     connectorConfiguration: '<null/>',
     metricsLogFrequency: 0,
     sqlConfiguration:
-      engine === 'h2' ? undefined : bean('configuration.SqlConfiguration', { queryEnginesConfiguration: `<list>${calcite}</list>` }),
+      engine === 'h2'
+        ? undefined
+        : bean('configuration.SqlConfiguration', { queryEnginesConfiguration: `<list>${calcite}</list>` }),
     dataStorageConfiguration: bean('configuration.DataStorageConfiguration', {
       walSegments: 2,
       walSegmentSize: 32 << 20,
-      defaultDataRegionConfiguration: bean('configuration.DataRegionConfiguration', { persistenceEnabled: true, maxSize: 2 ** 31 }),
+      defaultDataRegionConfiguration: bean('configuration.DataRegionConfiguration', {
+        persistenceEnabled: true,
+        maxSize: 2 ** 31,
+      }),
     }),
     // The default of 1024 partitions would make as many files for each table.
     cacheConfiguration: `<list>${bean('configuration.CacheConfiguration', {
@@ -83,7 +90,8 @@ function configuration({ engine, tls }: IgniteOptions, ports: number[], keystore
 }
 
 function igniteJars({ engine = 'calcite' }: IgniteOptions): Promise<string> {
-  const [module, version] = engine === 'h2' ? ['indexing', STORE_VERSIONS.igniteH2] : ['calcite', STORE_VERSIONS.igniteCalcite];
+  const [module, version] =
+    engine === 'h2' ? ['indexing', STORE_VERSIONS.igniteH2] : ['calcite', STORE_VERSIONS.igniteCalcite];
   const coordinates = ['core', module, 'spring'].map((name) => `org.apache.ignite:ignite-${name}:${version}`);
   return mavenJars(`ignite-${engine}`, coordinates);
 }
@@ -113,7 +121,9 @@ export async function startIgnite(options: IgniteOptions = {}): Promise<Ignite> 
       supervisor,
       { ...LOGIN, ca: cert },
       () => supervisor.start('ignite', argv),
-      (node) => node.log().includes('Ignite node started OK') && connected((c) => c.request(OP.changeState, (out) => out.byte(ACTIVE))),
+      (node) =>
+        node.log().includes('Ignite node started OK') &&
+        connected((c) => c.request(OP.changeState, (out) => out.byte(ACTIVE))),
     );
     const access = {
       endpoints: [`127.0.0.1:${port}`],
@@ -126,13 +136,20 @@ export async function startIgnite(options: IgniteOptions = {}): Promise<Ignite> 
       kind: 'ignite',
       port,
       backend: (table, fields) => ({ ignite: { ...access, table, ...fields } }),
-      wipe: async (table) => void (await connected((c) => c.request(OP.removeAll, (out) => out.int(javaHash(table)).byte(0)))),
+      wipe: async (table) =>
+        void (await connected((c) => c.request(OP.removeAll, (out) => out.int(javaHash(table)).byte(0)))),
       sql: (statement) => connected((connection) => new IgniteClient(connection, '').sql(statement)),
       async jdbc(query) {
         const trust = `sslTrustCertificateKeyStoreUrl=${keystoreFile}&sslTrustCertificateKeyStorePassword=${KEYSTORE_PASSWORD}`;
         const tls = options.tls ? `&sslMode=require&${trust}` : '';
         const url = `jdbc:ignite:thin://127.0.0.1:${port}?user=${LOGIN.username}&password=${LOGIN.password}${tls}`;
-        const program = [...jvmFlags(), '-Dfile.encoding=UTF-8', '-cp', `${jars}/*`, join(import.meta.dirname, 'Query.java')];
+        const program = [
+          ...jvmFlags(),
+          '-Dfile.encoding=UTF-8',
+          '-cp',
+          `${jars}/*`,
+          join(import.meta.dirname, 'Query.java'),
+        ];
         return (await run(jvm, [...program, url, query])).split('\n').filter(Boolean);
       },
     };

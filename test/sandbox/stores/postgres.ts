@@ -26,7 +26,17 @@ function unprivileged(): StartOptions {
 /** Root's cache is closed to other users, and a conda environment cannot be moved, so it is cloned. */
 async function withinReach(environment: string, to: string): Promise<string> {
   if (!unprivileged().uid) return environment;
-  await run('micromamba', ['create', '-yq', '--offline', '-r', join(cacheRoot(), 'conda'), '-p', to, '--clone', environment]);
+  await run('micromamba', [
+    'create',
+    '-yq',
+    '--offline',
+    '-r',
+    join(cacheRoot(), 'conda'),
+    '-p',
+    to,
+    '--clone',
+    environment,
+  ]);
   return to;
 }
 
@@ -55,7 +65,10 @@ async function startPooler(supervisor: Supervisor, serverPort: number): Promise<
   };
   const lines = Object.entries(settings).map(([name, value]) => `${name} = ${value}`);
   writeFileSync(join(dir, 'users.txt'), `"app" "${PASSWORD}"\n`);
-  writeFileSync(join(dir, 'pooler.ini'), ['[databases]', `app = host=127.0.0.1 port=${serverPort}`, '[pgbouncer]', ...lines].join('\n'));
+  writeFileSync(
+    join(dir, 'pooler.ini'),
+    ['[databases]', `app = host=127.0.0.1 port=${serverPort}`, '[pgbouncer]', ...lines].join('\n'),
+  );
   const env = tree && { LD_LIBRARY_PATH: tree.env.LD_LIBRARY_PATH.replaceAll(tree.root, root) };
   const argv = [own ?? join(root, 'usr/sbin/pgbouncer'), join(dir, 'pooler.ini')];
   await supervisor.start('pgbouncer', argv, { env, ...unprivileged() }).ready(() => isListening(port));
@@ -74,7 +87,17 @@ export async function startPostgres(): Promise<Postgres> {
     writeFileSync(join(dir, 'password'), PASSWORD);
     handOver(dir);
     const data = ['-D', join(dir, 'data')];
-    const init = ['-U', 'postgres', '-A', 'scram-sha-256', '--pwfile=password', '-E', 'UTF8', '--no-locale', '--no-sync'];
+    const init = [
+      '-U',
+      'postgres',
+      '-A',
+      'scram-sha-256',
+      '--pwfile=password',
+      '-E',
+      'UTF8',
+      '--no-locale',
+      '--no-sync',
+    ];
     const initdb = supervisor.start('initdb', [join(bin, 'initdb'), ...data, ...init], unprivileged());
     if ((await initdb.exited) !== 0) throw new Error(`initdb failed:\n${initdb.log()}`);
 
@@ -89,7 +112,11 @@ export async function startPostgres(): Promise<Postgres> {
       ssl_cert_file: certFile,
       ssl_key_file: keyFile,
     };
-    const argv = [join(bin, 'postgres'), ...data, ...Object.entries(settings).map(([name, value]) => `--${name}=${value}`)];
+    const argv = [
+      join(bin, 'postgres'),
+      ...data,
+      ...Object.entries(settings).map(([name, value]) => `--${name}=${value}`),
+    ];
     const psql = async (sql: string, user = 'app', database = 'app'): Promise<string[]> => {
       const args = ['-XAtq', '-v', 'ON_ERROR_STOP=1', '-h', '127.0.0.1', '-p', String(port), '-U', user, database];
       const env = { PGPASSWORD: PASSWORD, PGCLIENTENCODING: 'UTF8' };
@@ -105,7 +132,13 @@ export async function startPostgres(): Promise<Postgres> {
     await psql(`CREATE USER app PASSWORD '${PASSWORD}'; CREATE DATABASE app OWNER app;`, 'postgres', 'postgres');
     // An immediate shutdown is a crash too, but it ends the backends, which are process groups of their own.
     const kill = async (): Promise<void> => void (await server.process().kill('SIGQUIT'));
-    const access = { host: '127.0.0.1', port, database: 'app', username: 'app', passwordSecretRef: secretRef('password') };
+    const access = {
+      host: '127.0.0.1',
+      port,
+      database: 'app',
+      username: 'app',
+      passwordSecretRef: secretRef('password'),
+    };
     return {
       ...server,
       kind: 'postgres',

@@ -72,7 +72,9 @@ export interface JvmOptions {
 export function jvmFlags({ fullSpeed }: JvmOptions = {}): string[] {
   const base = [
     ...['jdk.internal.access', 'jdk.internal.misc', 'jdk.internal.ref', 'sun.nio.ch', 'sun.util.calendar'],
-    ...['io', 'nio', 'net', 'math', 'time', 'text', 'lang', 'lang.invoke', 'lang.reflect'].map((name) => `java.${name}`),
+    ...['io', 'nio', 'net', 'math', 'time', 'text', 'lang', 'lang.invoke', 'lang.reflect'].map(
+      (name) => `java.${name}`,
+    ),
     ...['util', 'util.concurrent', 'util.concurrent.atomic', 'util.concurrent.locks'].map((name) => `java.${name}`),
   ];
   const packages = [
@@ -85,7 +87,9 @@ export function jvmFlags({ fullSpeed }: JvmOptions = {}): string[] {
     'jdk.management/com.sun.management.internal',
   ];
   return [
-    ...(fullSpeed ? ['-Xms2g', '-Xmx2g', '-XX:+UseParallelGC'] : ['-Xms1g', '-Xmx1g', '-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC']),
+    ...(fullSpeed
+      ? ['-Xms2g', '-Xmx2g', '-XX:+UseParallelGC']
+      : ['-Xms1g', '-Xmx1g', '-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC']),
     '-XX:-UsePerfData',
     '-Djava.net.preferIPv4Stack=true',
     '-Duser.timezone=UTC',

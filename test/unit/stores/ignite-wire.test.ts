@@ -32,21 +32,38 @@ it('passes over a value whose fields someone else has laid out', () => {
   expect([readRow(reply), readRow(reply)]).toEqual([undefined, stored]);
 });
 
-it.each([1, 3, 5, 19, 100])('matches replies to requests when they come out of order, %i bytes at a time', async (size) => {
-  const socket = Object.assign(new PassThrough(), { setNoDelay: () => socket, setKeepAlive: () => socket, write: () => true });
-  const connection = new IgniteConnection(socket as unknown as Socket);
-  const replies = Promise.all([1, 2].map(async () => (await connection.request(0, () => {})).int()));
-  const out = new Writer();
-  for (const request of [2, 1]) out.int(14).long(request).short(0).int(10 * request);
-  for (let at = 0; at < out.length; at += size) socket.emit('data', out.finish().subarray(at, at + size));
-  expect(await replies).toEqual([10, 20]);
-});
+it.each([1, 3, 5, 19, 100])(
+  'matches replies to requests when they come out of order, %i bytes at a time',
+  async (size) => {
+    const socket = Object.assign(new PassThrough(), {
+      setNoDelay: () => socket,
+      setKeepAlive: () => socket,
+      write: () => true,
+    });
+    const connection = new IgniteConnection(socket as unknown as Socket);
+    const replies = Promise.all([1, 2].map(async () => (await connection.request(0, () => {})).int()));
+    const out = new Writer();
+    for (const request of [2, 1])
+      out
+        .int(14)
+        .long(request)
+        .short(0)
+        .int(10 * request);
+    for (let at = 0; at < out.length; at += size) socket.emit('data', out.finish().subarray(at, at + size));
+    expect(await replies).toEqual([10, 20]);
+  },
+);
 
 it.each([
   ['stays silent', '', 50, 'No greeting'],
   ['speaks another protocol', 'HTTP/1.1 400 Bad Request\r\n\r\n', 30_000, 'Not a frame'],
 ])('gives up on a server that %s', async (_, answer, timeoutMs, problem) => {
-  const server = createServer((socket) => socket.on('error', () => {}).resume().write(answer)).listen(0, '127.0.0.1');
+  const server = createServer((socket) =>
+    socket
+      .on('error', () => {})
+      .resume()
+      .write(answer),
+  ).listen(0, '127.0.0.1');
   onTestFinished(() => void server.close());
   await once(server, 'listening');
   const { port } = server.address() as AddressInfo;

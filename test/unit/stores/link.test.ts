@@ -11,7 +11,8 @@ function counted(timeoutMs?: number) {
     timeoutMs,
     open: async () => ++opened,
     close: (client) => void closed.push(client),
-    explain: (error) => (error === 'gone' ? unreachable('The server', 'is gone') : new StoreError('StoreFailed', 'No.')),
+    explain: (error) =>
+      error === 'gone' ? unreachable('The server', 'is gone') : new StoreError('StoreFailed', 'No.'),
   });
   return { link, closed, current: () => link.use(async (client) => client) };
 }

@@ -19,7 +19,10 @@ it('has no table, DDL or Secret for the Kafka store', async () => {
 it('lists every Secret key that a backend refers to', () => {
   const tls = { caSecretRef: ref('ca'), certSecretRef: ref('cert'), keySecretRef: ref('key') };
   const login = { usernameSecretRef: ref('user'), passwordSecretRef: ref('password'), tls };
-  const keysOf = (spec: Record<string, unknown>) => storeSecretRefs(storeSpec(spec)).map(({ key }) => key).join(' ');
+  const keysOf = (spec: Record<string, unknown>) =>
+    storeSecretRefs(storeSpec(spec))
+      .map(({ key }) => key)
+      .join(' ');
   expect(keysOf({ postgres: { uriSecretRef: ref('uri'), ...login } })).toBe('uri user password ca cert key');
   expect(keysOf({ cassandra: { ...cassandra, ...login } })).toBe('user password ca cert key');
   expect(keysOf({ ignite: { ...ignite, ...login } })).toBe('user password ca cert key');

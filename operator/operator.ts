@@ -28,7 +28,7 @@ export interface OperatorOptions {
   };
   readonly host: string;
   readonly port: number;
-  readonly watchSeconds: number;
+  readonly watchSilenceMs: number;
   readonly timing: Timing;
   readonly log: Log;
 }
@@ -38,7 +38,7 @@ export interface OperatorOptions {
  * must exit at once.
  */
 export async function runOperator(options: OperatorOptions, stop: AbortSignal): Promise<void> {
-  const { namespaces, lease, watchSeconds, timing, log } = options;
+  const { namespaces, lease, watchSilenceMs, timing, log } = options;
   const config = loadKubeConfig();
   const metrics = new OperatorMetrics();
   const state = { synced: false, leading: false };
@@ -52,7 +52,7 @@ export async function runOperator(options: OperatorOptions, stop: AbortSignal): 
     metrics,
     log,
     namespaces,
-    watchSeconds,
+    watchSilenceMs,
     timing,
     workers: { ...options.workers, installation },
   });

@@ -7,6 +7,8 @@ export interface Outcome {
   readonly kind: 'done' | 'waiting' | 'stalled';
   readonly reason: ReadyReason;
   readonly message: string;
+  /** The message is a worker's, and may hold a figure that moves, such as a heap's size. */
+  readonly quoted?: true;
 }
 
 export const done = (reason: ReadyReason, message: string): Outcome => ({ kind: 'done', reason, message });
@@ -24,12 +26,12 @@ export function findingsOf({ kind, reason, message }: Outcome): Record<'Ready' |
   };
 }
 
-/** A fault's message may hold a figure that moves, such as a heap's size. That alone must not rewrite the status. */
+/** A moving figure alone must not rewrite the status. */
 export function steadied(outcome: Outcome, before: Condition | undefined, generation: number | undefined): Outcome {
   const wording = (message: string): string => message.replace(/\d+/g, '');
   const same =
     before?.reason === outcome.reason &&
     before.observedGeneration === generation &&
     wording(before.message) === wording(outcome.message);
-  return same && outcome.kind !== 'done' ? { ...outcome, message: before.message } : outcome;
+  return same && outcome.quoted ? { ...outcome, message: before.message } : outcome;
 }

@@ -24,7 +24,7 @@ export class Recheck {
   /** Infinite once the time has passed with no call, as when the reconciler no longer needs one. */
   get dueInMs(): number {
     const ms = this.#dueAt - performance.now();
-    return ms < -1000 ? Infinity : Math.max(ms, 0) + 10;
+    return ms < -1000 ? Infinity : Math.max(ms + 10, 250);
   }
 
   async run(inputs: unknown, call: () => Promise<Outcome | undefined>): Promise<Outcome | undefined> {

@@ -24,7 +24,7 @@ export interface Setup {
   readonly metrics: OperatorMetrics;
   readonly log: Log;
   readonly namespaces: readonly string[];
-  readonly watchSeconds: number;
+  readonly watchSilenceMs: number;
   readonly workers: WorkerDefaults;
   readonly timing: Timing;
 }
@@ -46,14 +46,14 @@ function versionOnly({ metadata: { namespace, name, uid, resourceVersion } }: Ku
 }
 
 /** Builds the caches and controllers, and says which change wakes which object. */
-export function wire({ client, metrics, log, namespaces, watchSeconds, workers, timing }: Setup): Wiring {
+export function wire({ client, metrics, log, namespaces, watchSilenceMs, workers, timing }: Setup): Wiring {
   const inform = <T extends KubeObject>(resource: Resource, options: Partial<InformerOptions<T>>): Informer<T> => {
     metrics.watchRestarts.inc({ resource: resource.plural }, 0);
     const onFailure = (error: unknown): void => {
       metrics.watchRestarts.inc({ resource: resource.plural });
       log.warn('A watch ended, and will list again.', { resource: resource.plural, error: errorText(error) });
     };
-    return new Informer<T>(client, resource, { namespaces, watchSeconds, onFailure, ...options });
+    return new Informer<T>(client, resource, { namespaces, silenceMs: watchSilenceMs, onFailure, ...options });
   };
   const labelSelector = `${MANAGED_BY_LABEL}=mullion,${FLOW_LABEL}`;
   const secretVersions = inform(SECRETS, { metadataOnly: true, trim: versionOnly });

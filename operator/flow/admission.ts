@@ -5,7 +5,7 @@ import { conditionOf } from '../kube/conditions.ts';
 import { waiting, type Outcome } from '../outcome.ts';
 import { Recheck } from '../recheck.ts';
 import { secretRefsOf } from '../secrets.ts';
-import { toAccepted, wantedReplicas, type Accepted } from './accepted.ts';
+import { acceptedOf, toAccepted, wantedReplicas, type Accepted } from './accepted.ts';
 import { changedField, judgeEdit, judgeFlowId, judgeSpec, type Verdict } from './checks.ts';
 import { StateTopics } from './kafka.ts';
 import type { Ledger } from './ledger.ts';
@@ -46,6 +46,18 @@ export class Admission {
 
   /** Gives what stands in the way, or nothing once the spec is accepted. */
   async admit(flow: Flow): Promise<Outcome | undefined> {
+    const examined = await this.#examine(flow);
+    const { active } = this.#ledger;
+    const running = wantedReplicas(flow) > 0 && !active?.completed;
+    if ('reason' in examined) {
+      // The old workers run on, so their topics are still looked after.
+      if (active && running) await this.#provision(flow, acceptedOf(active));
+      return examined;
+    }
+    return running || active?.accepted !== canonicalJson(examined) ? this.#provision(flow, examined) : undefined;
+  }
+
+  async #examine(flow: Flow): Promise<Accepted | Outcome> {
     const { flows, stores, secrets } = this.#context;
     const { namespace } = flow.metadata;
     const { storeRef, stateVersion } = flow.spec;
@@ -68,15 +80,9 @@ export class Admission {
       const refs = secretRefsOf([{ ...flow.spec, worker: undefined }, store?.spec]);
       wanted = { ...wanted, secrets: await secrets.digest(namespace, refs) };
     });
-    const unchanged = record?.phase === 'Active' && record.accepted === canonicalJson(wanted);
-    if (unchanged) return wantedReplicas(flow) === 0 ? undefined : this.#provision(flow, wanted);
+    if (record?.phase === 'Active' && record.accepted === canonicalJson(wanted)) return wanted;
     // New workers would have to restore from the store, so an edit waits for it. Running workers do not.
-    return (
-      judgeEdit(record, wanted) ??
-      hindrance ??
-      (store && storeHindrance(store, record !== undefined)) ??
-      this.#provision(flow, wanted)
-    );
+    return judgeEdit(record, wanted) ?? hindrance ?? (store && storeHindrance(store, record !== undefined)) ?? wanted;
   }
 
   #judge(flow: Flow): Verdict {

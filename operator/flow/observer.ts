@@ -60,7 +60,8 @@ export class Observer {
   }
 
   async observe(flow: Flow, accepted: Accepted, deployment: Deployment, pods: readonly Pod[]): Promise<Observation> {
-    const reports = await this.#poller.poll(pods, flowIdOf(flow), accepted.spec.stateVersion);
+    const staying = pods.filter(({ metadata }) => !metadata.deletionTimestamp);
+    const reports = await this.#poller.poll(staying, flowIdOf(flow), accepted.spec.stateVersion);
     const outcome = readinessOf(flow, { deployment, pods, reports });
     const [replicas, flowTasks, tasks] = [wantedReplicas(flow), flowTasksOf(reports), tasksOf(reports)];
     const surplus = `spec.replicas: The flow has ${flowTasks} tasks, so only ${flowTasks} of its ${replicas} workers have work. Lower replicas.`;

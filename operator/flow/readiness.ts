@@ -58,13 +58,13 @@ export function readinessOf(flow: Flow, sighting: Sighting): Outcome {
 function problemOutcome(problems: readonly WorkerProblem[]): Outcome | undefined {
   for (const reason of STALL_REASONS) {
     const stall = problems.find((problem) => problem.reason === reason);
-    if (stall) return stalled(reason, stall.message);
+    if (stall) return { ...stalled(reason, stall.message), quoted: true };
   }
   const [first] = problems;
   if (!first) return undefined;
   const { reason, message } = first;
   const isFault = isReadyReason(reason) && ['retry', 'stall'].includes(READY_REASONS[reason]);
-  return waiting(isFault ? reason : 'WorkerRetrying', message);
+  return { ...waiting(isFault ? reason : 'WorkerRetrying', message), quoted: true };
 }
 
 function rolloutOutcome(

@@ -76,8 +76,8 @@ export class FlowReconciler implements Reconciler<Flow> {
     const finished = this.#ledger.find(stateVersion)?.completed;
     const hindrance = finished ? undefined : await this.#admission.admit(flow);
     if (!hindrance && this.#ledger.active?.version !== stateVersion) {
-      const stopping = workers.runOtherThan(stateVersion)
-        ? await workers.stop(`stateVersion is now ${stateVersion}.`)
+      const mustStop = this.#ledger.active !== undefined || workers.runOtherThan(stateVersion);
+      const stopping = mustStop ? await workers.stop(`stateVersion is now ${stateVersion}.`)
         : undefined;
       const switching = stopping ?? (await this.#retirement.switchVersion(flow, reporter));
       if (switching) return { outcome: switching };

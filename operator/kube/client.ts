@@ -9,6 +9,7 @@ export const FIELD_MANAGER = 'mullion';
 
 const DEADLINE_MS = 15_000;
 const CONCURRENT_REQUESTS = 16;
+const WATCH_SECONDS = 300;
 const PAGE_SIZE = '250';
 
 interface FailureStatus {
@@ -69,8 +70,9 @@ function typed({ apiVersion, kind }: Resource, body: object): object {
   return { apiVersion, kind, ...body };
 }
 
+/** A refusal cannot be given in that form, so plain JSON must be acceptable too. */
 function metadataAs(kind: string, selection: Selection): string | undefined {
-  return selection.metadataOnly ? `application/json;as=${kind};g=meta.k8s.io;v=v1` : undefined;
+  return selection.metadataOnly ? `application/json;as=${kind};g=meta.k8s.io;v=v1,application/json` : undefined;
 }
 
 async function refusal(response: http.IncomingMessage): Promise<KubeError> {
@@ -117,28 +119,24 @@ export class KubeClient {
     } while (next);
   }
 
-  /** Asks the server to end the watch after `seconds`. A connection that outlives that has stalled, and fails. */
+  /** Ends when the server ends it. The server sends a bookmark each minute, so a long silence is a stall, and fails. */
   async *watch<T extends KubeObject>(
     resource: Resource,
     selection: Selection,
-    { resourceVersion, seconds, signal }: { resourceVersion: string; seconds: number; signal: AbortSignal },
+    { resourceVersion, silenceMs, signal }: { resourceVersion: string; silenceMs: number; signal: AbortSignal },
   ): AsyncIterable<WatchEvent<T>> {
     const { labelSelector } = selection;
-    const query = {
-      watch: 'true',
-      allowWatchBookmarks: 'true',
-      timeoutSeconds: `${seconds}`,
-      resourceVersion,
-      labelSelector,
-    };
+    const timeoutSeconds = `${Math.ceil(WATCH_SECONDS * (1 + Math.random()))}`;
+    const query = { watch: 'true', allowWatchBookmarks: 'true', timeoutSeconds, resourceVersion, labelSelector };
     const accept = metadataAs('PartialObjectMetadata', selection);
-    const overdue = new AbortController();
-    const timer = setTimeout(() => overdue.abort(), seconds * 1000 + Math.min(this.#deadlineMs, seconds * 1000));
+    const stalled = new AbortController();
+    const timer = setTimeout(() => stalled.abort(), silenceMs);
     try {
       const request = { method: 'GET', path: pathOf(resource, selection), query, accept };
-      const response = await this.#send(request, AbortSignal.any([signal, overdue.signal]));
+      const response = await this.#send(request, AbortSignal.any([signal, stalled.signal]));
       let rest = '';
       for await (const chunk of response.setEncoding('utf8') as AsyncIterable<string>) {
+        timer.refresh();
         const lines = (rest + chunk).split('\n');
         rest = lines.pop() ?? '';
         for (const line of lines) {
@@ -147,6 +145,8 @@ export class KubeClient {
           yield event;
         }
       }
+    } catch (error) {
+      throw stalled.signal.aborted ? new KubeError({ message: 'The watch has stalled.' }) : error;
     } finally {
       clearTimeout(timer);
     }

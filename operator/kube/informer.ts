@@ -1,12 +1,12 @@
 import { hasCode, type KubeClient, type Selection } from './client.ts';
 import type { KubeObject, ObjectName, Resource } from './objects.ts';
-import { backoff, jitter, pause } from './timing.ts';
+import { backoff, pause } from './timing.ts';
 
 export interface InformerOptions<T> extends Omit<Selection, 'namespace'> {
   /** Empty for all namespaces. */
   readonly namespaces: readonly string[];
-  /** How long one watch lasts, which also bounds how long a stalled one goes unnoticed. */
-  readonly watchSeconds: number;
+  /** A watch that is silent for this long has stalled. */
+  readonly silenceMs: number;
   /** Drops what the cache need not hold. */
   readonly trim?: (object: T) => T;
   readonly onFailure: (error: unknown) => void;
@@ -111,13 +111,9 @@ export class Informer<T extends KubeObject> {
   }
 
   async #watch(selection: Selection, from: string, signal: AbortSignal): Promise<string> {
-    const seconds = Math.ceil(jitter(this.#options.watchSeconds));
+    const options = { resourceVersion: from, silenceMs: this.#options.silenceMs, signal };
     let version = from;
-    for await (const { type, object } of this.#client.watch<T>(this.resource, selection, {
-      resourceVersion: from,
-      seconds,
-      signal,
-    })) {
+    for await (const { type, object } of this.#client.watch<T>(this.resource, selection, options)) {
       version = object.metadata.resourceVersion;
       if (type === 'DELETED') this.#remove(object);
       else if (type !== 'BOOKMARK') this.#advance(object);

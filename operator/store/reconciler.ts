@@ -6,8 +6,8 @@ import type { Context, Store } from '../context.ts';
 import type { Reconciler, Result } from '../controller.ts';
 import { faultOf, unexpected } from '../faults.ts';
 import { hasCode } from '../kube/client.ts';
-import { conditionOf, stamp, type Finding } from '../kube/conditions.ts';
-import { done, findingsOf, stalled, steadied, waiting, type Outcome } from '../outcome.ts';
+import { stamp, type Finding } from '../kube/conditions.ts';
+import { done, findingsOf, stalled, waiting, type Outcome } from '../outcome.ts';
 import { Recheck } from '../recheck.ts';
 import { Reporter } from '../reporter.ts';
 import { secretRefsOf } from '../secrets.ts';
@@ -137,7 +137,7 @@ export class StoreReconciler implements Reconciler<Store> {
   #status(store: Store, before: StoreStatus | undefined, flows: number, outcome: Outcome): StoreStatus {
     const { generation } = store.metadata;
     const backend = backendOf(store.spec);
-    const findings = findingsOf(steadied(outcome, conditionOf(before?.conditions, 'Ready'), generation));
+    const findings = findingsOf(outcome);
     return {
       observedGeneration: generation,
       conditions: stamp(

@@ -3,7 +3,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { BUDGETS, CONFIG_MAPS, DEPLOYMENTS, FLOWS, STORES } from '../../../operator/kube/objects.ts';
 import { createTopic, withAdmin } from '../../sandbox/index.ts';
 import { startProxy } from './proxy.ts';
-import { task } from './reports.ts';
+import { task } from '../../support/reports.ts';
 import { FLOW, Scene, STEP, WORKER } from './scene.ts';
 import { World } from './world.ts';
 
@@ -32,13 +32,6 @@ async function switchTo(scene: Scene, spec: Record<string, unknown>): Promise<vo
   await scene.gone(DEPLOYMENTS, WORKER);
   await scene.stopPods();
   await scene.rollOut();
-}
-
-/** Deletes a flow that has a finalizer, and lets its pods end. */
-async function deleteFlow(scene: Scene): Promise<void> {
-  await scene.delete(FLOWS, FLOW);
-  await scene.gone(DEPLOYMENTS, WORKER);
-  await scene.stopPods();
 }
 
 describe.concurrent('an edit', () => {
@@ -282,7 +275,7 @@ describe.concurrent('deleting a flow', () => {
     await scene.run({ deletionPolicy: 'Delete' });
     scene.report = { problem: { reason: 'FlowIdInUse', message: 'Another installation has it.' } };
     await scene.reaches('FlowIdInUse');
-    await deleteFlow(scene);
+    await scene.deleteFlow();
     await scene.gone(FLOWS, FLOW);
     await scene.event('StateRetained');
     expect(await scene.topics()).toEqual(V0);
@@ -301,7 +294,7 @@ describe.concurrent('deleting a flow', () => {
     for (const topic of [scene.sink, `mullion.${scene.namespace}.${FLOW}.dead-letter`])
       await createTopic(scene.kafka, topic);
     await scene.rollOut();
-    await deleteFlow(scene);
+    await scene.deleteFlow();
     await scene.gone(FLOWS, FLOW);
     expect(await scene.topics()).toEqual(['v0.state-0']);
   });
@@ -313,7 +306,7 @@ describe.concurrent('deleting a flow', () => {
     context.onTestFinished(() => stranger.disconnect());
     await stranger.subscribe({ topics: [scene.source] });
     await stranger.run({ eachBatch: async () => undefined });
-    await deleteFlow(scene);
+    await scene.deleteFlow();
     expect((await scene.reaches('CleanupBlocked')).message).toMatch(/still has members.*deletionPolicy to Retain/);
     await scene.event('CleanupBlocked');
     await scene.applyFlow({ deletionPolicy: 'Retain' });
@@ -333,7 +326,7 @@ describe.concurrent('deleting a flow', () => {
     broker.close();
     await scene.kubectl('delete', 'namespace', scene.namespace, '--wait=false');
     await scene.delete(STORES, 'state');
-    await deleteFlow(scene);
+    await scene.deleteFlow();
     await scene.gone(FLOWS, FLOW);
     await scene.gone(STORES, 'state');
     expect(world.log()).toMatch(new RegExp(`leaves these topics.*${scene.internal('state-1')}`));

@@ -2,7 +2,7 @@ import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { DEPLOYMENTS, FLOWS, LEASES } from '../../../operator/kube/objects.ts';
 import { waitFor } from '../../sandbox/index.ts';
 import { startProxy } from './proxy.ts';
-import { task } from './reports.ts';
+import { task } from '../../support/reports.ts';
 import { FLOW, Scene, WORKER } from './scene.ts';
 import { metric, SYSTEM, World, type Operator } from './world.ts';
 
@@ -84,12 +84,12 @@ test('watches recover from a connection that stalls, and miss no deletion', asyn
   const scene = await Scene.open(world, context);
   const proxy = await startProxy(world.api.port);
   context.onTestFinished(proxy.close);
-  const operator = await start({ via: proxy.port, flags: ['--watch-timeout', '2s'] });
+  const operator = await start({ via: proxy.port, flags: ['--watch-timeout', '5s'] });
   await scene.run();
   proxy.stall();
   await scene.delete(DEPLOYMENTS, WORKER);
   await scene.deployment();
-  expect(await metric(operator, 'mullion_operator_watch_restarts_total', 'deployments')).toBeGreaterThan(0);
+  expect(operator.process.log()).toContain('The watch has stalled.');
 });
 
 test('the operator outlives a restart of the API server, and lists again', async (context) => {

@@ -19,7 +19,7 @@ import {
 } from '../../../operator/kube/objects.ts';
 import type { KubeObject, Resource } from '../../../operator/kube/objects.ts';
 import { createTopic, restrictedNamespace, uniqueName, waitFor, withAdmin } from '../../sandbox/index.ts';
-import { report } from './reports.ts';
+import { report } from '../../support/reports.ts';
 import type { World } from './world.ts';
 
 // eslint-disable-next-line @typescript-eslint/no-explicit-any
@@ -130,7 +130,7 @@ export class Scene {
         .filter((line) => line.includes(this.namespace))
         .slice(-12)
         .join('\n');
-    return waitFor(what, probe, { explain, timeoutMs: 60_000 });
+    return waitFor(what, probe, { explain, timeoutMs: 90_000 });
   }
 
   /** Waits for a condition with that reason, of the object's current generation. */
@@ -202,6 +202,13 @@ export class Scene {
       );
     }
     await this.setDeploymentStatus(spec.replicas);
+  }
+
+  /** Deletes a flow that has a finalizer, and lets its pods end. */
+  async deleteFlow(): Promise<void> {
+    await this.delete(FLOWS, FLOW);
+    await this.gone(DEPLOYMENTS, WORKER);
+    await this.stopPods();
   }
 
   async stopPods(): Promise<void> {

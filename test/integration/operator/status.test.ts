@@ -7,7 +7,7 @@ import { STALL_REASONS } from '../../../api/worker-report.ts';
 import { BUDGETS, CONFIG_MAPS, DEPLOYMENTS, FLOWS, PODS, STORES } from '../../../operator/kube/objects.ts';
 import { attempt, createTopic, freePort, run, tool, uniqueName, withAdmin } from '../../sandbox/index.ts';
 import { startProxy } from './proxy.ts';
-import { input, task } from './reports.ts';
+import { input, task } from '../../support/reports.ts';
 import { FLOW, Scene, STEP, WORKER } from './scene.ts';
 import { World, type Operator } from './world.ts';
 

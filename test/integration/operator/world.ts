@@ -8,6 +8,7 @@ import type { ApiServer, Supervised } from '../../sandbox/index.ts';
 
 export const SYSTEM = 'mullion-system';
 export const WORKER_IMAGE = 'example.test/mullion:1';
+export const MULLION = [process.execPath, packagePath(process.env.MULLION_TEST_MAIN ?? 'cli/main.ts')];
 const ACCOUNT = `system:serviceaccount:${SYSTEM}:mullion-operator`;
 
 export interface Operator {
@@ -67,7 +68,7 @@ export class World {
   async startOperator({ flags = [], via }: OperatorOptions = {}): Promise<Operator> {
     const port = await freePort();
     const env = { KUBECONFIG: await this.api.kubeconfigFor(SYSTEM, 'mullion-operator', via) };
-    const command = [globalThis.process.execPath, packagePath('cli/main.ts'), 'operator', '--port', `${port}`];
+    const command = [...MULLION, 'operator', '--port', `${port}`];
     // A busy machine must not cost it the lease.
     const settings = ['--worker-image', WORKER_IMAGE, '--poll', '500ms', '--lease-duration', '120s', ...flags];
     const process = this.supervisor.start('operator', [...command, ...settings], { env });

@@ -1,4 +1,4 @@
-import type { InputReport, TaskCounts, TaskReport, WorkerReport } from '../../../api/worker-report.ts';
+import type { InputReport, TaskCounts, TaskReport, WorkerReport } from '../../api/worker-report.ts';
 
 export type TaskFields = Partial<Omit<TaskReport, 'counts'>> & { counts?: Partial<TaskCounts> };
 

@@ -74,8 +74,10 @@ export class Folder {
       partial = undefined;
     }
     partial ??= this.open(table, event, end);
-    if (time < partial.start) partial.start = time;
-    if (end > partial.end) partial.end = end;
+    if (window.kind !== 'fixed') {
+      partial.start = Math.min(partial.start, time);
+      partial.end = Math.max(partial.end, end);
+    }
     partial.count++;
     partial.lastOffset = event.offset;
     partial.weight += weight;
@@ -115,8 +117,9 @@ export class Folder {
   private open(table: Table, event: FlowEvent, end: number): PartialResult {
     const partial = new PartialResult(event.keyId, this.columns.create());
     const { record } = event.origin;
-    partial.start = event.eventTime;
-    partial.end = end;
+    const isSlice = this.window.kind === 'fixed';
+    partial.start = isSlice ? table.start : event.eventTime;
+    partial.end = isSlice ? table.end : end;
     partial.firstOffset = event.offset;
     if (record !== null) {
       partial.topic = event.topic;

@@ -2,9 +2,12 @@ import type { Reader } from 'protobufjs/minimal.js';
 import type { Header, InputRecord } from '../record.ts';
 import type { Columns, States } from '../state/columns.ts';
 import { checkVersion, createReader, endOfField } from '../state/wire.ts';
+import { type KeyId, keyIdOfText, NULL_KEY } from '../steps/key.ts';
 import { readValue } from '../values/codec.ts';
 import type { Value } from '../values/value.ts';
 import * as tags from './tags.ts';
+
+const SAFE_DIGITS = 15;
 
 /** A source record, in place in its packet. */
 class PacketRecord implements InputRecord {
@@ -37,7 +40,7 @@ class PacketRecord implements InputRecord {
 
 /** Steps through a packet. Its fields are those of the current `PacketItem`, as packet.proto explains them. */
 export class PacketReader {
-  key = '';
+  keyId: KeyId = NULL_KEY;
   time = NaN;
   topic = '';
   partition = 0;
@@ -94,7 +97,7 @@ export class PacketReader {
     for (const end = endOfField(reader); reader.pos < end;) {
       const tag = reader.uint32();
       if (tag === tags.STATE) this.readState();
-      else if (tag === tags.KEY) this.key = reader.string();
+      else if (tag === tags.KEY) this.keyId = this.readKey();
       else if (tag === tags.TIME) this.time = reader.double();
       else if (tag === tags.OFFSET) this.offset = reader.double();
       else if (tag === tags.TIMESTAMP) this.timestamp = reader.double();
@@ -109,6 +112,21 @@ export class PacketReader {
       else if (tag === tags.PARTITION) this.partition = reader.sint32();
       else reader.skipType(tag & 7);
     }
+  }
+
+  /** A whole number is read from its digits, with no string in between. */
+  private readKey(): KeyId {
+    const { reader, packet } = this;
+    const end = endOfField(reader);
+    const start = reader.pos;
+    reader.pos = end;
+    let number = 0;
+    for (let at = start; at < end; at++) {
+      const digit = packet[at]! - 0x30;
+      if (digit < 0 || digit > 9 || at - start === SAFE_DIGITS) return keyIdOfText(packet.toString('utf8', start, end));
+      number = number * 10 + digit;
+    }
+    return number;
   }
 
   private readState(): void {

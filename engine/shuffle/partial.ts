@@ -8,7 +8,7 @@ import { Timestamp } from '../values/value.ts';
 export class PartialResult {
   keyId: KeyId;
   states: States;
-  /** Its session, or else the span of its events' times, which lie in one slice. */
+  /** Its slice, its session, or for a global window the span of its events' times. */
   start = NaN;
   end = NaN;
   count = 0;

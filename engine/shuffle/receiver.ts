@@ -1,7 +1,7 @@
 import type { RecordDecoder } from '../record.ts';
 import type { StageContext } from '../steps/context.ts';
 import { FlowEvent } from '../steps/event.ts';
-import { keyIdOfText, NULL_KEY } from '../steps/key.ts';
+import { NULL_KEY } from '../steps/key.ts';
 import type { KeyedStep } from '../steps/keyed-step.ts';
 import { PacketReader } from './packet-reader.ts';
 import { PartialResult } from './partial.ts';
@@ -31,7 +31,7 @@ export class Receiver {
 
   private takePartial(item: PacketReader): void {
     const { partial } = this;
-    partial.keyId = keyIdOfText(item.key);
+    partial.keyId = item.keyId;
     partial.states = item.states;
     partial.start = item.time;
     partial.end = item.end;
@@ -50,7 +50,7 @@ export class Receiver {
     if (!this.sourceIsReadable) return;
     if (item.parent !== undefined) event.parent = item.parent;
     event.event = item.event === undefined ? event.origin.value : item.event;
-    event.keyId = keyIdOfText(item.key);
+    event.keyId = item.keyId;
     event.eventTime = item.time;
     event.topic = item.topic;
     event.partition = item.partition;

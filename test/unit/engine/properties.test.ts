@@ -4,7 +4,6 @@ import { byKey, Cluster, END, flow, type Json, type Line, Local, run } from './h
 import { Model } from './model.ts';
 import { script, specOf, type Step, step, stepOf, timeStep, timeWindow, windowOf } from './scenarios.ts';
 
-// For a longer hunt: PROPERTY_SCALE=20 PROPERTY_SEED=7 npx vitest run properties --testTimeout 0
 const SCALE = Number(process.env.PROPERTY_SCALE ?? 1);
 const runs = (numRuns: number) => ({
   seed: Number(process.env.PROPERTY_SEED ?? 4),

@@ -135,7 +135,7 @@ describe('folding', () => {
     expect(letter).toMatchObject({ reason: 'Late', place: { topic: 'in', partition: 0, offset: 1, timestamp: 1001 } });
     expect(JSON.parse(String(letter?.value))).toEqual({
       key: 'a',
-      span: { start: '1970-01-01T00:00:00.001Z', end: '1970-01-01T00:00:00.004Z' },
+      span: { start: '1970-01-01T00:00:00.000Z', end: '1970-01-01T00:00:00.010Z' },
       result: { n: 3, total: 3 },
       count: 3,
       source: { topic: 'in', partition: 0, firstOffset: 1, lastOffset: 3 },

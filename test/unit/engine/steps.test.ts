@@ -74,6 +74,8 @@ describe('keys', () => {
       { a: 1, b: 2 },
       { b: 2, a: 1 },
       1.5,
+      -7,
+      Number.MAX_SAFE_INTEGER,
       true,
       'true',
       'é',

@@ -21,7 +21,7 @@ export function buildReference(kinds: readonly Kind[]): string {
 
 class ReferencePage {
   readonly blocks: string[] = [];
-  /** The title of each object's section, by its fields as JSON. */
+  /** The title of each object's section, by its fields and rules as JSON. */
   readonly #titles = new Map<string, string>();
 
   addKind({ kind, description, shortNames, rules, spec, status }: Kind): void {
@@ -49,7 +49,7 @@ class ReferencePage {
       table.map((row) => `| ${row.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`).join('\n'),
     );
     const rules = (schema.rules ?? []).map(({ message }) => `- ${message}`);
-    if (rules.length > 0) this.blocks.push(rules.join('\n'));
+    if (rules.length > 0) this.blocks.push('It may be refused with:', rules.join('\n'));
     for (const [childTitle, child] of sections) this.#addObject(childTitle, child);
   }
 
@@ -61,7 +61,7 @@ class ReferencePage {
     const names = Object.keys(properties).join();
     if (names === '') return scalarType(schema);
     if (names === 'name,key') return 'Secret key';
-    const shape = JSON.stringify(properties);
+    const shape = JSON.stringify([properties, schema.rules]);
     if (!this.#titles.has(shape)) {
       this.#titles.set(shape, title);
       sections.push([title, schema]);

@@ -9,7 +9,7 @@ const INPUT_ONLY = ['input', 'stream', 'inputFormat', 'encoding', 'delimiter', '
 const MORE_HELP = `
 A script is JSON Lines, and only its lines move time:
   {"event": {"team": "red", "time": "2024-01-01T12:00:30Z"}}
-  {"clock": "2024-01-01T12:01:00Z"}        an RFC 3339 time or epoch ms; it starts at 0
+  {"clock": "2024-01-01T12:01:00Z"}        ISO 8601 or epoch ms; it starts at 0
   {"watermark": "end"}                     the same, or "end" to close every window
 
 Examples:

@@ -15,9 +15,10 @@
 - apiGroups: [policy]
   resources: [poddisruptionbudgets]
   verbs: [get, list, watch, create, patch, delete]
+# Those clusters also ask for delete, of whoever changes an owner reference.
 - apiGroups: ['']
   resources: [configmaps]
-  verbs: [get, list, watch, create, patch]
+  verbs: [get, list, watch, create, patch, delete]
 - apiGroups: ['']
   resources: [pods, secrets]
   verbs: [get, list, watch]

@@ -25,7 +25,7 @@ test-unit: build ## Run the tests that need no server
 	$(RUN) vitest run --project unit
 
 test-integration: build ## Run the tests against real brokers, databases and an API server
-	$(RUN) vitest run --project integration
+	MULLION_TEST_MAIN=dist/cli/main.js $(RUN) vitest run --project integration
 
 test-e2e: build ## Run the tests that need pods (Linux, as root)
 	$(RUN) node scripts/test-with-pods.ts

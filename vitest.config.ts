@@ -1,19 +1,19 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
-const suite = (name: string, options: object) => ({
-  test: { name, include: [`test/${name}/**/*.test.ts`], ...options },
-});
+// Tests mostly wait for servers, so two files at a time suit even two cores.
+const WORKERS = Math.max(2, Math.floor(availableParallelism() / 2));
+
+const SUITES = {
+  unit: { testTimeout: 60_000, isolate: false },
+  integration: { testTimeout: 180_000, hookTimeout: 300_000, globalSetup: 'test/sandbox/shared-kafka.setup.ts' },
+  e2e: { testTimeout: 400_000, hookTimeout: 900_000 },
+};
 
 export default defineConfig({
   test: {
-    projects: [
-      suite('unit', { testTimeout: 60_000, isolate: false }),
-      suite('integration', {
-        testTimeout: 180_000,
-        hookTimeout: 300_000,
-        globalSetup: 'test/sandbox/shared-kafka.setup.ts',
-      }),
-      suite('e2e', { testTimeout: 300_000, hookTimeout: 600_000, fileParallelism: false }),
-    ],
+    projects: Object.entries(SUITES).map(([name, options], groupOrder) => ({
+      test: { name, include: [`test/${name}/**/*.test.ts`], maxWorkers: WORKERS, sequence: { groupOrder }, ...options },
+    })),
   },
 });

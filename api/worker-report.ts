@@ -80,7 +80,12 @@ export interface SyncReport {
 export interface WindowsReport {
   readonly windows: readonly OpenWindow[];
   readonly truncated: boolean;
+  /** Some task of the worker is not running, so its windows are left out. */
+  readonly partial: boolean;
 }
+
+/** Where a worker in a pod serves them. */
+export const WINDOWS_PORT = 8081;
 
 export interface OpenWindow {
   readonly stage: number;

@@ -8,18 +8,14 @@ interface CommandModule {
 }
 
 function loadCommands(): Promise<CommandModule[]> {
-  // prettier-ignore
   return Promise.all<CommandModule>([
     import('./commands/run.ts'),
     import('./commands/validate.ts'),
     import('./commands/test.ts'),
-
     import('./commands/worker.ts'),
-
     import('./commands/describe.ts'),
-
+    import('./commands/inspect.ts'),
     import('./commands/operator.ts'),
-
     import('./commands/adapter.ts'),
   ]);
 }

@@ -1,9 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { parseDuration } from '../../api/duration.ts';
 import { Log } from '../../api/log.ts';
 import { EXIT_FAILED, requireNode } from '../failure.ts';
-
-const LONGEST_MS = 24 * 3_600_000;
+import { durationOption, portNumber } from '../flags.ts';
 
 interface Flags {
   readonly workerImage: string;
@@ -32,20 +30,6 @@ function matching(pattern: RegExp, expects: string): (value: string) => string {
     if (!pattern.test(value)) throw new InvalidArgumentError(`It must be ${expects}.`);
     return value;
   };
-}
-
-function portNumber(value: string): number {
-  if (!/^\d+$/.test(value) || Number(value) > 65535) throw new InvalidArgumentError('It must be a port number.');
-  return Number(value);
-}
-
-function durationOption(flag: string, description: string, byDefault: string, least = '100ms'): Option {
-  const parse = (text: string): number => {
-    const ms = /^(\d+(ms|s|m|h|d))+$/.test(text) ? parseDuration(text) : NaN;
-    if (ms >= parseDuration(least) && ms <= LONGEST_MS) return ms;
-    throw new InvalidArgumentError(`It must be a duration from ${least} to 1d, such as ${byDefault}.`);
-  };
-  return new Option(`${flag} <duration>`, description).argParser(parse).default(parse(byDefault), byDefault);
 }
 
 export function register(program: Command): void {

@@ -1,7 +1,8 @@
-import { type Command, InvalidArgumentError } from 'commander';
-import { parseDuration } from '../../api/duration.ts';
+import type { Command } from 'commander';
 import { namespaceOf } from '../../api/metadata.ts';
+import { WINDOWS_PORT } from '../../api/worker-report.ts';
 import { EXIT_FAILED, requireNode } from '../failure.ts';
+import { durationOption, portNumber } from '../flags.ts';
 
 interface Flags {
   readonly flow?: string;
@@ -11,11 +12,9 @@ interface Flags {
   readonly host: string;
   readonly port: number;
   readonly windowsPort?: number;
-  readonly sessionTimeout: string;
-  readonly transactionTimeout: string;
+  readonly sessionTimeout: number;
+  readonly transactionTimeout: number;
 }
-
-const MANAGED_WINDOWS_PORT = 8081;
 
 export function register(program: Command): void {
   program
@@ -30,10 +29,10 @@ export function register(program: Command): void {
     .option('--secrets-dir <dir>', "read a Secret's key from the file <dir>/<name>/<key>")
     .option('--installation <id>', 'whose state this is; another installation needs adoptFrom', 'local')
     .option('--host <address>', 'where to serve /healthz, /readyz, /status and /metrics', '127.0.0.1')
-    .option('--port <port>', 'their port; 0 takes a free one and logs it', port, 0)
-    .option('--windows-port <port>', 'the loopback port of /windows (default: 0, or 8081 if managed)', port)
-    .option('--session-timeout <duration>', "how soon a silent worker's tasks move", duration, '10s')
-    .option('--transaction-timeout <duration>', 'how soon the broker aborts an unfinished commit', duration, '30s')
+    .option('--port <port>', 'their port; 0 takes a free one and logs it', portNumber, 0)
+    .option('--windows-port <port>', 'the loopback port of /windows (default: 0, or 8081 if managed)', portNumber)
+    .addOption(durationOption('--session-timeout', "how soon a silent worker's tasks move", '10s', '1s'))
+    .addOption(durationOption('--transaction-timeout', 'how soon the broker aborts an unfinished commit', '30s', '1s'))
     .option('--managed', 'an operator runs this worker: provision nothing, and stay up when complete', false)
     .action(work);
 }
@@ -54,20 +53,8 @@ async function work(files: string[], flags: Flags): Promise<void> {
     flow,
     store,
     secrets: flags.secretsDir === undefined ? manifests.secretReader(namespaceOf(flow)) : secretFiles(flags.secretsDir),
-    windowsPort: flags.windowsPort ?? (flags.managed ? MANAGED_WINDOWS_PORT : 0),
-    sessionTimeout: parseDuration(flags.sessionTimeout),
-    transactionTimeout: parseDuration(flags.transactionTimeout),
+    windowsPort: flags.windowsPort ?? (flags.managed ? WINDOWS_PORT : 0),
   });
   // A driver that is still retrying must not keep a stopped worker alive.
   process.exit(ended ? 0 : EXIT_FAILED);
-}
-
-function port(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
-  throw new InvalidArgumentError('Give a number from 0 to 65535.');
-}
-
-function duration(text: string): string {
-  if (/^(\d+(d|h|ms|m|s))+$/.test(text) && parseDuration(text) > 0) return text;
-  throw new InvalidArgumentError('Give a duration such as 10s or 1m30s.');
 }

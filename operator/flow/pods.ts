@@ -49,6 +49,10 @@ export function trimPod({ metadata, spec, status }: Pod): Pod {
   return { metadata: { ...metadata, managedFields: undefined }, spec: { containers }, status };
 }
 
+export function statusPortOf({ spec }: Pod): number | undefined {
+  return spec.containers.flatMap(({ ports = [] }) => ports).find(({ name }) => name === WORKER_PORT_NAME)?.containerPort;
+}
+
 export function mayBeRunning({ metadata, status }: Pod): boolean {
   if (status?.phase === 'Succeeded' || status?.phase === 'Failed') return false;
   return !metadata.deletionTimestamp || Date.now() < Date.parse(metadata.deletionTimestamp) + OVERDUE_MS;

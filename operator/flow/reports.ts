@@ -2,7 +2,7 @@ import { get } from 'node:http';
 import { Type } from '@sinclair/typebox';
 import { Ajv } from 'ajv';
 import type { WorkerReport } from '../../api/worker-report.ts';
-import { WORKER_PORT_NAME, type Pod } from './pods.ts';
+import { statusPortOf, type Pod } from './pods.ts';
 
 const DEADLINE_MS = 3000;
 const MAX_BYTES = 4 * 1024 * 1024;
@@ -52,10 +52,9 @@ const isReport = new Ajv().compile<WorkerReport>(
   }),
 );
 
-async function fetchReport({ spec, status }: Pod): Promise<WorkerReport | undefined> {
-  const port = spec.containers
-    .flatMap(({ ports = [] }) => ports)
-    .find(({ name }) => name === WORKER_PORT_NAME)?.containerPort;
+async function fetchReport(pod: Pod): Promise<WorkerReport | undefined> {
+  const { status } = pod;
+  const port = statusPortOf(pod);
   if (!status?.podIP || !port) return undefined;
   const options = { host: status.podIP, port, path: '/status', agent: false, signal: AbortSignal.timeout(DEADLINE_MS) };
   try {

@@ -4,10 +4,14 @@ import { KubeConfig } from '@kubernetes/client-node';
 const NO_CLUSTER = 'http://localhost:8080';
 
 /** Reads `file`, or else `$KUBECONFIG`, `~/.kube/config` or the pod's service account. */
-export function loadKubeConfig(file?: string): KubeConfig {
+export function loadKubeConfig(file?: string, context?: string): KubeConfig {
   const config = new KubeConfig();
   if (file === undefined) config.loadFromDefault();
   else config.loadFromFile(file);
+  if (context !== undefined) {
+    if (!config.getContextObject(context)) throw new Error(`The kubeconfig has no context "${context}".`);
+    config.setCurrentContext(context);
+  }
   const cluster = config.getCurrentCluster();
   if (!cluster || (cluster.server === NO_CLUSTER && !cluster.skipTLSVerify)) {
     throw new Error('No Kubernetes cluster is configured. Set KUBECONFIG, or run in a pod with a service account.');

@@ -10,15 +10,16 @@ export function openWindows(worker: Worker, query: URLSearchParams): WindowsRepo
   const step = query.get('step');
   const limit = Math.min(MAX_LIMIT, Number(query.get('limit')) || DEFAULT_LIMIT);
   const windows: OpenWindow[] = [];
+  const partial = !worker.ready || worker.tasks.some((task) => !task.holdsState);
   for (const task of worker.tasks) {
     for (const entry of task.entries) {
       if (entry.closed || (step !== null && entry.step !== step) || (keys.length > 0 && !keys.includes(entry.key)))
         continue;
       const { kind, ...summary } = worker.context.plan.summarize(entry.encode());
       if (kind !== 'window') continue;
-      if (windows.length >= limit) return { windows, truncated: true };
+      if (windows.length >= limit) return { windows, truncated: true, partial };
       windows.push({ ...task.place, ...summary });
     }
   }
-  return { windows, truncated: false };
+  return { windows, truncated: false, partial };
 }

@@ -67,6 +67,10 @@ export class Task {
     };
   }
 
+  get holdsState(): boolean {
+    return this.tenure !== undefined;
+  }
+
   get entries(): Iterable<StateEntry> {
     return this.tenure?.entries ?? [];
   }

@@ -1,0 +1,52 @@
+groups:
+  - name: mullion
+    rules:
+      - alert: MullionFlowStalled
+        expr: mullion_flow_condition{type="Stalled", status="True"} == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: 'The flow {{ $labels.namespace }}/{{ $labels.flow }} is stalled with {{ $labels.reason }}, and needs a person.'
+      - alert: MullionFlowNotReady
+        expr: max by (namespace, flow) (mullion_flow_condition{type="Reconciling", status="True"}) == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: 'The flow {{ $labels.namespace }}/{{ $labels.flow }} has not been ready for 15 minutes.'
+      - alert: MullionFlowDropsEverything
+        expr: mullion_flow_condition{type="Producing", status="False", reason=~"AllDeadLettered|FieldNeverSeen"} == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: 'The flow {{ $labels.namespace }}/{{ $labels.flow }} reads events and writes nothing: {{ $labels.reason }}.'
+      - alert: MullionDeadLetters
+        expr: sum by (namespace, flow, reason) (increase(mullion_dead_letters_total[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: 'The flow {{ $labels.namespace }}/{{ $labels.flow }} is dead-lettering records as {{ $labels.reason }}.'
+      - alert: MullionLagGrowing
+        expr: >-
+          sum by (namespace, flow) (mullion_input_lag_records{stage="0"}) > 100000
+          and sum by (namespace, flow) (deriv(mullion_input_lag_records{stage="0"}[10m])) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: 'The flow {{ $labels.namespace }}/{{ $labels.flow }} is falling behind its source. Add replicas.'
+      - alert: MullionStoreBehind
+        expr: max by (namespace, flow) (mullion_store_sync_failing) == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: 'The flow {{ $labels.namespace }}/{{ $labels.flow }} cannot write to its store. Its state log grows, and a restart would wait for the store.'
+      - alert: MullionHeapNearlyFull
+        expr: min_over_time(nodejs_heap_size_used_bytes[10m]) / mullion_heap_limit_bytes > 0.6
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: 'A worker of {{ $labels.namespace }}/{{ $labels.flow }} is close to StateTooLarge. Raise its memory limit, or add replicas.'
+      - alert: MullionOperatorDown
+        expr: absent(mullion_operator_leader == 1)
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: No Mullion operator leads. Flows run on, but edits and status wait.

@@ -1,0 +1,85 @@
+import { formatDuration } from '../../api/duration.ts';
+import type { Condition } from '../../api/status.ts';
+import type { TaskReport, WorkerReport } from '../../api/worker-report.ts';
+import type { Answer } from '../../operator/inspect/inspector.ts';
+import { count, printable } from '../words.ts';
+import { table, timeText } from './table.ts';
+
+/** What `mullion status -o json` prints. */
+export interface StatusView {
+  readonly namespace: string;
+  readonly name: string;
+  readonly conditions: readonly Condition[];
+  readonly workers: readonly Answer<WorkerReport>[];
+}
+
+type PlacedTask = TaskReport & { readonly pod: string };
+
+export function statusText({ namespace, name, conditions, workers }: StatusView, now: number): string {
+  const tasks = workers
+    .flatMap((worker) => ('report' in worker ? worker.report.tasks.map((task) => ({ ...task, pod: worker.pod })) : []))
+    .sort((a, b) => a.stage - b.stage || a.partition - b.partition);
+  const shown = conditions.filter(({ type }) => type === 'Ready' || type === 'Producing');
+  const summary = shown.map(({ type, status, reason, message }) => `${type}: ${status} (${reason}). ${message}`);
+  const sections = [
+    lines([`Flow ${namespace}/${name}, ${count(workers.length, 'worker')}`, ...summary]),
+    tasks.length > 0 ? taskTable(tasks, now) : '',
+    inputTable(tasks, now),
+    tasks.length > 0 ? lines([deadLetterLine(tasks)]) : '',
+    lines(problemLines(workers, tasks)),
+  ];
+  return `${sections.filter(Boolean).join('\n\n')}\n`;
+}
+
+function lines(texts: readonly string[]): string {
+  return texts.map((text) => printable(text, 2000)).join('\n');
+}
+
+function ago(time: number, now: number): string {
+  const seconds = Math.max(0, Math.round((now - time) / 1000));
+  return seconds === 0 ? 'just now' : `${formatDuration(seconds * 1000)} ago`;
+}
+
+function taskTable(tasks: readonly PlacedTask[], now: number): string {
+  const synced = tasks.some(({ sync }) => sync !== undefined);
+  const syncText = ({ sync }: TaskReport): string => {
+    if (sync === undefined) return '-';
+    return `${sync.lastSyncedAt === null ? 'never' : ago(sync.lastSyncedAt, now)}, ${sync.pendingRecords} behind`;
+  };
+  const rows = tasks.map((task) => [
+    `${task.stage}-${task.partition}`,
+    task.pod,
+    task.phase === 'Restoring' ? `Restoring (${task.restoredEntries} entries)` : task.phase,
+    task.inputs.reduce((lag, input) => lag + input.lag, 0),
+    timeText(task.watermark),
+    task.openWindows,
+    task.counts.results,
+    ...(synced ? [syncText(task)] : []),
+  ]);
+  return table(['TASK', 'WORKER', 'PHASE', 'LAG', 'WATERMARK', 'OPEN WINDOWS', 'RESULTS', ...(synced ? ['STORE SYNCED'] : [])], rows);
+}
+
+function inputTable(tasks: readonly TaskReport[], now: number): string {
+  const rows = tasks
+    .flatMap((task) => (task.stage === 0 ? task.inputs : []))
+    .map((input) => [input.topic, input.partition, input.state, input.lag, timeText(input.watermark), ago(input.watermarkSince, now)]);
+  return rows.length === 0 ? '' : table(['SOURCE', 'PARTITION', 'STATE', 'LAG', 'WATERMARK', 'MOVED'], rows);
+}
+
+function deadLetterLine(tasks: readonly TaskReport[]): string {
+  const totals = new Map<string, number>();
+  for (const [reason, letters] of tasks.flatMap(({ counts }) => Object.entries(counts.deadLetters))) {
+    totals.set(reason, (totals.get(reason) ?? 0) + letters);
+  }
+  const parts = [...totals].sort(([, a], [, b]) => b - a).map(([reason, letters]) => `${letters} ${reason}`);
+  return `Dead letters since each task was taken over: ${parts.join(', ') || 'none'}`;
+}
+
+function problemLines(workers: StatusView['workers'], tasks: readonly TaskReport[]): string[] {
+  const problems = [
+    ...workers.map((worker) => ('report' in worker ? worker.report.problem : undefined)),
+    ...tasks.flatMap(({ problem, sync }) => [problem, sync?.problem]),
+  ];
+  const silent = workers.flatMap((worker) => ('error' in worker ? worker.error : []));
+  return [...new Set([...silent, ...problems.flatMap((problem) => (problem ? `${problem.reason}: ${problem.message}` : []))])];
+}

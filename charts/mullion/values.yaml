@@ -68,6 +68,16 @@ podMonitor:
   interval: 30s
   labels: {}
 
+# A PrometheusRule with the alerts of monitoring/alerts.yaml. Needs the Prometheus operator's CRDs.
+alerts:
+  enabled: false
+  labels: {}
+
+# A ConfigMap with a Grafana dashboard. Grafana's sidecar finds it by its labels.
+dashboard:
+  enabled: false
+  labels: {grafana_dashboard: '1'}
+
 # Limits who may connect to the operator, the workers and the adapter. Outgoing traffic is left alone.
 networkPolicy:
   enabled: false

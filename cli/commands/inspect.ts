@@ -33,7 +33,12 @@ function onCluster(command: Command): Command {
     .addOption(new Option('-o, --output <format>', 'json gives JSON Lines').choices(['text', 'json']).default('text'));
 }
 
-async function inspecting(name: string, flags: Flags, command: string, work: (inspector: Inspector) => Promise<void>): Promise<void> {
+async function inspecting(
+  name: string,
+  flags: Flags,
+  command: string,
+  work: (inspector: Inspector) => Promise<void>,
+): Promise<void> {
   requireNode(24, command);
   const inspector = new (await import('../../operator/inspect/inspector.ts')).Inspector(name, flags);
   // A reader such as `head` has seen enough.
@@ -47,8 +52,17 @@ function showStatus(name: string, flags: Flags & { watch?: boolean }): Promise<v
     const between = process.stdout.isTTY ? CLEAR_SCREEN : '\n';
     for (;;) {
       const { metadata, status } = await inspector.flow();
-      const view = { namespace: metadata.namespace, name, conditions: status?.conditions ?? [], workers: await inspector.reports() };
-      process.stdout.write(flags.output === 'json' ? `${JSON.stringify(view)}\n` : (flags.watch ? between : '') + statusText(view, Date.now()));
+      const view = {
+        namespace: metadata.namespace,
+        name,
+        conditions: status?.conditions ?? [],
+        workers: await inspector.reports(),
+      };
+      process.stdout.write(
+        flags.output === 'json'
+          ? `${JSON.stringify(view)}\n`
+          : (flags.watch ? between : '') + statusText(view, Date.now()),
+      );
       if (!flags.watch) return;
       await sleep(WATCH_INTERVAL_MS);
     }
@@ -60,7 +74,8 @@ function showWindows(name: string, flags: Flags & { key?: string; step?: string;
     const { inOrder, keyTexts, windowsJson, windowsText } = await import('../inspect/windows.ts');
     const { key, step, limit } = flags;
     const steps = (await inspector.flow()).spec.steps.map((each) => each.name);
-    if (step !== undefined && !steps.includes(step)) throw new Failure(`The flow has no step "${step}". It has ${steps.join(', ')}.`);
+    if (step !== undefined && !steps.includes(step))
+      throw new Failure(`The flow has no step "${step}". It has ${steps.join(', ')}.`);
     const query = new URLSearchParams({ limit: String(limit), ...(step !== undefined && { step }) });
     for (const text of key === undefined ? [] : keyTexts(key)) query.append('key', text);
 
@@ -68,9 +83,12 @@ function showWindows(name: string, flags: Flags & { key?: string; step?: string;
     if (answers.length === 0) throw new Failure('The flow has no workers, and only a worker can show its windows.');
     const reports = answers.flatMap((answer) => ('report' in answer ? answer.report : []));
     const windows = inOrder(reports.flatMap((report) => report.windows));
-    if (reports.length > 0) process.stdout.write((flags.output === 'json' ? windowsJson : windowsText)(windows.slice(0, limit)));
-    if (windows.length > limit || reports.some(({ truncated }) => truncated)) console.error('There are more. Use --key, or raise --limit.');
-    if (reports.some(({ partial }) => partial)) console.error('Some tasks are not running, so their windows are missing. See mullion status.');
+    if (reports.length > 0)
+      process.stdout.write((flags.output === 'json' ? windowsJson : windowsText)(windows.slice(0, limit)));
+    if (windows.length > limit || reports.some(({ truncated }) => truncated))
+      console.error('There are more. Use --key, or raise --limit.');
+    if (reports.some(({ partial }) => partial))
+      console.error('Some tasks are not running, so their windows are missing. See mullion status.');
     const errors = answers.flatMap((answer) => ('error' in answer ? answer.error : []));
     if (errors.length > 0) throw new Failure(errors.join('\n'));
   });

@@ -60,7 +60,9 @@ export function register(program: Command): void {
     .option('--port <number>', 'their port', portNumber, 8080)
     .addOption(durationOption('--resync', 'how often topics and tables are checked', '5m'))
     .addOption(durationOption('--poll', 'how often workers are asked how they stand', '5s'))
-    .addOption(durationOption('--watch-timeout', 'how long a watch may be silent before it counts as stalled', '150s', '1s'))
+    .addOption(
+      durationOption('--watch-timeout', 'how long a watch may be silent before it counts as stalled', '150s', '1s'),
+    )
     .addOption(durationOption('--cleanup-timeout', 'how long a deletion waits for a cleanup that fails', '15m'))
     .action(operate);
 }

@@ -56,13 +56,23 @@ function taskTable(tasks: readonly PlacedTask[], now: number): string {
     task.counts.results,
     ...(synced ? [syncText(task)] : []),
   ]);
-  return table(['TASK', 'WORKER', 'PHASE', 'LAG', 'WATERMARK', 'OPEN WINDOWS', 'RESULTS', ...(synced ? ['STORE SYNCED'] : [])], rows);
+  return table(
+    ['TASK', 'WORKER', 'PHASE', 'LAG', 'WATERMARK', 'OPEN WINDOWS', 'RESULTS', ...(synced ? ['STORE SYNCED'] : [])],
+    rows,
+  );
 }
 
 function inputTable(tasks: readonly TaskReport[], now: number): string {
   const rows = tasks
     .flatMap((task) => (task.stage === 0 ? task.inputs : []))
-    .map((input) => [input.topic, input.partition, input.state, input.lag, timeText(input.watermark), ago(input.watermarkSince, now)]);
+    .map((input) => [
+      input.topic,
+      input.partition,
+      input.state,
+      input.lag,
+      timeText(input.watermark),
+      ago(input.watermarkSince, now),
+    ]);
   return rows.length === 0 ? '' : table(['SOURCE', 'PARTITION', 'STATE', 'LAG', 'WATERMARK', 'MOVED'], rows);
 }
 
@@ -81,5 +91,7 @@ function problemLines(workers: StatusView['workers'], tasks: readonly TaskReport
     ...tasks.flatMap(({ problem, sync }) => [problem, sync?.problem]),
   ];
   const silent = workers.flatMap((worker) => ('error' in worker ? worker.error : []));
-  return [...new Set([...silent, ...problems.flatMap((problem) => (problem ? `${problem.reason}: ${problem.message}` : []))])];
+  return [
+    ...new Set([...silent, ...problems.flatMap((problem) => (problem ? `${problem.reason}: ${problem.message}` : []))]),
+  ];
 }

@@ -13,18 +13,33 @@ export function keyTexts(written: string): string[] {
 }
 
 export function inOrder(windows: readonly OpenWindow[]): OpenWindow[] {
-  return windows.toSorted((a, b) => a.stage - b.stage || a.step.localeCompare(b.step) || a.key.localeCompare(b.key) || (a.start ?? 0) - (b.start ?? 0));
+  return windows.toSorted(
+    (a, b) =>
+      a.stage - b.stage ||
+      a.step.localeCompare(b.step) ||
+      a.key.localeCompare(b.key) ||
+      (a.start ?? 0) - (b.start ?? 0),
+  );
 }
 
 export function windowsText(windows: readonly OpenWindow[]): string {
-  const rows = windows.map(({ step, key, start, end, result }) => [step, key, timeText(start), timeText(end), result ?? '-']);
+  const rows = windows.map(({ step, key, start, end, result }) => [
+    step,
+    key,
+    timeText(start),
+    timeText(end),
+    result ?? '-',
+  ]);
   return `${table(['STEP', 'KEY', 'START', 'END', 'RESULT SO FAR'], rows)}\n`;
 }
 
 /** A line each, shaped like a result. The key and the result are JSON already, and parsing would round large integers. */
 export function windowsJson(windows: readonly OpenWindow[]): string {
   const line = ({ step, key, start, end, result }: OpenWindow): string => {
-    const window = start === null ? '' : `"window":${JSON.stringify({ start: timeText(start), end: end === null ? null : timeText(end) })},`;
+    const window =
+      start === null
+        ? ''
+        : `"window":${JSON.stringify({ start: timeText(start), end: end === null ? null : timeText(end) })},`;
     return `{"step":${JSON.stringify(step)},"key":${key},${window}"result":${result ?? 'null'}}\n`;
   };
   return windows.map(line).join('');

@@ -50,7 +50,8 @@ export function trimPod({ metadata, spec, status }: Pod): Pod {
 }
 
 export function statusPortOf({ spec }: Pod): number | undefined {
-  return spec.containers.flatMap(({ ports = [] }) => ports).find(({ name }) => name === WORKER_PORT_NAME)?.containerPort;
+  return spec.containers.flatMap(({ ports = [] }) => ports).find(({ name }) => name === WORKER_PORT_NAME)
+    ?.containerPort;
 }
 
 export function mayBeRunning({ metadata, status }: Pod): boolean {

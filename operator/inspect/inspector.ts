@@ -54,7 +54,8 @@ export class Inspector {
     const ask = async (pod: Pod): Promise<Answer<T>> => {
       const { name } = pod.metadata;
       const port = portOf(pod);
-      if (pod.status?.phase !== 'Running' || port === undefined) return { pod: name, error: `The pod ${name} does not run yet.` };
+      if (pod.status?.phase !== 'Running' || port === undefined)
+        return { pod: name, error: `The pod ${name} does not run yet.` };
       return getThroughTunnel(this.config, pod.metadata, port, path).then(
         (report) => ({ pod: name, report: report as T }),
         (error: Error) => ({ pod: name, error: error.message }),
@@ -65,7 +66,8 @@ export class Inspector {
 
   private async list<T extends KubeObject>(resource: Resource, labelSelector?: string): Promise<T[]> {
     const items: T[] = [];
-    for await (const page of this.client.list<T>(resource, { namespace: this.name.namespace, labelSelector })) items.push(...page.items);
+    for await (const page of this.client.list<T>(resource, { namespace: this.name.namespace, labelSelector }))
+      items.push(...page.items);
     return items;
   }
 }

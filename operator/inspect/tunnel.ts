@@ -13,7 +13,12 @@ interface Socket {
 }
 
 /** Asks a pod over a port-forward, so that Kubernetes decides who may, and no network policy is in the way. */
-export async function getThroughTunnel(config: KubeConfig, pod: ObjectName, port: number, path: string): Promise<unknown> {
+export async function getThroughTunnel(
+  config: KubeConfig,
+  pod: ObjectName,
+  port: number,
+  path: string,
+): Promise<unknown> {
   const signal = AbortSignal.timeout(DEADLINE_MS);
   const [readable, writable] = [new PassThrough(), new PassThrough()];
   let socket: Socket | undefined;

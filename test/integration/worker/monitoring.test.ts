@@ -8,9 +8,20 @@ import { attempt, helmValues, run, tool } from '../../sandbox/index.ts';
 
 async function renderedMonitoring() {
   const values = helmValues({ alerts: { enabled: true }, dashboard: { enabled: true } });
-  const text = await run(await tool('helm'), ['template', 'mullion', packagePath('charts/mullion'), '-s', 'templates/monitoring.yaml', ...values]);
+  const text = await run(await tool('helm'), [
+    'template',
+    'mullion',
+    packagePath('charts/mullion'),
+    '-s',
+    'templates/monitoring.yaml',
+    ...values,
+  ]);
   const [rule, configMap] = parseAllDocuments(text).map((document) => document.toJS());
-  return { groups: rule.spec.groups, dashboard: JSON.parse(configMap.data['mullion.json']), labels: configMap.metadata.labels };
+  return {
+    groups: rule.spec.groups,
+    dashboard: JSON.parse(configMap.data['mullion.json']),
+    labels: configMap.metadata.labels,
+  };
 }
 
 async function exportedMetrics() {
@@ -25,12 +36,15 @@ async function exportedMetrics() {
 
 const namesIn = (text: string) => new Set(text.match(/\b(mullion|nodejs|process)_[a-z_]+[a-z]\b/g));
 
-it("has alerts and a dashboard whose queries parse, and use only metrics that exist", async () => {
+it('has alerts and a dashboard whose queries parse, and use only metrics that exist', async () => {
   const { groups, dashboard, labels } = await renderedMonitoring();
   expect(groups).toEqual(parse(readFileSync(packagePath('charts/mullion/monitoring/alerts.yaml'), 'utf8')).groups);
   expect(labels.grafana_dashboard).toBe('1');
   const panels = dashboard.panels.flatMap(({ targets }) => targets);
-  const rules = panels.map(({ expr }, index) => ({ record: `panel${index}`, expr: expr.replaceAll('$__rate_interval', '1m') }));
+  const rules = panels.map(({ expr }, index) => ({
+    record: `panel${index}`,
+    expr: expr.replaceAll('$__rate_interval', '1m'),
+  }));
   const input = JSON.stringify({ groups: [...groups, { name: 'panels', rules }] });
   const script = `cat | "$0" check rules /dev/stdin`;
   expect(await attempt('sh', ['-c', script, await tool('promtool')], { input })).toMatchObject({ code: 0 });

@@ -3,12 +3,28 @@ import { statusText } from '../../../cli/inspect/status.ts';
 import { keyTexts, windowsJson, windowsText } from '../../../cli/inspect/windows.ts';
 
 const counts = { records: 9, tombstones: 0, filtered: 0, duplicates: 0, results: 0, commits: 1, deadLetters: {} };
-const task = (fields) => ({ stage: 0, partition: 0, phase: 'Running', startedAt: 0, restoredEntries: 0, inputs: [], watermark: null, openWindows: 0, fieldsNeverSeen: [], counts, ...fields });
+const task = (fields) => ({
+  stage: 0,
+  partition: 0,
+  phase: 'Running',
+  startedAt: 0,
+  restoredEntries: 0,
+  inputs: [],
+  watermark: null,
+  openWindows: 0,
+  fieldsNeverSeen: [],
+  counts,
+  ...fields,
+});
 
 describe('mullion status', () => {
   it('shows tasks, partitions, a restore, the sync, dead letters and what is wrong', () => {
     const input = { topic: 'scores', partition: 0, lag: 12, watermark: 5000, watermarkSince: 10_000, state: 'Active' };
-    const sync = { lastSyncedAt: 40_000, pendingRecords: 7, problem: { reason: 'StoreUnreachable', message: 'Start it.' } };
+    const sync = {
+      lastSyncedAt: 40_000,
+      pendingRecords: 7,
+      problem: { reason: 'StoreUnreachable', message: 'Start it.' },
+    };
     const tasks = [
       task({ stage: 1, partition: 1, phase: 'Restoring', restoredEntries: 300 }),
       task({ stage: 1, openWindows: 4, sync, counts: { ...counts, results: 2, deadLetters: { Late: 2 } } }),
@@ -17,7 +33,9 @@ describe('mullion status', () => {
     const view = {
       namespace: 'games',
       name: 'totals',
-      conditions: [{ type: 'Ready', status: 'True' as const, reason: 'Running', message: 'All is well.', lastTransitionTime: '' }],
+      conditions: [
+        { type: 'Ready', status: 'True' as const, reason: 'Running', message: 'All is well.', lastTransitionTime: '' },
+      ],
       workers: [
         { pod: 'w1', report: { flowId: 'totals', stateVersion: 0, completed: false, flowTasks: 3, tasks } },
         { pod: 'w2', error: 'The pod w2 does not run yet.' },
@@ -45,10 +63,22 @@ describe('mullion status', () => {
 });
 
 describe('mullion windows', () => {
-  const window = { stage: 1, partition: 0, step: 'totals', key: '"a"', start: 0, end: 1000, result: '{"total":9007199254740993}' };
+  const window = {
+    stage: 1,
+    partition: 0,
+    step: 'totals',
+    key: '"a"',
+    start: 0,
+    end: 1000,
+    result: '{"total":9007199254740993}',
+  };
 
   it('finds a key written as text or as JSON, in any order of fields', () => {
-    expect([keyTexts('red'), keyTexts('7'), keyTexts('{"b":1, "a":2}')[1]]).toEqual([['"red"'], ['"7"', '7'], '{"a":2,"b":1}']);
+    expect([keyTexts('red'), keyTexts('7'), keyTexts('{"b":1, "a":2}')[1]]).toEqual([
+      ['"red"'],
+      ['"7"', '7'],
+      '{"a":2,"b":1}',
+    ]);
   });
 
   it('keeps large integers exact, and gives a global window no bounds', () => {

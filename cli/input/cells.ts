@@ -11,6 +11,8 @@ const NUMBER_WITH = {
   '.': /^([+\-−]?)(0|[1-9]\d*|[1-9]\d{0,2}(?:[,'’\s]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}|(?=\.))(?:\.(\d+))?$/,
   ',': /^([+\-−]?)(0|[1-9]\d*|[1-9]\d{0,2}(?:['’\s]\d{3})+|[1-9]\d{0,2}(?:\.\d{3}){1,2})(?:,(\d+))?$/,
 };
+/** (7) and 7-, as accounts write -7. */
+const LEDGER_NEGATIVE = /^\((\d[\d.,'’\s]*)\)$|^(\d[\d.,'’\s]*)-$/;
 const BOOLEAN = /^(?:true|True|TRUE|false|False|FALSE)$/;
 const NULLS = new Set(['', 'null', 'NULL', '\\N']);
 /** Null only among numbers: elsewhere NA may be Namibia. */
@@ -27,7 +29,7 @@ export interface Column {
 
 export function isNumericColumn(cells: readonly string[]): boolean {
   const filled = cells.filter((cell) => !NULLS.has(cell) && !GAPS.has(cell));
-  const numbers = filled.filter((cell) => MAYBE_NUMBER.test(cell) || SCIENTIFIC.test(cell));
+  const numbers = filled.filter((cell) => [MAYBE_NUMBER, SCIENTIFIC, LEDGER_NEGATIVE].some((form) => form.test(cell)));
   return filled.length === 0 || numbers.length > filled.length / 2;
 }
 
@@ -55,7 +57,8 @@ export class CellReader {
     if (PLAIN_INTEGER.test(cell)) return cell;
     if (NULLS.has(cell) || (column.isNumeric && GAPS.has(cell))) return 'null';
     if (BOOLEAN.test(cell)) return cell.toLowerCase();
-    if (MAYBE_NUMBER.test(cell)) return this.#readNumber(cell, column, line) ?? JSON.stringify(cell);
+    const signed = column.isNumeric ? cell.replace(LEDGER_NEGATIVE, '-$1$2') : cell;
+    if (MAYBE_NUMBER.test(signed)) return this.#readNumber(signed, column, line) ?? JSON.stringify(cell);
     const isNumber = SCIENTIFIC.test(cell) && !ROUNDED_BY_SPREADSHEET.test(cell);
     return isNumber ? cell.replace(/^\+/, '').replace(',', '.') : JSON.stringify(cell);
   }

@@ -68,15 +68,18 @@ export class Trace implements Observer {
     this.watermarks.offer(() => point);
   }
 
+  arrival(step: string, key: Value): void {
+    if (this.#concerns({ step, key })) this.#arrival = Math.floor(this.#arrival) + 1;
+  }
+
   event(event: ObservedEvent): void {
     if (!this.#concerns(event)) return;
-    this.#arrival = Math.floor(this.#arrival) + 1;
     (event.late ? this.lateEvents : this.events).offer(() => ({
       time: event.time,
       clock: this.#clock,
       arrival: this.#arrival,
       label:
-        'input' in event && (typeof event.input === 'number' || event.input instanceof Decimal)
+        typeof event.input === 'number' || event.input instanceof Decimal
           ? event.input.toString()
           : '',
     }));
@@ -94,7 +97,7 @@ export class Trace implements Observer {
     }));
   }
 
-  #concerns({ step, key }: ObservedEvent | ObservedPane): boolean {
+  #concerns({ step, key }: Pick<ObservedEvent, 'step' | 'key'>): boolean {
     return step === this.step && (this.key === undefined || printText(key) === this.key);
   }
 

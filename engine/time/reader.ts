@@ -24,6 +24,7 @@ export type TimeReader = (value: Value) => number;
 const EARLIEST = -62_135_596_800_000;
 const LATEST = 253_402_300_799_999;
 const MAX_TEXT_LENGTH = 100;
+const SPREADSHEET_DAYS = /^[3-5]\d{4}(?:\.|$)/;
 const YEAR_FIRST = /^\s*\d{4}[-/.]\d\d?[-/.]\d/;
 const YEAR_LAST = /^\s*\d\d?([-/.])\d\d?\1\d\d/;
 
@@ -59,9 +60,12 @@ function unitOf(count: number | bigint | string, format: TimeFormat): EpochUnit 
     throw badTime(`the time ${count} is a number, but source.time.format is Rfc3339: set it to ${unit ?? 'its unit'}`);
   }
   if (unit !== undefined) return unit;
+  const other = SPREADSHEET_DAYS.test(`${count}`)
+    ? "if it is a spreadsheet's count of days, export the column as dates"
+    : 'for a date such as 20240131 set source.time.pattern to "%Y%m%d"';
   throw badTime(
-    `the time ${count} is not from 1980 to 2199 in any unit: set source.time.format to Seconds, Millis, Micros ` +
-      'or Nanos, or for a date such as 20240131 set source.time.pattern to "%Y%m%d"',
+    `the time ${count} is not from 1980 to 2199 in any unit: ` +
+      `set source.time.format to Seconds, Millis, Micros or Nanos, or ${other}`,
   );
 }
 

@@ -179,6 +179,10 @@ describe('a table', () => {
     );
   });
 
+  test('reads the negatives of a ledger, in a column of numbers only', async () => {
+    expect(await events('a,b\n(7.50),(1)\n3-,see\n2,note')).toEqual([{ a: -7.5, b: '(1)' }, { a: -3, b: 'see' }, { a: 2, b: 'note' }]);
+  });
+
   test("takes a column's name from the flow, whatever its case and spacing", async () => {
     expect(await events('Order ID,Note\n1,x', { fields: reads('orderId') })).toEqual([{ orderId: 1, Note: 'x' }]);
   });

@@ -12,7 +12,11 @@ const directory = mkdtempSync(join(tmpdir(), 'mullion-plot-'));
 afterAll(() => rmSync(directory, { recursive: true }));
 
 const NOON = Date.parse('2024-01-01T12:00:00Z');
-const event = (time, more = {}) => ({ step: 's', key: 'k', time, late: false, ...more });
+function arrive(trace, time, more = {}) {
+  const event = { step: 's', key: 'k', time, late: false, ...more };
+  trace.arrival(event.step, event.key);
+  trace.event(event);
+}
 const pane = (start, end, more = {}) => ({ step: 's', key: 'k', start, end, timing: 'onTime', retraction: false, result: { n: 1 }, ...more });
 const textsOf = (svg) => [...svg.matchAll(/<text[^>]*>([^<]+)</g)].map(([, text]) => text);
 
@@ -30,9 +34,9 @@ test("the manual's plots are what the command draws today (if not, run node docs
 
 test('keys and results stay text', () => {
   const trace = new Trace('s');
-  trace.event(event(NOON));
+  arrive(trace, NOON);
   trace.pane(pane(NOON, NOON + 10, { key: '</text><script>\0', result: { n: '"&\ud800' } }));
-  trace.event(event(NOON + 1));
+  arrive(trace, NOON + 1);
   trace.pane(pane(null, null, { key: 'other', timing: 'early' }));
   const svg = drawPlot(trace, '<flow>', 'n');
   expect(textsOf(svg)).toContain('&#60;/text&#62;&#60;script&#62;\ufffd: &#34;&#38;\ufffd');
@@ -41,10 +45,10 @@ test('keys and results stay text', () => {
 
 test('a large run is drawn from a sample, with its few late events, and an outlier does not squeeze it', () => {
   const trace = new Trace('s');
-  trace.event(event(0, { late: true }));
+  arrive(trace, 0, { late: true });
   for (let second = 0; second < 300_000; second++) {
     const time = NOON + second * 1000;
-    trace.event(event(time, { key: second % 1000, late: second === 77_777 }));
+    arrive(trace, time, { key: second % 1000, late: second === 77_777 });
     trace.setWatermark(time - 5000);
     if (second % 10 === 0) trace.pane(pane(time - 60_000, time));
   }
@@ -57,10 +61,10 @@ test('a large run is drawn from a sample, with its few late events, and an outli
 
 test('other steps and keys are left out, and an empty plot says so', () => {
   const trace = new Trace('s', '7');
-  trace.event(event(NOON));
-  trace.event(event(NOON, { step: 'other', key: 7 }));
+  arrive(trace, NOON);
+  arrive(trace, NOON, { step: 'other', key: 7 });
   expect(textsOf(drawPlot(trace, 'f', 'n'))).toContain('No event reached this window.');
-  trace.event(event(NOON, { key: 7 }));
+  arrive(trace, NOON, { key: 7 });
   expect(textsOf(drawPlot(trace, 'f', 'n'))).toContain('1 event and 0 panes of n.');
 });
 

@@ -73,6 +73,7 @@ describe('Auto', () => {
     ['1.70667E+12', 'rounded'],
     [0, 'set source.time.format'],
     [20240131, '"%Y%m%d"'],
+    [45352.604, "a spreadsheet's count of days"],
     [202401311200, 'in any unit'],
     ['20240131120000', 'in any unit'],
     [NaN, 'in any unit'],

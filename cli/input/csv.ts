@@ -53,11 +53,17 @@ export class CsvSplitter implements Splitter {
     if (this.#table === null) {
       const { fields = true, delimiter } = this.#options;
       const layout = findLayout(lines.slice(0, SAMPLE_LINES), fields === true ? [] : [...fields.keys()], delimiter);
-      if (layout === null) return;
+      if (layout === null) return refuseUnlessEmpty(lines);
       this.#table = new Table(layout, this.#options, this.#collector);
     }
     this.#table.add(lines, isLast);
   }
+}
+
+function refuseUnlessEmpty(lines: readonly Line[]): void {
+  const filled = lines.find(({ text }) => /[^\s,;|"]/.test(text));
+  if (filled !== undefined)
+    throw new InputError(`line ${filled.line} is not JSON, and there is no CSV header above it`);
 }
 
 function decode(line: number, buffer: Buffer, start: number, end: number): string {

@@ -19,7 +19,7 @@ export function detectFormat(head: Buffer): InputFormat {
   const lines = sampleLines(head);
   const [first = ''] = lines;
   if (isMap(first)) return 'jsonl';
-  if (ARRAY_START.test(first)) return 'json';
+  if (ARRAY_START.test(first) || (lines.length === 1 && first.startsWith('['))) return 'json';
   const wholeMaps = lines.filter(isMap).length;
   // A first line that is broken, or is not JSON at all, must not decide for the rest.
   if (wholeMaps >= lines.length / 2 && first !== '{') return 'jsonl';

@@ -40,7 +40,7 @@ function summaryOf({ events, lateEvents, panes }: Trace, frame: Frame, aggregate
   const isClipped = [...events.items, ...lateEvents.items].some(({ time }) => !frame.eventTime.holds(time));
   const late = lateEvents.offered === 0 ? '' : ` (${lateEvents.offered.toLocaleString('en-US')} too late)`;
   return [
-    `${counted(events.offered + lateEvents.offered, 'event')}${late} and ${counted(paneCount, 'pane')} of ${aggregate}.`,
+    `${counted(events.offered + lateEvents.offered, 'event')}${late} and ${counted(paneCount, 'pane')}, which report ${JSON.stringify(aggregate)}.`,
     isSampled ? ' An even sample is drawn.' : '',
     isClipped ? ' Outliers are on the edge.' : '',
   ].join('');

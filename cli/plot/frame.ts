@@ -25,7 +25,11 @@ export class Frame {
     const bounds = panes.flatMap(({ start, end }) =>
       start !== null && end !== null && end >= low && start <= high ? [start, end] : [],
     );
-    this.eventTime = new Scale(rangeOf([low, high, ...bounds]), AREA.left, AREA.right);
+    const [from, to] = rangeOf([low, high, ...bounds]);
+    const nearWatermarks = trace.watermarks.items
+      .map(({ time }) => time)
+      .filter((time) => time >= from && time <= to + (to - from) / 4);
+    this.eventTime = new Scale(rangeOf([from, to, ...nearWatermarks]), AREA.left, AREA.right);
 
     const moments: Moment[] = [...events, ...panes];
     const [firstSet, lastSet] = rangeOf(moments.map(({ clock }) => clock));

@@ -5,7 +5,7 @@ import type { EventMark, PaneKind, PaneMark, Trace } from './trace.ts';
 /** From Okabe and Ito's palette, for readers who are colour-blind. Dashes tell the kinds apart in grey too. */
 export const PANE_STYLES = {
   early: { name: 'early', stroke: '#b87a00', dashes: '9 3' },
-  onTime: { name: 'on time', stroke: '#0072b2', dashes: 'none' },
+  onTime: { name: 'on-time', stroke: '#0072b2', dashes: 'none' },
   late: { name: 'late', stroke: '#b4508c', dashes: '14 3 3 3' },
   retraction: { name: 'retracted', stroke: '#6e7781', dashes: '2 3' },
 } as const satisfies Record<PaneKind, object>;
@@ -34,12 +34,19 @@ export function drawMarks(trace: Trace, frame: Frame): string[] {
   const isSparse = bars.length <= MAX_LABELLED_BARS;
   const hasManyKeys = new Set(bars.flatMap(({ panes }) => panes.map(({ key }) => key))).size > 1;
   const events = drawEvents(trace, frame, occupancy);
+  const watermark = drawWatermark(trace, frame, occupancy);
   const drawnBars = bars.map((bar) => paneLine(bar.kind, bar.left, bar.right, bar.y, isSparse ? 3 : 2));
-  if (!isSparse) return [...events, ...drawWatermark(trace, frame), ...drawnBars];
+  if (!isSparse) return [...events, ...watermark, ...drawnBars];
 
   for (const { left, right, y } of bars) occupancy.take({ left, right, top: y - 1.5, bottom: y + 1.5 });
   const labels = bars.flatMap((bar) => drawLabel(bar, hasManyKeys, occupancy));
-  return [...drawWindows(bars), ...drawWatermark(trace, frame), ...drawnBars, ...events, ...labels];
+  // Without it, the watermark would show between a pane's dashes.
+  const backing = element('path', {
+    d: bars.map((bar) => `M${bar.left} ${bar.y}H${bar.right}`).join(''),
+    stroke: 'white',
+    'stroke-width': 3,
+  });
+  return [...drawWindows(bars), ...watermark, backing, ...drawnBars, ...events, ...labels];
 }
 
 export function paneLine(kind: PaneKind, x1: number, x2: number, y: number, width: number): string {
@@ -80,13 +87,25 @@ function drawWindows(bars: readonly Bar[]): string[] {
   );
 }
 
-function drawWatermark({ watermarks, lastWatermark }: Trace, frame: Frame): string[] {
+/** A staircase, which stops where it leaves the picture. */
+function drawWatermark({ watermarks, lastWatermark }: Trace, frame: Frame, occupancy: Occupancy): string[] {
   if (lastWatermark === null) return [];
-  const points = [...watermarks.items, lastWatermark];
-  const steps = points.map((point) => `V${Math.round(frame.y(point))}H${Math.round(frame.x(point.time))}`);
-  const moves = steps.filter((step, at) => step !== steps[at - 1]).join('');
-  const rest = lastWatermark.time < frame.eventTime.high ? `V${AREA.top}` : '';
-  return [element('path', { d: `M${AREA.left} ${AREA.bottom}${moves}${rest}`, ...WATERMARK })];
+  let path = '';
+  let [x, y] = [AREA.left, AREA.bottom];
+  const riseTo = (top: number): void => {
+    occupancy.take({ left: x - 2, right: x + 2, top, bottom: y });
+    path += x === AREA.left ? `M${x} ${top}` : `V${top}`;
+    y = top;
+  };
+  for (const point of [...watermarks.items, lastWatermark]) {
+    const next = Math.round(frame.x(point.time));
+    if (next === x) continue;
+    riseTo(Math.round(frame.y(point)));
+    path += `H${next}`;
+    x = next;
+  }
+  if (x < AREA.right) riseTo(AREA.top);
+  return [element('path', { d: path, ...WATERMARK })];
 }
 
 function drawEvents({ events, lateEvents }: Trace, frame: Frame, occupancy: Occupancy): string[] {
@@ -109,7 +128,7 @@ function drawEvents({ events, lateEvents }: Trace, frame: Frame, occupancy: Occu
   });
   const crosses = lateEvents.items.map((event) => {
     const [x, y] = place(event);
-    const label = event.label.slice(0, 8);
+    const label = event.label.length <= 6 ? event.label : '';
     occupancy.take({ left: x - 6, right: x + 9 + textWidth(label, LABEL_SIZE), top: y - 6, bottom: y + 6 });
     return cross(x, y, 5) + text(label, x + 9, y + 4, { fill: REFUSED });
   });
@@ -123,12 +142,14 @@ function drawLabel({ kind, left, right, y, panes }: Bar, hasManyKeys: boolean, o
   const width = textWidth(content, LABEL_SIZE);
   const [above, below] = [y - 3 - LABEL_SIZE, y + 3];
   const boxes = (kind === 'retraction' ? [below] : [above, below]).flatMap((top) =>
-    [(left + right - width) / 2, left + 3, right - width - 3].map((start): Box => ({
-      left: start,
-      right: start + width,
-      top,
-      bottom: top + LABEL_SIZE,
-    })),
+    [0.5, 0.3, 0.7, 0, 1]
+      .map((share) => left + 3 + share * (right - left - width - 6))
+      .map((start): Box => ({
+        left: start,
+        right: start + width,
+        top,
+        bottom: top + LABEL_SIZE,
+      })),
   );
   const box = boxes.find((one) => one.left >= AREA.left && one.right <= AREA.right && occupancy.isFree(one));
   if (box === undefined) return [];

@@ -78,10 +78,7 @@ export class Trace implements Observer {
       time: event.time,
       clock: this.#clock,
       arrival: this.#arrival,
-      label:
-        typeof event.input === 'number' || event.input instanceof Decimal
-          ? event.input.toString()
-          : '',
+      label: typeof event.input === 'number' || event.input instanceof Decimal ? event.input.toString() : '',
     }));
   }
 

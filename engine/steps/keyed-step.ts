@@ -139,11 +139,18 @@ export class KeyedStep implements Target {
     const { windows, inputs } = this;
     if (windows === undefined) return this.next.run(event);
     this.plan.columns.read(event, inputs);
+    this.context.observer?.arrival?.(this.plan.name, event.key);
     windows.add(event, inputs);
     this.observe(event, false);
   }
 
   private observe(event: FlowEvent, late: boolean): void {
-    this.context.observer?.event?.({ step: this.plan.name, key: event.key, time: event.eventTime, late });
+    this.context.observer?.event?.({
+      step: this.plan.name,
+      key: event.key,
+      time: event.eventTime,
+      late,
+      input: this.inputs[0],
+    });
   }
 }

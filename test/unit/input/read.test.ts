@@ -97,6 +97,11 @@ test('an empty file, an empty array and a lone header have no events', async () 
   for (const contents of ['', '\n\n', '[]', 'team,score\n']) expect(await events(contents)).toEqual([]);
 });
 
+test('an array of numbers has an event for each, and lines of arrays one for each line', async () => {
+  expect(await events('[1, 2]')).toEqual([1, 2]);
+  expect(await events('[1, 2]\n[3]')).toEqual([[1, 2], [3]]);
+});
+
 test('a text flow gets each line as it stands', async () => {
   const { records, last } = await read('a,b\r\n\r\n {"c\n', { text: true });
   expect(records).toEqual([
@@ -180,7 +185,11 @@ describe('a table', () => {
   });
 
   test('reads the negatives of a ledger, in a column of numbers only', async () => {
-    expect(await events('a,b\n(7.50),(1)\n3-,see\n2,note')).toEqual([{ a: -7.5, b: '(1)' }, { a: -3, b: 'see' }, { a: 2, b: 'note' }]);
+    expect(await events('a,b\n(7.50),(1)\n3-,see\n2,note')).toEqual([
+      { a: -7.5, b: '(1)' },
+      { a: -3, b: 'see' },
+      { a: 2, b: 'note' },
+    ]);
   });
 
   test("takes a column's name from the flow, whatever its case and spacing", async () => {
@@ -205,6 +214,7 @@ describe('a table', () => {
 
 test.each([
   ['a table with no header', 'red,5\nblue,7', 'put a line of column names'],
+  ['a lone stray quote', '"red,5', 'line 1 is not JSON'],
   ['a doubled column', 'a,a\n1,2', 'two columns named "a"'],
   ['a workbook', 'PK\x03\x04....', 'save the sheet as CSV'],
   ['a cut gzip file', gzipSync(JSONL).subarray(0, 30), 'cut short'],

@@ -17,7 +17,16 @@ function arrive(trace, time, more = {}) {
   trace.arrival(event.step, event.key);
   trace.event(event);
 }
-const pane = (start, end, more = {}) => ({ step: 's', key: 'k', start, end, timing: 'onTime', retraction: false, result: { n: 1 }, ...more });
+const pane = (start, end, more = {}) => ({
+  step: 's',
+  key: 'k',
+  start,
+  end,
+  timing: 'onTime',
+  retraction: false,
+  result: { n: 1 },
+  ...more,
+});
 const textsOf = (svg) => [...svg.matchAll(/<text[^>]*>([^<]+)</g)].map(([, text]) => text);
 
 test("the manual's plots are what the command draws today (if not, run node docs/images/plots.ts)", () => {
@@ -28,7 +37,16 @@ test("the manual's plots are what the command draws today (if not, run node docs
     expect(readFileSync(packagePath(`docs/images/${name}`), 'utf8')).toBe(readFileSync(join(directory, name), 'utf8'));
   }
   expect(textsOf(readFileSync(join(directory, 'team-scores.svg'), 'utf8'))).toEqual(
-    expect.arrayContaining(['too late', 'watermark', 'early pane', 'on time pane', 'late pane', 'retracted pane', '12', '21']),
+    expect.arrayContaining([
+      'too late',
+      'watermark',
+      'early pane',
+      'on-time pane',
+      'late pane',
+      'retracted pane',
+      '12',
+      '21',
+    ]),
   );
 });
 
@@ -54,7 +72,9 @@ test('a large run is drawn from a sample, with its few late events, and an outli
   }
   const svg = drawPlot(trace, 'big', 'n');
   expect(svg.length).toBeLessThan(250_000);
-  expect(textsOf(svg)).toContain('300,001 events (2 too late) and 30,000 panes of n. An even sample is drawn. Outliers are on the edge.');
+  expect(textsOf(svg)).toContain(
+    '300,001 events (2 too late) and 30,000 panes, which report &#34;n&#34;. An even sample is drawn. Outliers are on the edge.',
+  );
   expect(textsOf(svg)).toContain('01-03');
   expect(trace.lateEvents.items).toHaveLength(2);
 });
@@ -65,7 +85,7 @@ test('other steps and keys are left out, and an empty plot says so', () => {
   arrive(trace, NOON, { step: 'other', key: 7 });
   expect(textsOf(drawPlot(trace, 'f', 'n'))).toContain('No event reached this window.');
   arrive(trace, NOON, { key: 7 });
-  expect(textsOf(drawPlot(trace, 'f', 'n'))).toContain('1 event and 0 panes of n.');
+  expect(textsOf(drawPlot(trace, 'f', 'n'))).toContain('1 event and 0 panes, which report &#34;n&#34;.');
 });
 
 test.each([
@@ -75,5 +95,7 @@ test.each([
   ['a key without a plot', { plotKey: 'red' }, 'need --plot'],
 ])('%s fails before the run', (_, flags, message) => {
   const flow = { metadata: { name: 'f' }, spec: { steps: [{ name: 'clean' }, { name: 'totals', window: {} }] } };
-  expect(() => openPlot(flags, flow)).toThrow(expect.objectContaining({ exitCode: 2, message: expect.stringContaining(message) }));
+  expect(() => openPlot(flags, flow)).toThrow(
+    expect.objectContaining({ exitCode: 2, message: expect.stringContaining(message) }),
+  );
 });

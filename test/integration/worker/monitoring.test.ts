@@ -16,7 +16,8 @@ async function renderedMonitoring() {
     'templates/monitoring.yaml',
     ...values,
   ]);
-  const [rule, configMap] = parseAllDocuments(text).map((document) => document.toJS());
+  const objects = parseAllDocuments(text).map((document) => document.toJS());
+  const [rule, configMap] = ['PrometheusRule', 'ConfigMap'].map((kind) => objects.find((each) => each.kind === kind));
   return {
     groups: rule.spec.groups,
     dashboard: JSON.parse(configMap.data['mullion.json']),

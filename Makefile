@@ -2,7 +2,7 @@ IMAGE ?= localhost/mullion:$(shell sed -n 's/^appVersion: //p' charts/mullion/Ch
 RUN := scripts/with-node
 DEPENDENCIES := node_modules/.package-lock.json
 
-.PHONY: bench soak chaos chaos-sabotage help build demo test lint format crds image test-unit test-integration test-e2e clean
+.PHONY: scanner fuzz bench soak chaos chaos-sabotage help build demo test lint format crds image test-unit test-integration test-e2e clean
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -44,6 +44,9 @@ crds: $(DEPENDENCIES) ## Generate crds/, schema/, the reference page, the chart'
 	$(RUN) node api/generate.ts
 	$(RUN) node scripts/generate-install.ts
 
+scanner: $(DEPENDENCIES) ## Compile the JSON scanner to WebAssembly
+	$(RUN) node scripts/build-scanner.ts
+
 image: build ## Pack the image, named IMAGE, into build/mullion.tar, without Docker (Linux)
 	$(RUN) node scripts/pack-image.ts $(IMAGE) build/mullion.tar
 
@@ -52,6 +55,9 @@ bench: build ## Measure against Flink and Kafka Streams, about an hour; ARGS pic
 
 soak: build ## Run a flow for 20 minutes, and show its memory and its topics' size
 	$(RUN) node bench/main.ts soak
+
+fuzz: $(DEPENDENCIES) ## Fuzz the JSON scanner and the batch reader; ARGS="SECONDS SEED" (600, and a new seed)
+	$(RUN) node test/fuzz/main.ts $(ARGS)
 
 chaos: build ## Inject 500 faults over all five stores, and check every result
 	MULLION_TEST_MAIN=dist/cli/main.js $(RUN) node test/chaos/main.ts $(ARGS)

@@ -1,4 +1,5 @@
-import { isMap, Timestamp } from '../values/value.ts';
+import { fieldReader } from '../values/accessors.ts';
+import { Timestamp } from '../values/value.ts';
 import { findField } from './access.ts';
 import type { Evaluate } from './operators.ts';
 import type { Variable } from './scope.ts';
@@ -23,13 +24,6 @@ export const KNOWN_FIELDS: Partial<Record<Variable, readonly string[]>> = {
 };
 
 export function readField(target: Evaluate, name: string): Evaluate {
-  // Only a name that every object inherits needs the slower test for a field of the map's own.
-  if (name in Object.prototype) return (scope) => findField(target(scope), name) ?? null;
-  // V8 finds a property faster by a string that has already served as a property's name.
-  const [field = name] = Object.keys({ [name]: null });
-  if (target === VARIABLES.event) return ({ event }) => (isMap(event) ? event[field] : findField(event, field)) ?? null;
-  return (scope) => {
-    const value = target(scope);
-    return (isMap(value) ? value[field] : findField(value, field)) ?? null;
-  };
+  const read = fieldReader(name, (value) => findField(value, name) ?? null);
+  return target === VARIABLES.event ? (scope) => read(scope.event) : (scope) => read(target(scope));
 }

@@ -1,6 +1,6 @@
 import { Refusal } from '../refusal.ts';
 import { readNumeral } from './number.ts';
-import { isList, isMap, MAX_NESTING, MixedMap, setField, TypeValue } from './value.ts';
+import { isList, isMap, MAX_NESTING, MixedMap, setField, Timestamp, TypeValue } from './value.ts';
 import type { Value, ValueList, ValueMap } from './value.ts';
 
 const MAYBE_LONG_INTEGER = /(?:^|[\s,:[-])\d{16}/;
@@ -95,6 +95,7 @@ export function printJson(value: Value): string {
   if (typeof value !== 'object' || value === null) return `${value}`;
   if (isMap(value)) return printMap(value);
   if (isList(value)) return printList(value);
+  if (value instanceof Timestamp) return `"${value.toString()}"`;
   return value instanceof MixedMap ? printMap(withTextKeys(value)) : quote(printText(value));
 }
 

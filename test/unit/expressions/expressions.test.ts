@@ -102,6 +102,11 @@ describe('names, text and times', () => {
   ]);
 });
 
+it("a field's name is only ever text", () => {
+  const name = '"]; throw 1; `${x}` \\ \u2028 */';
+  expect(evaluate(`event[${JSON.stringify(name)}]`, { [name]: 5 })).toBe(5);
+});
+
 describe('a record is refused', () => {
   it.each([
     ['event.n / event.zero', 'division by zero, in: event.n / event.zero'],

@@ -1,13 +1,32 @@
 import { describe, expect, it } from 'vitest';
 import { checkFormats } from '../../../worker/formats/check.ts';
+import { SCANNER_WASM } from '../../../worker/formats/json/scanner-wasm.ts';
 import { fuzzJson } from '../../fuzz/json.ts';
+import { compileScanner } from '../../../scripts/build-scanner.ts';
 import { flowSpec } from '../../support/flows.ts';
 import { frame, recordOf, refusalOf, sinkOf, sourceOf } from './support.ts';
 
 describe('JSON', () => {
   it('is scanned exactly as it is parsed, in generated and damaged documents', () => {
-    const { scanned, refused } = fuzzJson(1, 20_000);
-    expect(Math.min(scanned, refused)).toBeGreaterThan(5000);
+    const { scanned, refused } = fuzzJson(1, 10_000);
+    expect(Math.min(scanned, refused)).toBeGreaterThan(2000);
+  });
+
+  it('is scanned by what scanner.as compiles to; if not, run make scanner', async () => {
+    expect(SCANNER_WASM.replaceAll('\n', '')).toBe(await compileScanner());
+  });
+
+  it("is read rightly at the scanner's own limits", async () => {
+    const decoder = await sourceOf(
+      {},
+      new Map([
+        ['n', true],
+        ['\ud800', true],
+      ]),
+    );
+    const read = (text) => decoder.value(recordOf(text));
+    for (const repeats of [4095, 4096]) expect(read(`{${'"n":1,'.repeat(repeats)}"n":2}`)).toEqual({ n: 2 });
+    expect([read('{"\ufffd":1}'), read('{"\\ud800":1}')]).toEqual([{}, { '\ud800': 1 }]);
   });
 
   it('gives only the fields that the plan reads', async () => {

@@ -75,6 +75,13 @@ describe('JSON', () => {
     expect(() => parseJson(nest(129))).toThrow('limit of 128');
   });
 
+  it('prints a time as Date does', () => {
+    const agrees = (millis) => printJson(new Timestamp(millis)) === JSON.stringify(new Date(millis));
+    const dayEnds = Array.from({ length: 160_000 }, (_, day) => day * 86_400_000 - 1);
+    expect(dayEnds.filter((millis) => !agrees(millis))).toEqual([]);
+    fc.assert(fc.property(fc.integer({ min: -1e14, max: 3e14 }), agrees), seeded);
+  });
+
   it('prints what JSON has no type for as strings', () => {
     const values = [
       new Timestamp(1, 5),

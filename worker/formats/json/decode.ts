@@ -20,9 +20,18 @@ export function decodeJson(buffer: Buffer, start: number, end: number): Value {
 }
 
 export function jsonDecoder(fields: FieldTree): Decode {
-  if (fields === true) return decodeJson;
-  const scanner = new Scanner(fields);
+  const scanner = fields === true ? undefined : startScanner(fields);
+  if (!scanner) return decodeJson;
   return (buffer, start, end) =>
     scanner.scan(buffer, isFramed(buffer, start, end) ? start + FRAME_BYTES : start, end) ??
     decodeJson(buffer, start, end);
+}
+
+/** Under a limit on address space, or on a processor without SIMD, the plain path does all the work. */
+function startScanner(fields: FieldTree): Scanner | undefined {
+  try {
+    return new Scanner(fields);
+  } catch {
+    return undefined;
+  }
 }

@@ -1,0 +1,288 @@
+// Hot code, in AssemblyScript. `make scanner` compiles it into scanner-wasm.ts.
+//
+// It checks all of one JSON object, and notes on a tape where the wanted fields are. It allocates nothing.
+// The text is followed by a zero byte, which no rule accepts, so no loop tests for the end.
+// Each function takes the address of a value's first byte, and gives the address after its last, or FAILED.
+// Address 0 holds a zero byte too, so a caller that reads on from FAILED fails in turn.
+
+const FAILED: usize = 0;
+const MAX_NESTING = 128;
+
+const QUOTE = 0x22;
+const PLUS = 0x2b;
+const COMMA = 0x2c;
+const MINUS = 0x2d;
+const POINT = 0x2e;
+const ZERO = 0x30;
+const COLON = 0x3a;
+const OPEN_LIST = 0x5b;
+const BACKSLASH = 0x5c;
+const CLOSE_LIST = 0x5d;
+const LOWER_E = 0x65;
+const OPEN_MAP = 0x7b;
+const CLOSE_MAP = 0x7d;
+
+// The last four letters of each, as little-endian words.
+const TRUE_WORD = 0x65757274;
+const FALSE_WORD = 0x65736c61;
+const NULL_WORD = 0x6c6c756e;
+
+// scanner.ts has the same layouts and numbers.
+@unmanaged
+class Field {
+  id: i32;
+  name: usize;
+  nameLength: usize;
+  /** The first field wanted inside this one, or null. */
+  child: Field | null;
+  /** Whether only its children are wanted, if it is a map. */
+  isPartial: i32;
+  next: Field | null;
+}
+
+@unmanaged
+class Entry {
+  field: i32;
+  kind: Kind;
+  /** For SMALL_INTEGER, the value. */
+  start: usize;
+  end: usize;
+  number: f64;
+}
+
+const enum Kind {
+  SMALL_INTEGER,
+  NUMBER,
+  ASCII,
+  STRING,
+  /** The entries of its fields follow. */
+  MAP,
+  /** Well formed, and left for the caller to read. */
+  OTHER,
+}
+
+let tape: usize = 0;
+let tapeEnd: usize = 0;
+/** Set by every escape that is passed. */
+let sawEscape = false;
+
+/** Gives the address after the tape's last entry, or FAILED. */
+export function scan(root: Field, start: usize, end: usize, tapeStart: usize, tapeLimit: usize): usize {
+  store<u8>(end, 0);
+  tape = tapeStart;
+  tapeEnd = tapeLimit;
+  const at = skipSpace(start);
+  if (byteAt(at) != OPEN_MAP) return FAILED;
+  return skipSpace(scanMap(root.child, at, 1)) == end ? tape : FAILED;
+}
+
+/** With no fields it only checks. `depth` counts this map too. */
+function scanMap(fields: Field | null, at: usize, depth: i32): usize {
+  if (depth > MAX_NESTING) return FAILED;
+  at = skipSpace(at + 1);
+  if (byteAt(at) == CLOSE_MAP) return at + 1;
+  while (byteAt(at) == QUOTE) {
+    const name = at + 1;
+    sawEscape = false;
+    at = skipString(name);
+    // An escaped name may be a wanted one in disguise. That is rare enough to leave to the plain path.
+    if (at == FAILED || (fields && sawEscape)) return FAILED;
+    const field = findField(fields, name, at - 1 - name);
+    at = skipSpace(at);
+    if (byteAt(at) != COLON) return FAILED;
+    at = skipSpace(at + 1);
+    at = skipSpace(field ? noteValue(field, at, depth) : skipValue(at, depth));
+    if (byteAt(at) != COMMA) return byteAt(at) == CLOSE_MAP ? at + 1 : FAILED;
+    at = skipSpace(at + 1);
+  }
+  return FAILED;
+}
+
+@inline
+function findField(field: Field | null, name: usize, length: usize): Field | null {
+  while (field && (field.nameLength != length || !sameBytes(field.name, name, length))) field = field.next;
+  return field;
+}
+
+@inline
+function sameBytes(a: usize, b: usize, length: usize): bool {
+  for (let at: usize = 0; at < length; at += 16) {
+    const differences = i8x16.bitmask(i8x16.ne(v128.load(a + at), v128.load(b + at)));
+    if (differences != 0) return at + ctz(differences) >= length;
+  }
+  return true;
+}
+
+@inline
+function noteValue(field: Field, start: usize, depth: i32): usize {
+  if (tape == tapeEnd) return FAILED;
+  const entry = changetype<Entry>(tape);
+  tape += offsetof<Entry>();
+  entry.field = field.id;
+  entry.kind = Kind.OTHER;
+  entry.start = start;
+  const first = byteAt(start);
+  if (first == QUOTE) {
+    const plainEnd = skipPlain(start + 1);
+    entry.kind = byteAt(plainEnd) == QUOTE ? Kind.ASCII : Kind.STRING;
+    return (entry.end = skipString(plainEnd));
+  }
+  if (first == OPEN_MAP && field.isPartial) {
+    entry.kind = Kind.MAP;
+    return scanMap(field.child, start, depth + 1);
+  }
+  return (entry.end = first == MINUS || isDigit(first) ? noteNumber(entry, start) : skipValue(start, depth));
+}
+
+/** Up to 15 digits, they and their power of ten are exact, so the quotient is rightly rounded. Others stay OTHER. */
+@inline
+function noteNumber(entry: Entry, start: usize): usize {
+  const end = skipNumber(start);
+  const first = byteAt(start) == MINUS ? start + 1 : start;
+  if (end == FAILED || end - first > 15) return end;
+  let digits: i64 = 0;
+  let scale: i64 = 0;
+  for (let at = first; at < end; at++) {
+    const byte = byteAt(at);
+    if (isDigit(byte)) {
+      digits = digits * 10 + (byte - ZERO);
+      scale *= 10;
+    } else if (byte == POINT) {
+      scale = 1;
+    } else {
+      return end;
+    }
+  }
+  if (scale == 0 && first == start && digits < 1 << 30) {
+    entry.kind = Kind.SMALL_INTEGER;
+    entry.start = <usize>digits;
+  } else {
+    const size = scale == 0 ? <f64>digits : <f64>digits / <f64>scale;
+    entry.kind = Kind.NUMBER;
+    entry.number = first == start ? size : -size;
+  }
+  return end;
+}
+
+/** `depth` counts the lists and maps around the value. */
+@inline
+function skipValue(at: usize, depth: i32): usize {
+  const first = byteAt(at);
+  if (first == QUOTE) return skipString(at + 1);
+  if (first == MINUS || isDigit(first)) return skipNumber(at);
+  if (first == OPEN_MAP) return scanMap(null, at, depth + 1);
+  if (first == OPEN_LIST) return skipList(at, depth + 1);
+  if (first == 0x66) return load<i32>(at + 1) == FALSE_WORD ? at + 5 : FAILED;
+  return load<i32>(at) == TRUE_WORD || load<i32>(at) == NULL_WORD ? at + 4 : FAILED;
+}
+
+function skipList(at: usize, depth: i32): usize {
+  if (depth > MAX_NESTING) return FAILED;
+  at = skipSpace(at + 1);
+  if (byteAt(at) == CLOSE_LIST) return at + 1;
+  while (true) {
+    at = skipSpace(skipValue(at, depth));
+    if (byteAt(at) != COMMA) return byteAt(at) == CLOSE_LIST ? at + 1 : FAILED;
+    at = skipSpace(at + 1);
+  }
+}
+
+/** `at` may be anywhere inside the string. */
+@inline
+function skipString(at: usize): usize {
+  at = skipPlain(at);
+  return byteAt(at) == QUOTE ? at + 1 : skipUnusualString(at);
+}
+
+function skipUnusualString(at: usize): usize {
+  while (byteAt(at) != QUOTE) {
+    at = byteAt(at) == BACKSLASH ? skipEscape(at) : skipUtf8(at);
+    if (at == FAILED) return FAILED;
+    if (byteAt(at) < 0x80) at = skipPlain(at);
+  }
+  return at + 1;
+}
+
+/** Stops at the first quote, backslash, control character or byte past ASCII. The last are negative when signed. */
+@inline
+function skipPlain(at: usize): usize {
+  while (true) {
+    const bytes = v128.load(at);
+    const marks = v128.or(i8x16.eq(bytes, i8x16.splat(<i8>QUOTE)), i8x16.eq(bytes, i8x16.splat(<i8>BACKSLASH)));
+    const stops = i8x16.bitmask(v128.or(marks, i8x16.lt_s(bytes, i8x16.splat(0x20))));
+    if (stops != 0) return at + ctz(stops);
+    at += 16;
+  }
+}
+
+function skipEscape(at: usize): usize {
+  sawEscape = true;
+  switch (byteAt(at + 1)) {
+    case QUOTE:
+    case BACKSLASH:
+    case 0x2f: // /
+    case 0x62: // b
+    case 0x66: // f
+    case 0x6e: // n
+    case 0x72: // r
+    case 0x74: // t
+      return at + 2;
+    case 0x75: // u
+      return isHex(at + 2) && isHex(at + 3) && isHex(at + 4) && isHex(at + 5) ? at + 6 : FAILED;
+    default:
+      return FAILED;
+  }
+}
+
+/** One character past ASCII: in its shortest form, no surrogate, and within Unicode. */
+function skipUtf8(at: usize): usize {
+  const lead = byteAt(at);
+  const second = byteAt(at + 1);
+  if (lead < 0xc2 || lead > 0xf4 || (second & 0xc0) != 0x80) return FAILED;
+  if (lead < 0xe0) return at + 2;
+  if ((byteAt(at + 2) & 0xc0) != 0x80) return FAILED;
+  if (lead < 0xf0) return (lead == 0xe0 && second < 0xa0) || (lead == 0xed && second > 0x9f) ? FAILED : at + 3;
+  if ((byteAt(at + 3) & 0xc0) != 0x80) return FAILED;
+  return (lead == 0xf0 && second < 0x90) || (lead == 0xf4 && second > 0x8f) ? FAILED : at + 4;
+}
+
+@inline
+function skipNumber(at: usize): usize {
+  if (byteAt(at) == MINUS) at++;
+  at = byteAt(at) == ZERO ? at + 1 : skipDigits(at);
+  if (byteAt(at) == POINT) at = skipDigits(at + 1);
+  if ((byteAt(at) | 0x20) != LOWER_E) return at;
+  return skipDigits(byteAt(at + 1) == MINUS || byteAt(at + 1) == PLUS ? at + 2 : at + 1);
+}
+
+/** One digit at least. */
+@inline
+function skipDigits(start: usize): usize {
+  for (let at = start; ; at += 16) {
+    const values = i8x16.sub(v128.load(at), i8x16.splat(<i8>ZERO));
+    const others = i8x16.bitmask(i8x16.gt_u(values, i8x16.splat(9)));
+    if (others != 0) return at + ctz(others) == start ? FAILED : at + ctz(others);
+  }
+  return FAILED;
+}
+
+@inline
+function skipSpace(at: usize): usize {
+  let byte = byteAt(at);
+  while (byte <= 0x20 && (byte == 0x20 || byte == 0x0a || byte == 0x0d || byte == 0x09)) byte = byteAt(++at);
+  return at;
+}
+
+@inline
+function byteAt(at: usize): i32 {
+  return <i32>load<u8>(at);
+}
+
+@inline
+function isDigit(byte: i32): bool {
+  return <u32>(byte - ZERO) <= 9;
+}
+
+function isHex(at: usize): bool {
+  return isDigit(byteAt(at)) || <u32>((byteAt(at) | 0x20) - 0x61) <= 5;
+}

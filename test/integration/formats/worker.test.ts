@@ -1,0 +1,60 @@
+import avsc from 'avsc';
+import { expect, it } from 'vitest';
+import { consume } from '../../sandbox/index.ts';
+import { TestRegistry } from '../../support/registry.ts';
+import { frame } from '../../unit/formats/support.ts';
+import { hasRead, kafka, rig } from '../worker/rig.ts';
+
+const TIME = { type: 'long', logicalType: 'timestamp-millis' };
+const schemaOf = (fields) =>
+  JSON.stringify({ type: 'record', name: 'R', fields: Object.entries(fields).map(([name, type]) => ({ name, type })) });
+const V1 = schemaOf({ time: TIME, price: 'int' });
+const V2 = schemaOf({ tip: ['null', 'int'], time: TIME, price: 'long' });
+const TOTAL = schemaOf({ shop: 'string', start: TIME, total: 'long' });
+const typeOf = (schema) => avsc.Type.forSchema(JSON.parse(schema));
+
+it('a worker follows a schema that changes mid-topic, and waits out a registry outage with no dead letter', async (test) => {
+  const server = await new TestRegistry().start();
+  test.onTestFinished(() => server.stop());
+  server.authorization = `Basic ${btoa('flow:hunter2')}`;
+  const registry = { url: server.url, username: 'flow', passwordSecretRef: { name: 'registry', key: 'password' } };
+  const secret = {
+    apiVersion: 'v1',
+    kind: 'Secret',
+    metadata: { name: 'registry' },
+    stringData: { password: 'hunter2' },
+  };
+  const encode = (subject, schema, value) =>
+    frame(server.register(subject, { schema }), typeOf(schema).toBuffer(value));
+  const sale = (schema, value) => ({
+    key: encode('in-key', '"string"', 'north'),
+    value: encode('in-value', schema, value),
+  });
+
+  const flow = await rig(test, { source: { format: { avro: { registry } }, keyFormat: { avro: { registry } } } });
+  const step = {
+    window: { tumbling: { size: '10s' } },
+    aggregates: { total: 'sum(event.price + coalesce(event.tip, 0))' },
+    output: '{"shop": key, "start": window.start, "total": result.total}',
+  };
+  const sink = { topic: flow.sink, format: { avro: { registry, schema: TOTAL } } };
+  const worker = flow.start({ steps: [step], sink }, {}, [secret]);
+  await flow.send([sale(V1, { time: 1000, price: 5 })]);
+  await worker.running();
+  await worker.until('the first sale', hasRead(1));
+
+  server.fault = [503, {}];
+  await flow.send([sale(V2, { time: 2000, price: 20, tip: 3 }), sale(V1, { time: 3000, price: 100 })]);
+  expect(await worker.problem('RegistryUnavailable')).toContain('HTTP 503');
+  server.fault = undefined;
+  const unknown = frame(999, [2]);
+  await flow.send([unknown, sale(V2, { time: 11_000, price: 1, tip: null })]);
+
+  const letters = await flow.deadLetters(1);
+  expect(letters.map(({ value, headers }) => [value, headers['mullion.reason']])).toEqual([[unknown, 'Undecodable']]);
+  await expect.poll(() => consume(kafka, flow.sink), { timeout: 120_000 }).toHaveLength(1);
+  const [result] = await consume(kafka, flow.sink);
+  expect(String(result.key)).toBe('north');
+  expect(result.value).toEqual(encode(`${flow.sink}-value`, TOTAL, { shop: 'north', start: 0, total: 128 }));
+  expect(worker.process.log()).not.toContain('hunter2');
+});

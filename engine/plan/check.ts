@@ -63,6 +63,9 @@ function checkIdleFields(step: StepSpec, { hasState, trigger }: CompiledStep, si
   if (!canBeLate(step) && millis(step.allowedLateness, 0) > 0) {
     site.at('allowedLateness').warn('Global, count and until windows have no end to be late for. Remove it.');
   }
+  if ((step.window?.count ?? step.window?.until) !== undefined && trigger.accumulation !== 'Accumulating') {
+    site.at('accumulation').warn('Each report of a count or until window is a window with one pane. Remove it.');
+  }
   if (step.trigger?.late !== undefined && trigger.lateness === 0) {
     const fix = canBeLate(step) ? 'Set allowedLateness, or remove it.' : 'Remove it.';
     site.at('trigger', 'late').warn(`It never fires, since the window expires at its end. ${fix}`);

@@ -62,12 +62,14 @@ describe('checks', () => {
       { prePartitioned: true },
       { ...keyed, trigger: { late: { count: 2 } } },
       { ...keyed, key: 'record.key', window: { global: {} }, allowedLateness: '1m' },
+      { ...keyed, window: { count: { size: 2 } }, accumulation: 'Retracting' },
     ];
     expect(found(flow(steps), true)).toEqual([
       'warning steps[0].prePartitioned',
       'warning steps[1].trigger.late',
       'warning steps[2]',
       'warning steps[2].allowedLateness',
+      'warning steps[3].accumulation',
     ]);
   });
 });

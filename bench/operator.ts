@@ -30,13 +30,18 @@ try {
   const ready = (reason: string): Promise<number> =>
     metric(operator, 'mullion_flow_condition', `type="Ready",status="False",reason="${reason}"`);
   const cpuSeconds = (): Promise<number> => metric(operator, 'process_cpu_seconds_total');
-  console.log(`${cpus().length} cores, load ${loadavg()[0]?.toFixed(1)}; idle operator: ${usage(operator.process.pid)}`);
+  console.log(
+    `${cpus().length} cores, load ${loadavg()[0]?.toFixed(1)}; idle operator: ${usage(operator.process.pid)}`,
+  );
 
   const [started, cpuBefore] = [performance.now(), await cpuSeconds()];
   await apply('stuck', `127.0.0.1:${silent.port}`);
   await Promise.all(Array.from({ length: count }, (_, index) => apply(`flow-${index}`, kafka.bootstrap)));
   // With no kubelet, a flow has settled once its topics and children exist and it waits for its pods.
-  await waitFor('the flows', async () => (await ready('WorkersStarting')) === count, { timeoutMs: 600_000, intervalMs: 1000 });
+  await waitFor('the flows', async () => (await ready('WorkersStarting')) === count, {
+    timeoutMs: 600_000,
+    intervalMs: 1000,
+  });
   const seconds = (performance.now() - started) / 1000;
   const cpu = (await cpuSeconds()) - cpuBefore;
   await waitFor('the stuck flow', () => ready('BrokerUnreachable'));

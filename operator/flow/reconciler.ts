@@ -77,8 +77,7 @@ export class FlowReconciler implements Reconciler<Flow> {
     const hindrance = finished ? undefined : await this.#admission.admit(flow);
     if (!hindrance && this.#ledger.active?.version !== stateVersion) {
       const mustStop = this.#ledger.active !== undefined || workers.runOtherThan(stateVersion);
-      const stopping = mustStop ? await workers.stop(`stateVersion is now ${stateVersion}.`)
-        : undefined;
+      const stopping = mustStop ? await workers.stop(`stateVersion is now ${stateVersion}.`) : undefined;
       const switching = stopping ?? (await this.#retirement.switchVersion(flow, reporter));
       if (switching) return { outcome: switching };
       this.#observer = new Observer(undefined);

@@ -60,9 +60,11 @@ describe.concurrent('an edit', () => {
     expect(await scene.template()).toEqual(template);
   });
 
-  test('that moves the flow to another store stalls', async (context) => {
+  test('that moves the flow to another prefix or store stalls', async (context) => {
     const scene = await Scene.open(world, context);
     await scene.run();
+    await scene.applyFlow({ kafka: { bootstrapServers: [scene.kafka], resourcePrefix: 'other.' } });
+    expect((await scene.reaches('IncompatibleEdit')).message).toContain('spec.kafka.resourcePrefix');
     await scene.applyStore({ kafka: {} });
     await scene.applyFlow({ storeRef: { name: 'state' } });
     expect((await scene.reaches('IncompatibleEdit')).message).toContain('spec.storeRef');
@@ -268,6 +270,17 @@ describe.concurrent('deleting a flow', () => {
     expect(await withAdmin(scene.kafka, (admin) => admin.listTopics())).toEqual(
       expect.arrayContaining([scene.source, scene.sink]),
     );
+  });
+
+  test('under Delete also removes the versions that it had retained', async (context) => {
+    const scene = await Scene.open(world, context);
+    await scene.run();
+    await switchTo(scene, { stateVersion: 1 });
+    await scene.applyFlow({ stateVersion: 1, deletionPolicy: 'Delete' });
+    await scene.reaches('Running');
+    expect(await scene.topics()).toEqual([...V0, ...V1]);
+    await scene.deleteFlow();
+    await scene.hasTopics();
   });
 
   test("under Delete leaves another installation's state alone", async (context) => {

@@ -16,19 +16,33 @@ let world: World;
 let postgres: Postgres;
 
 beforeAll(async () => {
-  await Promise.all([World.start().then((started) => (world = started)), startPostgres().then((started) => (postgres = started))]);
+  await Promise.all([
+    World.start().then((started) => (world = started)),
+    startPostgres().then((started) => (postgres = started)),
+  ]);
   await world.startOperator();
 });
 afterAll(() => Promise.all([world?.stop(), postgres?.stop()]));
 
 const newTable = () => uniqueName('t').replace('-', '_');
-const hasTable = async (table: string) => (await postgres.psql(`SELECT to_regclass('mullion.${table}') IS NOT NULL`))[0] === 't';
+const hasTable = async (table: string) =>
+  (await postgres.psql(`SELECT to_regclass('mullion.${table}') IS NOT NULL`))[0] === 't';
 
 /** Reads and writes one task's rows, as a worker would. */
 async function rowsOf(server: StoreServer, table: string, job: string) {
   const store = (await openTableStore(storeSpec(server.backend(table)), server.secretReader))!;
   const address = { job, task: 0 };
-  const row = { id: 1, version: 1, closed: false, entry: Buffer.from('x'), kind: 'window', step: 's', key: '"k"', start: 0, result: '{}' } as const;
+  const row = {
+    id: 1,
+    version: 1,
+    closed: false,
+    entry: Buffer.from('x'),
+    kind: 'window',
+    step: 's',
+    key: '"k"',
+    start: 0,
+    result: '{}',
+  } as const;
   await store.apply(address, [row]);
   const load = () => Array.fromAsync(store.load(address, { floor: 0, nextId: 2 }, new AbortController().signal));
   return { count: async () => (await load()).flat().length, close: () => store.close() };
@@ -52,10 +66,17 @@ test.for(['postgres', 'cassandra', 'ignite', 'adapter'])(
     await scene.storeReaches('SchemaMismatch');
     await scene.applyStore({ ...server.backend(table), deletionPolicy: 'Delete' });
     await scene.storeReaches('Available');
-    expect((await scene.find(STORES, 'state'))?.status).toMatchObject({ backend: kind, schemaVersion: 1, created: { objects: expect.arrayContaining([expect.stringContaining(table)]) } });
+    expect((await scene.find(STORES, 'state'))?.status).toMatchObject({
+      backend: kind,
+      schemaVersion: 1,
+      created: { objects: expect.arrayContaining([expect.stringContaining(table)]) },
+    });
 
     await scene.run({ ...USES_STORE, deletionPolicy: 'Delete' });
-    const [ours, theirs] = [await rowsOf(server, table, await jobOf(scene)), await rowsOf(server, table, 'another/job')];
+    const [ours, theirs] = [
+      await rowsOf(server, table, await jobOf(scene)),
+      await rowsOf(server, table, 'another/job'),
+    ];
     expect(await ours.count()).toBe(1);
     await scene.deleteFlow();
     await scene.gone(FLOWS, FLOW);
@@ -66,34 +87,49 @@ test.for(['postgres', 'cassandra', 'ignite', 'adapter'])(
     await scene.delete(STORES, 'state');
     await scene.storeReaches('CleanupBlocked');
     const admin = (await openStoreAdmin(storeSpec(server.backend(table)), server.secretReader))!;
-    await admin.dropJobs(['another/job']);
+    // The operator may drop the table under this call, as soon as the row has gone.
+    await admin.dropJobs(['another/job']).catch(() => undefined);
     await scene.gone(STORES, 'state');
     await expect(admin.verify().finally(() => admin.close())).rejects.toMatchObject({ reason: 'SchemaMismatch' });
   },
 );
 
 describe.concurrent('with PostgreSQL', () => {
-  test.for(['secret store flow', 'secret flow store', 'store secret flow', 'store flow secret', 'flow secret store', 'flow store secret'])(
-    'the order %s converges',
-    async (order, context) => {
-      const scene = await Scene.open(world, context);
-      const seen = (resource: typeof FLOWS, name: string) => scene.until(name, async () => (await scene.find(resource, name))?.status.conditions);
-      for (const step of order.split(' ')) {
-        if (step === 'secret') await scene.applySecret(STORE_SECRET, postgres.secrets);
-        if (step === 'store') await scene.applyStore(postgres.backend(newTable())).then(() => seen(STORES, 'state'));
-        if (step === 'flow') await scene.applyFlow(USES_STORE).then(() => seen(FLOWS, FLOW));
-      }
-      await scene.rollOut();
-      expect((await scene.storeReaches('Available')).status).toBe('True');
-    },
-  );
+  test.for([
+    'secret store flow',
+    'secret flow store',
+    'store secret flow',
+    'store flow secret',
+    'flow secret store',
+    'flow store secret',
+  ])('the order %s converges', async (order, context) => {
+    const scene = await Scene.open(world, context);
+    const seen = (resource: typeof FLOWS, name: string) =>
+      scene.until(name, async () => (await scene.find(resource, name))?.status.conditions);
+    for (const step of order.split(' ')) {
+      if (step === 'secret') await scene.applySecret(STORE_SECRET, postgres.secrets);
+      if (step === 'store') await scene.applyStore(postgres.backend(newTable())).then(() => seen(STORES, 'state'));
+      if (step === 'flow') await scene.applyFlow(USES_STORE).then(() => seen(FLOWS, FLOW));
+    }
+    await scene.rollOut();
+    expect((await scene.storeReaches('Available')).status).toBe('True');
+  });
 
   test('a table stays under Retain, if an administrator made it, or if another store names it', async (context) => {
     const scene = await Scene.open(world, context);
     const [retained, given, shared] = [newTable(), newTable(), newTable()];
-    await postgres.psql(describeStore(storeSpec(postgres.backend(given))).ddl.slice(1).join('\n'));
+    await postgres.psql(
+      describeStore(storeSpec(postgres.backend(given)))
+        .ddl.slice(1)
+        .join('\n'),
+    );
     await scene.applySecret(STORE_SECRET, postgres.secrets);
-    const stores = { retained: [retained, 'Retain'], given: [given, 'Delete'], maker: [shared, 'Delete'], sharer: [shared, 'Delete'] } as const;
+    const stores = {
+      retained: [retained, 'Retain'],
+      given: [given, 'Delete'],
+      maker: [shared, 'Delete'],
+      sharer: [shared, 'Delete'],
+    } as const;
     for (const [name, [table, deletionPolicy]] of Object.entries(stores)) {
       await scene.applyStore({ ...postgres.backend(table), deletionPolicy }, name);
       await scene.storeReaches('Available', { name });
@@ -129,7 +165,7 @@ describe.concurrent('with PostgreSQL', () => {
     await scene.rollOut();
   });
 
-  test("another table under a running flow is an incompatible edit", async (context) => {
+  test('another table under a running flow is an incompatible edit', async (context) => {
     const scene = await Scene.open(world, context);
     await scene.applySecret(STORE_SECRET, postgres.secrets);
     const table = newTable();
@@ -149,7 +185,9 @@ describe.concurrent('with PostgreSQL', () => {
     await scene.reaches('WorkersStarting', { name: 'bystander' });
     const template = await scene.template();
     const path = `${STORE_SECRET}/uri`;
-    expect(template.spec.volumes[1].projected.sources).toEqual([{ secret: { name: STORE_SECRET, items: [{ key: 'uri', path }] } }]);
+    expect(template.spec.volumes[1].projected.sources).toEqual([
+      { secret: { name: STORE_SECRET, items: [{ key: 'uri', path }] } },
+    ]);
 
     await scene.applySecret(STORE_SECRET, { ...postgres.secrets, password: 'unused' });
     await scene.polls(3);
@@ -178,9 +216,19 @@ describe.concurrent('with PostgreSQL', () => {
     });
     context.onTestFinished(() => broker.stop());
     const ref = (key: string) => ({ name: 'login', key });
-    const values = { kafka: wrong, password: wrong, uri: `postgresql://app:${wrong}@127.0.0.1:${postgres.port}/app`, broken: `postgresql://${wrong}:%zz@` };
+    const values = {
+      kafka: wrong,
+      password: wrong,
+      uri: `postgresql://app:${wrong}@127.0.0.1:${postgres.port}/app`,
+      broken: `postgresql://${wrong}:%zz@`,
+    };
     // kubectl repeats the values in an annotation.
-    await world.api.apply({ apiVersion: 'v1', kind: 'Secret', metadata: { namespace: scene.namespace, name: 'login' }, stringData: values });
+    await world.api.apply({
+      apiVersion: 'v1',
+      kind: 'Secret',
+      metadata: { namespace: scene.namespace, name: 'login' },
+      stringData: values,
+    });
     await scene.applyStore(postgres.backend(newTable(), { passwordSecretRef: ref('password') }), 'password');
     for (const name of ['uri', 'broken']) await scene.applyStore({ postgres: { uriSecretRef: ref(name) } }, name);
     const sasl = { mechanism: 'PLAIN', username: 'app', passwordSecretRef: ref('kafka') };
@@ -193,11 +241,14 @@ describe.concurrent('with PostgreSQL', () => {
     await createTopic(broker.bootstrap, scene.source);
     await scene.applySecret('login', { ...values, kafka: right });
     await scene.rollOut();
-    const objects = await Promise.all([FLOWS, STORES, EVENTS, CONFIG_MAPS, DEPLOYMENTS, PODS].map((resource) => scene.list(resource)));
+    const objects = await Promise.all(
+      [FLOWS, STORES, EVENTS, CONFIG_MAPS, DEPLOYMENTS, PODS].map((resource) => scene.list(resource)),
+    );
     const everything = JSON.stringify(objects) + world.log();
     expect(everything).toContain(WORKER);
     for (const value of [right, wrong, postgres.secrets.password!]) {
-      for (const form of [value, Buffer.from(value).toString('base64'), encodeURIComponent(value)]) expect(everything).not.toContain(form);
+      for (const form of [value, Buffer.from(value).toString('base64'), encodeURIComponent(value)])
+        expect(everything).not.toContain(form);
     }
   });
 });

@@ -11,7 +11,9 @@ import { WorkQueue } from '../../../operator/kube/queue.ts';
 import { waitFor } from '../../sandbox/wait.ts';
 
 const until = (probe: () => unknown) => waitFor('it', probe, { intervalMs: 5, timeoutMs: 50_000 });
-const pod = (name: string, resourceVersion: string) => ({ metadata: { namespace: 'n', name, uid: name, resourceVersion } });
+const pod = (name: string, resourceVersion: string) => ({
+  metadata: { namespace: 'n', name, uid: name, resourceVersion },
+});
 const list = (resourceVersion: string, ...items: object[]) => JSON.stringify({ metadata: { resourceVersion }, items });
 const event = (type: string, object: object) => `${JSON.stringify({ type, object })}\n`;
 
@@ -59,7 +61,9 @@ test('a watch that keeps ending resumes from its bookmark, and backs off', async
 
 test('an event that is older than our own write does not undo it in the cache', async () => {
   let watch: ServerResponse | undefined;
-  const { informer, start } = await scripted((query, response) => (query.has('watch') ? (watch = response) : response.end(list('8', pod('a', '8')))));
+  const { informer, start } = await scripted((query, response) =>
+    query.has('watch') ? (watch = response) : response.end(list('8', pod('a', '8'))),
+  );
   await start();
   informer.updated(pod('a', '10'));
   await until(() => watch);
@@ -76,7 +80,10 @@ test('a request that gets no answer fails at its deadline', async () => {
 test('the queue merges repeats, reruns a key that was added during its run, and lets no key wait for another', async () => {
   const runs: string[] = [];
   const gate = Promise.withResolvers<undefined>();
-  const queue = new WorkQueue(async (key) => (runs.push(key) && key === 'slow' ? gate.promise : undefined), () => undefined);
+  const queue = new WorkQueue(
+    async (key) => (runs.push(key) && key === 'slow' ? gate.promise : undefined),
+    () => undefined,
+  );
   for (const key of ['slow', 'slow']) queue.add(key);
   queue.start();
   await until(() => runs.length > 0);
@@ -90,7 +97,10 @@ test('the queue merges repeats, reruns a key that was added during its run, and 
 
 test('the queue tries a failing key again, later each time', async () => {
   const times: number[] = [];
-  const queue = new WorkQueue(() => (times.push(performance.now()) < 4 ? Promise.reject(new Error('no')) : Promise.resolve(undefined)), () => undefined);
+  const queue = new WorkQueue(
+    () => (times.push(performance.now()) < 4 ? Promise.reject(new Error('no')) : Promise.resolve(undefined)),
+    () => undefined,
+  );
   queue.start();
   queue.add('key');
   await until(() => times.length === 4);

@@ -3,7 +3,12 @@ import { stringify } from 'yaml';
 import { toAccepted } from '../../../operator/flow/accepted.ts';
 import { workerObjects } from '../../../operator/flow/manifests.ts';
 
-const DEFAULTS = { image: 'example.test/mullion:1', imagePullSecrets: ['pull'], allowImageOverride: false, installation: 'one' };
+const DEFAULTS = {
+  image: 'example.test/mullion:1',
+  imagePullSecrets: ['pull'],
+  allowImageOverride: false,
+  installation: 'one',
+};
 
 // Written out, so that a new default in the schema does not move the snapshot.
 const SPEC = {

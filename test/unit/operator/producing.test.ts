@@ -24,7 +24,10 @@ test('a field that one task has seen is no typo, and a task with no records has 
 });
 
 test('a typo is named even while results come', () => {
-  expect(watcher()([{ counts: { records: 5, results: 1 }, fieldsNeverSeen: ['event.x'] }])).toMatchObject({ status: 'True', reason: 'FieldNeverSeen' });
+  expect(watcher()([{ counts: { records: 5, results: 1 }, fieldsNeverSeen: ['event.x'] }])).toMatchObject({
+    status: 'True',
+    reason: 'FieldNeverSeen',
+  });
 });
 
 test.for([
@@ -33,7 +36,9 @@ test.for([
   ['BadTime', 'event.at', 'FieldNeverSeen'],
   ['Expression', 'event.k', 'FieldNeverSeen'],
 ] as const)('dead letters for %s with %s never seen are %s', ([cause, field, reason]) => {
-  expect(watcher()([{ counts: { records: 2, deadLetters: { [cause]: 2 } }, fieldsNeverSeen: [field] }]).reason).toBe(reason);
+  expect(watcher()([{ counts: { records: 2, deadLetters: { [cause]: 2 } }, fieldsNeverSeen: [field] }]).reason).toBe(
+    reason,
+  );
 });
 
 test('a flow that has produced is blamed only for what came since, and only after a quiet time', () => {
@@ -41,7 +46,9 @@ test('a flow that has produced is blamed only for what came since, and only afte
   const broken = [{ counts: { records: 110, results: 3, deadLetters: { Undecodable: 10 } } }];
   expect(look([{ counts: { records: 100, results: 3 } }]).reason).toBe('ResultsWritten');
   expect(look(broken, NOW + QUIET_MS - 1).reason).toBe('ResultsWritten');
-  expect(look(broken, NOW + QUIET_MS).message).toMatch(/since the last result was dead-lettered, mostly as Undecodable/);
+  expect(look(broken, NOW + QUIET_MS).message).toMatch(
+    /since the last result was dead-lettered, mostly as Undecodable/,
+  );
 });
 
 test('the partition that is furthest behind and not idle is named as holding the watermark', () => {
@@ -50,17 +57,28 @@ test('the partition that is furthest behind and not idle is named as holding the
     input({ partition: 1, watermark: 2000, watermarkSince: 0 }),
     input({ partition: 2, watermark: 9000, watermarkSince: NOW }),
   ];
-  expect(watcher()([{ counts: { records: 3 }, openWindows: 1, inputs }]).message).toMatch(/^Partition 1 of in has held the watermark at 1970-01-01T00:00:02/);
+  expect(watcher()([{ counts: { records: 3 }, openWindows: 1, inputs }]).message).toMatch(
+    /^Partition 1 of in has held the watermark at 1970-01-01T00:00:02/,
+  );
 });
 
 test('idle partitions hold nothing under Advance, and a backlog is not a lack of input', () => {
   const inputs = [input({ state: 'Idle', watermark: 1 })];
-  expect(watcher({ whenIdle: 'Advance' })([{ counts: { records: 1 }, openWindows: 1, inputs }]).reason).toBe('WindowsOpen');
+  expect(watcher({ whenIdle: 'Advance' })([{ counts: { records: 1 }, openWindows: 1, inputs }]).reason).toBe(
+    'WindowsOpen',
+  );
   expect(watcher()([{ inputs: [input({ lag: 5 })] }]).reason).not.toBe('NoInput');
 });
 
 test("a worker's message is kept while only its figures move", () => {
-  const before = { type: 'Ready', status: 'False', reason: 'StateTooLarge', message: '900 MiB', lastTransitionTime: '', observedGeneration: 1 } as const;
+  const before = {
+    type: 'Ready',
+    status: 'False',
+    reason: 'StateTooLarge',
+    message: '900 MiB',
+    lastTransitionTime: '',
+    observedGeneration: 1,
+  } as const;
   const outcome = { kind: 'stalled', reason: 'StateTooLarge', message: '912 MiB', quoted: true } as const;
   expect([steadied(outcome, before, 1).message, steadied(outcome, before, 2).message]).toEqual(['900 MiB', '912 MiB']);
 });

@@ -44,7 +44,8 @@ function runtimePackages(): string[] {
 
 /** What goes in /app beside node_modules, as paths from the root. */
 export function packageFiles(): string[] {
-  return ['package.json', 'LICENSE', ...readJson<{ files: string[] }>('package.json').files];
+  const { files } = readJson<{ files: string[] }>('package.json');
+  return ['package.json', 'LICENSE', ...files.filter((pattern) => !pattern.startsWith('!'))];
 }
 
 function underApp(paths: string[]): Contents {

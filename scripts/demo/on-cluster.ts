@@ -6,7 +6,17 @@ import { demoManifests } from './flights.ts';
 import type { Narrator } from './narrator.ts';
 import type { Venue } from './story.ts';
 
-export const DEMO_NAMESPACE = 'demo';
+const DEMO_NAMESPACE = 'demo';
+const COLUMN_WIDTHS = [12, 7, 17, 11, 9];
+
+/** kubectl fits its columns to each answer, so rows of different answers would not line up. */
+function inColumns(row: string): string {
+  return row
+    .split(/ {2,}/)
+    .map((cell, column) => `${cell} `.padEnd(COLUMN_WIDTHS[column] ?? 0))
+    .join('')
+    .trimEnd();
+}
 
 /** Runs the flow in pods, under an operator that is already installed. */
 export function clusterVenue({ cluster, bootstrap, podBootstrap }: Installation, narrator: Narrator): Venue {
@@ -24,7 +34,7 @@ export function clusterVenue({ cluster, bootstrap, podBootstrap }: Installation,
     );
     let shown: string | undefined;
     for (let last = false; ; last = await Promise.race([ended, sleep(1000, false)])) {
-      const [heading, row] = (await flow.kubectl('get')).split('\n') as [string, string];
+      const [heading, row] = (await flow.kubectl('get')).split('\n').map(inColumns) as [string, string];
       const withoutAge = row.replace(/\S+$/, '');
       if (!shown) narrator.show(`$ kubectl get aggregationflows\n${heading}`);
       if (withoutAge !== shown) narrator.show(row);

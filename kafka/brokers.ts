@@ -24,6 +24,8 @@ export interface Coordinated {
   readonly name: string;
 }
 
+const LONGEST_DOUBT_MS = 5000;
+
 export function describing(topic: string): Activity {
   return { action: `describe topic ${topic}`, needs: 'Describe on that topic' };
 }
@@ -44,6 +46,7 @@ export class Brokers {
   readonly #coordinators = new Map<string, BrokerAddress>();
   #advertised: readonly BrokerAddress[] = [];
   #lastToAnswer: BrokerAddress | undefined;
+  #doubts = { since: -Infinity, latest: -Infinity };
   #closed = false;
 
   constructor(settings: ConnectionSettings) {
@@ -98,6 +101,7 @@ export class Brokers {
 
   /** From memory, unless `fresh`. */
   async leader(topic: string, partition: number, fresh: boolean): Promise<Leader> {
+    if (fresh) this.#doubt();
     if (fresh || !this.#routes.get(topic)?.leaders[partition]) await this.#lookUp(topic);
     const routes = this.#routes.get(topic);
     const leader = routes?.leaders[partition];
@@ -112,6 +116,7 @@ export class Brokers {
     const key = `${kind} ${name}`;
     const known = this.#coordinators.get(key);
     if (known && !fresh) return known;
+    this.#doubt();
     const reply = await this.sendToAny(findCoordinator(kind === 'group' ? 0 : 1, [name]));
     const activity = purpose ?? {
       action: `use ${key}`,
@@ -138,6 +143,17 @@ export class Brokers {
   close(): void {
     this.#closed = true;
     for (const each of [...this.#pools.values(), ...this.#own]) each.close();
+  }
+
+  /** A broker that is cut off from its cluster still answers, with stale routes. So lasting doubt turns to the next. */
+  #doubt(): void {
+    const now = performance.now();
+    if (now - this.#doubts.latest > LONGEST_DOUBT_MS) this.#doubts.since = now;
+    this.#doubts.latest = now;
+    if (now - this.#doubts.since < LONGEST_DOUBT_MS || !this.#lastToAnswer) return;
+    this.#doubts.since = now;
+    const asked = this.#advertised.map(addressText).indexOf(addressText(this.#lastToAnswer));
+    this.#lastToAnswer = this.#advertised[(asked + 1) % this.#advertised.length];
   }
 
   /** When a broker goes, all its partitions' readers ask at once. They share one request for each topic. */

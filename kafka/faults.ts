@@ -126,7 +126,7 @@ const MEANINGS: readonly Meaning[] = [
     transient: true,
   },
   {
-    codes: [47, 49, 90],
+    codes: [47, 48, 49, 90],
     reason: 'Fenced',
     text: 'another worker has taken the task over, or its transaction timed out.',
   },

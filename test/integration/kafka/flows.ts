@@ -1,4 +1,4 @@
-import { consumeJson, createTopic, produce } from '../../sandbox/index.ts';
+import { consumeJson, createTopic, produce, waitFor } from '../../sandbox/index.ts';
 import { flowManifest } from '../../support/flows.ts';
 
 export const TOTALS = [
@@ -28,10 +28,11 @@ export async function feed(bootstrap: string, name: string) {
   await produce(bootstrap, `${name}-in`, ['{broken', ...events.map((event) => JSON.stringify(event))]);
 }
 
-export async function totalsOf(bootstrap: string, name: string) {
-  const results = await consumeJson<{ key: string; result: { total: number } }>(bootstrap, `${name}-out`);
-  return results
-    .filter(({ key }) => key !== 'end')
-    .map(({ key, result }) => [key, result.total])
-    .sort();
+/** Waits until there are as many as expected. */
+export function totalsOf(bootstrap: string, name: string) {
+  return waitFor('the results', async () => {
+    const results = await consumeJson<{ key: string; result: { total: number } }>(bootstrap, `${name}-out`);
+    const totals = results.filter(({ key }) => key !== 'end').map(({ key, result }) => [key, result.total]);
+    return totals.length >= TOTALS.length && totals.sort();
+  });
 }

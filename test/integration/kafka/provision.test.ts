@@ -105,9 +105,8 @@ describe.concurrent('provisioning', () => {
       fault('TopicMisconfigured', 'retention.ms=-1'),
     );
     expect((await provision(cluster, layout)).changes).toEqual([expect.stringContaining('retention.ms')]);
-    await expect
-      .poll(() => overridesOf(name), { timeout: 60_000 })
-      .toMatchObject({ 'retention.ms': '-1', 'flush.ms': '777' });
+    await waitFor('the mending', async () => (await overridesOf(name))['retention.ms'] !== '60000');
+expect(await overridesOf(name)).toMatchObject({ 'retention.ms': '-1', 'flush.ms': '777' });
   });
 
   test('grows the first state topic with the source, and never the shuffle', async () => {

@@ -1,0 +1,21 @@
+import { expect, test } from 'vitest';
+import { describeManifests, descriptionText } from '../../../cli/description.ts';
+import { makeFlow, makeStore } from '../../support/flows.ts';
+
+const steps = [{ name: 'totals', key: 'event.k', window: { tumbling: { size: '1m' } }, aggregates: { n: 'count()' } }];
+
+test('describe prints the stages, topics and ACLs of a flow, and the DDL and grants of its store', () => {
+  const flows = [makeFlow({ steps, storeRef: { name: 'test' }, stateVersion: 12 }, { name: 'scores', namespace: 'games' })];
+  const stores = [makeStore({ postgres: { host: 'db', database: 'state' } }, { namespace: 'games' })];
+  const text = descriptionText(describeManifests({ flows, stores }));
+
+  expect(text).toMatch(/^ {2}1 +8 +yes +totals$/m);
+  expect(text).toMatch(/mullion\.games\.scores\.v12\.state-1 \(state\)\n {4}partitions: 8;.*(\n {4}.*)*retention\.ms=-1 \*/);
+  expect(text).toMatch(/^ {2}TransactionalId +Prefixed +mullion\.games\.scores\.v +Write/m);
+  expect(text).toMatch(/WindowStore games\/test\n\nDDL\n[^]*create table[^]*\nGrants\n[^]*grant /i);
+});
+
+test('a flow with nothing to trim is not given the right to delete', () => {
+  const [flow] = describeManifests({ flows: [makeFlow()], stores: [] }).flows;
+  expect([...flow!.acls.workers, ...flow!.acls.operator].map(({ operation }) => operation)).not.toContain('Delete');
+});

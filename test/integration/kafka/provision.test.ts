@@ -106,7 +106,7 @@ describe.concurrent('provisioning', () => {
     );
     expect((await provision(cluster, layout)).changes).toEqual([expect.stringContaining('retention.ms')]);
     await waitFor('the mending', async () => (await overridesOf(name))['retention.ms'] !== '60000');
-expect(await overridesOf(name)).toMatchObject({ 'retention.ms': '-1', 'flush.ms': '777' });
+    expect(await overridesOf(name)).toMatchObject({ 'retention.ms': '-1', 'flush.ms': '777' });
   });
 
   test('grows the first state topic with the source, and never the shuffle', async () => {

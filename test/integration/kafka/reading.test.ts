@@ -159,15 +159,31 @@ describe.concurrent('a reader', () => {
     const topic = await topicWith();
     await produce(kafka, topic, events, { config: { 'batch.num.messages': '100' } });
     const administrator = new Connection('test', { connectTimeout: 60_000 });
-    await administrator.connect(cluster.brokers.settings.bootstrap[0]!.host, cluster.brokers.settings.bootstrap[0]!.port);
-    const quota = { entities: [{ entityType: 'client-id', entityName: topic }], ops: [{ key: 'consumer_byte_rate', value: 40_000, remove: false }] };
+    await administrator.connect(
+      cluster.brokers.settings.bootstrap[0]!.host,
+      cluster.brokers.settings.bootstrap[0]!.port,
+    );
+    const quota = {
+      entities: [{ entityType: 'client-id', entityName: topic }],
+      ops: [{ key: 'consumer_byte_rate', value: 40_000, remove: false }],
+    };
     await alterClientQuotasV1.api.async(administrator, [quota], false);
     await administrator.close();
 
     const limited = connect(kafka, topic);
     const { address, epoch, topicId } = await limited.brokers.leader(topic, 0, true);
-    const request = fetchPartition({ topic, topicId, partition: 0, leaderEpoch: epoch, offset: 0, maxWaitMs: 0, maxBytes: 100_000 });
-    await waitFor('throttling', async () => (await limited.brokers.send(address, request)).throttleMs > 0, { intervalMs: 1 });
+    const request = fetchPartition({
+      topic,
+      topicId,
+      partition: 0,
+      leaderEpoch: epoch,
+      offset: 0,
+      maxWaitMs: 0,
+      maxBytes: 100_000,
+    });
+    await waitFor('throttling', async () => (await limited.brokers.send(address, request)).throttleMs > 0, {
+      intervalMs: 1,
+    });
     expect(textsOf(await readAll(limited, topic, 3000, { ...LIMITS, maxBytes: 100_000 }))).toEqual(events.slice(3000));
     await limited.close();
   });

@@ -131,12 +131,16 @@ describe.concurrent('a worker', () => {
       await provisionAsAdministrator(name);
       const worker = workers.start([manifest, ...secretManifests()], { flags: ['--managed', '--windows-port', '0'] });
       const explain = () => worker.process.log().slice(-2000);
-const giveUp = () => (worker.process.running ? undefined : 'the worker exited');
+      const giveUp = () => (worker.process.running ? undefined : 'the worker exited');
       if (denied) {
         await waitFor('a denial', () => worker.process.log().includes('AccessDenied'), { explain, giveUp });
       } else {
         const trimmed = (cluster: Cluster) => cluster.offset(layout.names.shuffleTopic(1), 0, 'earliest');
-        await waitFor('the shuffle to be trimmed', () => using(on('PLAINTEXT'), trimmed), { explain, giveUp, intervalMs: 500 });
+        await waitFor('the shuffle to be trimmed', () => using(on('PLAINTEXT'), trimmed), {
+          explain,
+          giveUp,
+          intervalMs: 500,
+        });
         expect(await totalsOf(kafka.bootstrap, name)).toEqual(TOTALS);
         expect(await consume(kafka.bootstrap, layout.names.defaultDeadLetterTopic)).toHaveLength(1);
         expect(worker.process.log()).not.toContain('AccessDenied');

@@ -49,10 +49,3 @@ export async function fuzzBatchReader(options: { seed: number; numRuns: number }
   });
   await fc.assert(property, options);
 }
-
-if (import.meta.main) {
-  const seed = Number(process.env.SEED ?? Date.now() % 2 ** 31);
-  const numRuns = Number(process.env.RUNS ?? 100_000);
-  await fuzzBatchReader({ seed, numRuns });
-  console.log(`The batch reader passed ${numRuns} runs with seed ${seed}.`);
-}

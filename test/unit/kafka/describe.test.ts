@@ -5,12 +5,23 @@ import { makeFlow, makeStore } from '../../support/flows.ts';
 const steps = [{ name: 'totals', key: 'event.k', window: { tumbling: { size: '1m' } }, aggregates: { n: 'count()' } }];
 
 test('describe prints the stages, topics and ACLs of a flow, and the DDL and grants of its store', () => {
-  const flows = [makeFlow({ steps, storeRef: { name: 'test' }, stateVersion: 12 }, { name: 'scores', namespace: 'games' })];
-  const stores = [makeStore({ postgres: { host: 'db', database: 'state' } }, { namespace: 'games' })];
+  const flows = [
+    makeFlow({ steps, storeRef: { name: 'test' }, stateVersion: 12 }, { name: 'scores', namespace: 'games' }),
+  ];
+  const stores = [
+    makeStore(
+      {
+        postgres: { host: 'db', database: 'state', username: 'u', passwordSecretRef: { name: 'db', key: 'password' } },
+      },
+      { namespace: 'games' },
+    ),
+  ];
   const text = descriptionText(describeManifests({ flows, stores }));
 
   expect(text).toMatch(/^ {2}1 +8 +yes +totals$/m);
-  expect(text).toMatch(/mullion\.games\.scores\.v12\.state-1 \(state\)\n {4}partitions: 8;.*(\n {4}.*)*retention\.ms=-1 \*/);
+  expect(text).toMatch(
+    /mullion\.games\.scores\.v12\.state-1 \(state\)\n {4}partitions: 8;.*(\n {4}.*)*retention\.ms=-1 \*/,
+  );
   expect(text).toMatch(/^ {2}TransactionalId +Prefixed +mullion\.games\.scores\.v +Write/m);
   expect(text).toMatch(/WindowStore games\/test\n\nDDL\n[^]*create table[^]*\nGrants\n[^]*grant /i);
 });

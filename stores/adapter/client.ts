@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import { createSecureContext } from 'node:tls';
+import { checkServerIdentity, createSecureContext } from 'node:tls';
 import grpc, { type ClientDuplexStream, type MethodDefinition, type ServiceError } from '@grpc/grpc-js';
 import type { SecretReader } from '../../api/secrets.ts';
 import type { AdapterStore } from '../../api/store.ts';
@@ -26,12 +26,17 @@ interface Channel {
   readonly metadata: grpc.Metadata;
 }
 
+const serverNameOf = ({ tls, endpoint }: AdapterStore): string => tls?.serverName ?? splitAddress(endpoint).host;
+
 async function credentialsOf(spec: AdapterStore, secrets: SecretReader): Promise<grpc.ChannelCredentials> {
   const tls = await readTls(spec.tls, secrets);
   if (!tls) return grpc.credentials.createInsecure();
-  const { ca, cert, key, rejectUnauthorized, checkServerIdentity } = tls;
+  const { ca, cert, key, rejectUnauthorized } = tls;
   const context = createSecureContext({ ca, cert, key });
-  return grpc.credentials.createFromSecureContext(context, { rejectUnauthorized, checkServerIdentity });
+  return grpc.credentials.createFromSecureContext(context, {
+    rejectUnauthorized,
+    checkServerIdentity: (_, certificate) => checkServerIdentity(serverNameOf(spec), certificate),
+  });
 }
 
 async function openChannel(spec: AdapterStore, secrets: SecretReader): Promise<Channel> {
@@ -41,13 +46,13 @@ async function openChannel(spec: AdapterStore, secrets: SecretReader): Promise<C
     throw new StoreError('StoreAuthenticationFailed', 'The token in adapter.tokenSecretRef must be printable ASCII.');
   }
   if (token) metadata.set('authorization', `Bearer ${token}`);
-  const { host } = splitAddress(spec.endpoint);
-  const serverName = spec.tls?.serverName ?? host;
+  const serverName = serverNameOf(spec);
   const credentials = await credentialsOf(spec, secrets);
   // The scheme is spelled out, or a host named "unix" would be taken for one.
   const client = new grpc.Client(`dns:${spec.endpoint}`, credentials, {
     ...MESSAGE_LIMITS,
-    ...(spec.tls && !isIP(serverName) && { 'grpc.ssl_target_name_override': serverName }),
+    // grpc-js always sends a name in the handshake, and TLS forbids an address there.
+    ...(spec.tls && { 'grpc.ssl_target_name_override': isIP(serverName) ? 'adapter.invalid' : serverName }),
     'grpc.enable_http_proxy': 0,
     'grpc.service_config_disable_resolution': 1,
     // A pool shared by the process would hand a new client the old one's wait before reconnecting.

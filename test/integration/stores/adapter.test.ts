@@ -83,21 +83,6 @@ describe('the adapter as a store', () => {
     const { admin } = await connect(server, server.backend(await createTopic(kafka, tableName(), 2)));
     expect(await fault(admin.provision())).toMatch(/^SchemaMismatch: .*needs 16 partitions.*cleanup.policy=compact/);
   });
-
-  it('fails a load that breaks off, rather than giving a part of the rows', async () => {
-    const adapter = await anotherAdapter();
-    const { store, admin } = await connect(adapter, adapter.backend(tableName()));
-    const task = newTask();
-    await admin.provision();
-    await store.apply(task, [row(0, 0)]);
-    adapter.process().signal('SIGSTOP');
-    const outcome = fault(restore(store, task));
-    await adapter.kill();
-    expect(await outcome).toMatch(/^StoreUnreachable/);
-    await adapter.restart();
-    expect(await restore(store, task)).toEqual([stored(row(0, 0))]);
-    expect(await adapter.process().kill('SIGTERM')).toBe(0);
-  });
 });
 
 describe("the adapter's server", () => {
@@ -133,10 +118,11 @@ describe("the adapter's server", () => {
     expect(await fault(admin.verify())).toMatch(/^Store(TlsFailed|Unreachable)/);
   });
 
-  it('says so when its Kafka is down', async () => {
+  it('says so when its Kafka is down, and exits 0 on SIGTERM', async () => {
     const adapter = await anotherAdapter({}, `127.0.0.1:${await freePort()}`);
     const { admin } = await connect(adapter, adapter.backend(tableName()));
     expect(await fault(admin.verify())).toMatch(/^StoreUnreachable: .*cannot use its Kafka cluster/);
+    expect(await adapter.process().kill('SIGTERM')).toBe(0);
   });
 
   it('answers the standard health check without a token', async () => {

@@ -3,7 +3,7 @@ import { readNumeral } from '../values/number.ts';
 import { toDecimal, type Numeric } from '../values/order.ts';
 import { Decimal, describeKind, Duration, fromBigInt, isList, Timestamp, type Value } from '../values/value.ts';
 import { excerpt, refuse } from './errors.ts';
-import type { Meter } from './meter.ts';
+import { SLOW_PATH_STEPS, type Meter } from './meter.ts';
 import { checkDuration, checkTimestamp } from './times.ts';
 
 export type ArithmeticOperator = '+' | '-' | '*' | '/' | '%';
@@ -26,6 +26,7 @@ export function describeOperand(value: Value): string {
 /** Every case of `+ - * / %`. The compiled operators handle small numbers themselves. */
 export function calculate(operator: ArithmeticOperator, a: Value, b: Value, meter: Meter): Value {
   if (a === null || b === null) return null;
+  meter.charge(SLOW_PATH_STEPS);
   const x = numericBeside(a, b);
   const y = numericBeside(b, a);
   if (x !== undefined && y !== undefined) {

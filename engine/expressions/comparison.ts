@@ -1,10 +1,10 @@
 import { compareNumbers, compareValues } from '../values/order.ts';
-import { isList, kindOf, mapEntries, TypeValue } from '../values/value.ts';
+import { Decimal, isList, kindOf, mapEntries, TypeValue } from '../values/value.ts';
 import type { MixedMap, Value, ValueList, ValueMap } from '../values/value.ts';
 import { lookUp } from './access.ts';
 import { describeOperand, isNumeric, numericBeside } from './arithmetic.ts';
 import { refuse } from './errors.ts';
-import type { Meter } from './meter.ts';
+import { SLOW_PATH_STEPS, type Meter } from './meter.ts';
 
 /** The type of a whole number, which is as much an int as a uint or a double. */
 export const WHOLE_NUMBER_TYPE = 'number';
@@ -16,7 +16,7 @@ export function equal(a: Value, b: Value, meter: Meter): boolean {
     meter.chargeText(typeof b === 'string' && a.length === b.length ? a.length : 0);
     return a === b;
   }
-  meter.charge(1);
+  meter.charge(a instanceof Decimal || b instanceof Decimal ? SLOW_PATH_STEPS : 1);
   if (isNumeric(a)) return isNumeric(b) && !Number.isNaN(a) && compareNumbers(a, b) === 0;
   const kind = kindOf(a);
   if (kind !== kindOf(b)) return false;
@@ -48,6 +48,7 @@ function equalTypes(a: string, b: string): boolean {
 
 /** Negative, zero or positive; NaN where a side is NaN, so that every comparison is false. */
 export function order(a: Value, b: Value, meter: Meter): number {
+  meter.charge(SLOW_PATH_STEPS);
   const x = numericBeside(a, b);
   const y = numericBeside(b, a);
   if (x !== undefined && y !== undefined) return Number.isNaN(x) || Number.isNaN(y) ? NaN : compareNumbers(x, y);

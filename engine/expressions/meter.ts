@@ -4,6 +4,8 @@ import { isList, isMap, MAX_NESTING, MixedMap, type Value } from '../values/valu
 
 /** A step is about one operator, one item of a list, or eight characters. */
 export const MAX_STEPS = 20_000_000;
+/** An operator on anything but two plain numbers, which may have to convert them. */
+export const SLOW_PATH_STEPS = 20;
 
 /** Bounds the work of one evaluation. It counts steps and not time, so a replay refuses the same records. */
 export class Meter {

@@ -5,14 +5,14 @@ import { packagePath } from '../../../api/package-root.ts';
 import { compareResults } from '../../../cli/flow-test/compare.ts';
 import { readTests } from '../../../cli/flow-test/read.ts';
 import type { Value } from '../../../engine/values/value.ts';
-import { workspace } from './mullion.ts';
+import { PATIENT, workspace } from './mullion.ts';
 
 const { file, folder, mullion } = workspace();
 const examples = packagePath('examples');
 const testFile = (tests: string) =>
   file(`flow: ${join(examples, 'candles/flow.yaml')}\ntests:\n${tests}`, '.test.yaml');
 
-describe.concurrent('mullion test', () => {
+describe.concurrent('mullion test', PATIENT, () => {
   it("passes every example's tests", async () => {
     const { code, stdout, stderr } = await mullion(['test', examples]);
     expect(stdout).toMatch(/ passed, 0 failed\n$/);

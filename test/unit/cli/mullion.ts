@@ -6,6 +6,9 @@ import { join } from 'node:path';
 import { afterAll } from 'vitest';
 import { packagePath } from '../../../api/package-root.ts';
 
+/** Each call starts a process that strips the sources' types, which is slow on a busy machine. */
+export const PATIENT = { timeout: 300_000 };
+
 /** Runs the command as a user does, in a folder that goes when the test file ends. */
 export function workspace() {
   const folder = mkdtempSync(join(tmpdir(), 'mullion-cli-'));

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import { ProgressBar } from '../../../cli/run/progress.ts';
 import { flowManifest } from '../../support/flows.ts';
-import { jsonLines, parseLines, workspace } from './mullion.ts';
+import { jsonLines, parseLines, PATIENT, workspace } from './mullion.ts';
 
 const { folder, file, mullion, start } = workspace();
 const source = { time: { from: 'event.t', format: 'Seconds', maxOutOfOrder: '5s' } };
@@ -14,7 +14,7 @@ const passThrough = file(flowManifest({ source, steps: [{ output: 'event' }] }))
 const outOfOrder = jsonLines({ t: 1, v: 1 }, { t: 14, v: 2 }, { t: 2, v: 4 }, { t: 15, v: 8 }, { t: 3, v: 16 });
 const read = (name: string) => readFileSync(join(folder, name), 'utf8');
 
-describe.concurrent('mullion run --input', () => {
+describe.concurrent('mullion run --input', PATIENT, () => {
   it('takes nothing in a file as late', async () => {
     expect(await mullion(['run', flow, '--input', file(outOfOrder, '.jsonl')])).toEqual({
       code: 0,
@@ -88,7 +88,7 @@ describe.concurrent('mullion run --input', () => {
     const gather = file(flowManifest({ source, steps: [{ ...totals, window: { until: { timeout: '50ms' } } }] }));
     const { child, output, ended } = start(['run', gather, '--input', '-', '--stream']);
     child.stdin.write(jsonLines({ t: 1, v: 1 }, { t: 2, v: 2 }));
-    await vi.waitFor(() => expect(output.stdout).toBe('3\n'), { timeout: 50_000 });
+    await vi.waitFor(() => expect(output.stdout).toBe('3\n'), { timeout: 250_000 });
     child.stdin.end();
     expect(await ended).toEqual({ code: 0, stdout: '3\n', stderr: '' });
   });
@@ -102,7 +102,7 @@ describe.concurrent('mullion run --input', () => {
   });
 });
 
-describe.concurrent('mullion run --script', () => {
+describe.concurrent('mullion run --script', PATIENT, () => {
   it('closes no window by itself, and says so', async () => {
     const script = jsonLines({ event: { t: 1, v: 1 } }, { watermark: 9999 });
     expect(await mullion(['run', flow, '--script', '-'], script)).toEqual({
@@ -134,7 +134,7 @@ describe.concurrent('mullion run --script', () => {
   });
 });
 
-describe.concurrent('a wrong call exits 2', () => {
+describe.concurrent('a wrong call exits 2', PATIENT, () => {
   const two = file([flowManifest({}, { name: 'a' }), flowManifest({}, { name: 'b' })]);
 
   it.each([

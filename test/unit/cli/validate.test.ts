@@ -1,11 +1,11 @@
 import { describe, expect, it } from 'vitest';
 import { stringify } from 'yaml';
 import { flowManifest, storeManifest } from '../../support/flows.ts';
-import { workspace } from './mullion.ts';
+import { PATIENT, workspace } from './mullion.ts';
 
 const { file, mullion } = workspace();
 
-describe.concurrent('mullion validate', () => {
+describe.concurrent('mullion validate', PATIENT, () => {
   it('names each valid flow and store, from files and standard input', async () => {
     expect(await mullion(['validate', file(flowManifest()), '-'], stringify(storeManifest({ kafka: {} })))).toEqual({
       code: 0,

@@ -59,7 +59,8 @@ export async function startInstallation(): Promise<Installation> {
       cluster,
       bootstrap: kafka.bootstrap,
       podBootstrap: `${NODE_ADDRESS}:${port}`,
-      install: (values = {}) => cluster.helm([...upgrade, '--wait', '--reset-values', ...helmValues(values)]),
+      install: (values = {}) =>
+        cluster.helm([...upgrade, '--wait', '--timeout=4m', '--reset-values', ...helmValues(values)]),
       stop,
     };
   } catch (error) {

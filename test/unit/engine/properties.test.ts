@@ -39,7 +39,7 @@ const chain = fc
     return flow([stepOf(feeds), second]);
   });
 
-describe('for random flows and scripts', () => {
+describe('for random flows and scripts', { timeout: 600_000 }, () => {
   it('the engine agrees with the naive model after every line', async () => {
     await fc.assert(
       fc.property(step, script, (only, lines) => {

@@ -64,8 +64,6 @@ export async function startCassandra(options: JvmOptions = {}): Promise<Cassandr
       ring_delay_ms: 0,
       superuser_setup_delay_ms: 0,
       auth_bcrypt_gensalt_log2_rounds: 4,
-      // Each change of schema would flush a dozen tables. The commit log keeps them anyway.
-      'test.flush_local_schema_changes': false,
     };
     const argv = [
       ...[await java(), ...jvmFlags(options), `-javaagent:${globSync(`${jars}/jamm-*.jar`)[0]}`],

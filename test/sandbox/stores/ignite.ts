@@ -140,8 +140,9 @@ export async function startIgnite(options: IgniteOptions = {}): Promise<Ignite> 
         void (await connected((c) => c.request(OP.removeAll, (out) => out.int(javaHash(table)).byte(0)))),
       sql: (statement) => connected((connection) => new IgniteClient(connection, '').sql(statement)),
       async jdbc(query) {
-        const trust = `sslTrustCertificateKeyStoreUrl=${keystoreFile}&sslTrustCertificateKeyStorePassword=${KEYSTORE_PASSWORD}`;
-        const tls = options.tls ? `&sslMode=require&${trust}` : '';
+        const keystore = (use: string): string =>
+          `ssl${use}CertificateKeyStoreUrl=${keystoreFile}&ssl${use}CertificateKeyStorePassword=${KEYSTORE_PASSWORD}`;
+        const tls = options.tls ? `&sslMode=require&${keystore('Trust')}&${keystore('Client')}` : '';
         const url = `jdbc:ignite:thin://127.0.0.1:${port}?user=${LOGIN.username}&password=${LOGIN.password}${tls}`;
         const program = [
           ...jvmFlags(),

@@ -26,6 +26,7 @@ export class Fleet {
   readonly options: FleetOptions;
   readonly workers = new Map<string, WorkerProcess>();
   readonly #all = new Map<string, WorkerProcess>();
+  readonly #unexplained: [string, WorkerProcess][] = [];
   readonly #supervised: Workers;
 
   constructor(options: FleetOptions) {
@@ -69,7 +70,7 @@ export class Fleet {
       '--transaction-timeout',
       `${TRANSACTION_TIMEOUT_MS}ms`,
     ];
-    const flags = [...timeouts, ...(managed ? ['--managed'] : [])];
+    const flags = [...timeouts, ...(managed ? ['--managed', '--windows-port', '0'] : [])];
     const worker = this.#supervised.start([flowManifest(spec, { name }), ...storeManifests], { flags });
     this.workers.set(clientId, worker);
     this.#all.set(clientId, worker);
@@ -79,6 +80,7 @@ export class Fleet {
   async end(client: string, signal: NodeJS.Signals) {
     const worker = this.workers.get(client);
     this.workers.delete(client);
+    if (worker?.process.running === false) this.#unexplained.push([client, worker]);
     await worker?.process.kill(signal);
   }
 
@@ -89,7 +91,7 @@ export class Fleet {
 
   /** What no fault excuses: a worker that ended by itself, a stall, or an error that it did not know. */
   troubles() {
-    const died = [...this.workers].filter(([, worker]) => !worker.process.running);
+    const died = [...this.#unexplained, ...[...this.workers].filter(([, worker]) => !worker.process.running)];
     const alarming = [...this.#all].flatMap(([client, worker]) =>
       worker
         .lines()

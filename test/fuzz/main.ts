@@ -17,6 +17,6 @@ const deadline = performance.now() + seconds * 1000;
 let rounds = 0;
 for (; performance.now() < deadline; rounds++) {
   fuzzJson(firstSeed + rounds, DOCUMENTS);
-  fuzzBatchReader({ seed: firstSeed + rounds, numRuns: BATCHES });
+  await fuzzBatchReader({ seed: firstSeed + rounds, numRuns: BATCHES });
 }
 console.log(`No difference in ${rounds * DOCUMENTS} JSON documents and ${rounds * BATCHES} record batches.`);

@@ -10,7 +10,12 @@ import type { Schema } from './schema.ts';
 import type { WindowStore } from './store.ts';
 
 /** Gives a copy of its input with the defaults filled in, or else at least one problem. */
-export type Check<T> = (input: unknown) => T | Problem[];
+export type Check<T> = (input: unknown, options?: CheckOptions) => T | Problem[];
+
+export interface CheckOptions {
+  /** An API server has admitted it, and so has checked its CEL rules. */
+  readonly admitted?: boolean;
+}
 
 /** What the API server checks. Expressions and how steps fit together are the engine's to check. */
 export const checkFlow = checker<AggregationFlow>(manifestSchema(FLOW_KIND));
@@ -19,11 +24,11 @@ export const checkStore = checker<WindowStore>(manifestSchema(STORE_KIND));
 export function checker<T>(schema: Schema): Check<T> {
   const rules = new RuleChecker();
   let validate: ValidateFunction | undefined;
-  return (input) => {
+  return (input, { admitted = false } = {}) => {
     validate ??= compile(schema);
     const value = copyWithoutNulls(input, schema);
     if (!validate(value)) return explainErrors(validate.errors ?? [], input);
-    const problems = rules.check(value, schema);
+    const problems = admitted ? [] : rules.check(value, schema);
     return problems.length > 0 ? problems : (value as T);
   };
 }

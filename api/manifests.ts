@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { checkFlow, checkStore } from './check.ts';
-import type { Check } from './check.ts';
+import type { Check, CheckOptions } from './check.ts';
 import { API_VERSION, GROUP } from './fields.ts';
 import type { AggregationFlow } from './flow.ts';
 import { FLOW_KIND, KINDS, STORE_KIND } from './kinds.ts';
@@ -25,6 +25,11 @@ export class Manifests {
   readonly diagnostics: Diagnostic[] = [];
   readonly #secrets = new SecretManifests();
   readonly #places = new Map<object, { document: YamlDocument; base: FieldPath }>();
+  readonly #options: CheckOptions;
+
+  constructor(options: CheckOptions = {}) {
+    this.#options = options;
+  }
 
   get valid(): boolean {
     return this.diagnostics.every(({ warning }) => warning);
@@ -74,7 +79,7 @@ export class Manifests {
     const traps = node ? findTraps(node) : [];
     this.diagnostics.push(...traps.map(({ offset, ...trap }) => document.at(offset, { path: [], ...trap })));
     if (traps.some(({ warning }) => !warning)) return;
-    const checked = check(value);
+    const checked = check(value, this.#options);
     if (Array.isArray(checked)) return this.#note(document, base, checked);
     found.push(checked);
     this.#places.set(checked, { document, base });
@@ -97,8 +102,8 @@ function mistakenKind({ apiVersion, kind, spec }: Record<string, unknown>): Prob
 }
 
 /** A path is a file, a folder of YAML and JSON files, or `-` for standard input. Faults go to `diagnostics`. */
-export async function readManifests(paths: readonly string[]): Promise<Manifests> {
-  const manifests = new Manifests();
+export async function readManifests(paths: readonly string[], options?: CheckOptions): Promise<Manifests> {
+  const manifests = new Manifests(options);
   const files = (await Promise.all(paths.map((path) => expandFolder(path, /\.(ya?ml|json)$/i)))).flat();
   for (const path of new Map(files.map((file) => [resolve(file), file])).values()) {
     const file = path === '-' ? '(standard input)' : path;

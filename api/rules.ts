@@ -1,4 +1,5 @@
-import { celEnv, parse, plan } from '@bufbuild/cel';
+import { createRequire } from 'node:module';
+import type * as Cel from '@bufbuild/cel';
 import type { CelInput } from '@bufbuild/cel';
 import { formatDuration, parseDuration } from './duration.ts';
 import type { Rule } from './fields.ts';
@@ -13,7 +14,7 @@ type Program = (bindings: { self: CelInput }) => unknown;
 /** Evaluates a schema's CEL rules as the API server does, on a value that already has the schema's shape. */
 export class RuleChecker {
   readonly #programs = new Map<string, Program>();
-  #environment: ReturnType<typeof celEnv> | undefined;
+  #environment: ReturnType<typeof Cel.celEnv> | undefined;
 
   check(value: unknown, schema: Schema, path: FieldPath = []): Problem[] {
     const problems = (schema.rules ?? [])
@@ -31,6 +32,8 @@ export class RuleChecker {
   #holds({ rule }: Rule, value: unknown, schema: Schema): boolean {
     let program = this.#programs.get(rule);
     if (program === undefined) {
+      // Loaded at the first rule: a worker under the operator checks none, and starts in two thirds of the time.
+      const { celEnv, parse, plan } = createRequire(import.meta.url)('@bufbuild/cel') as typeof Cel;
       program = plan((this.#environment ??= celEnv()), parse(rule));
       this.#programs.set(rule, program);
     }

@@ -1,3 +1,4 @@
+import type { CheckOptions } from '../api/check.ts';
 import { flowIdOf } from '../api/flow.ts';
 import type { AggregationFlow } from '../api/flow.ts';
 import { readManifests } from '../api/manifests.ts';
@@ -11,7 +12,7 @@ import { checkPlan } from '../engine/plan/check.ts';
 import { checkFormats } from '../worker/formats/check.ts';
 import { EXIT_USAGE, Failure } from './failure.ts';
 
-export interface LoadOptions {
+export interface LoadOptions extends CheckOptions {
   /** The input is a file or a script, so it ends. */
   readonly finite?: boolean;
   /** Warnings count as errors. */
@@ -21,9 +22,9 @@ export interface LoadOptions {
 /** Reads and fully checks manifests. Warnings go to standard error, and any error ends the command. */
 export async function loadManifests(
   paths: readonly string[],
-  { finite = false, strict = false }: LoadOptions = {},
+  { finite = false, strict = false, admitted }: LoadOptions = {},
 ): Promise<Manifests> {
-  const manifests = await readManifests(paths);
+  const manifests = await readManifests(paths, { admitted });
   await checkManifests(manifests, finite);
   const report = manifests.diagnostics.map(formatDiagnostic).join('\n');
   if (!manifests.valid || (strict && report !== '')) throw new Failure(report, EXIT_USAGE);

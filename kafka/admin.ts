@@ -26,7 +26,7 @@ interface RequestQueue {
 const require = createRequire(import.meta.url);
 
 /** With nothing pending, kafkajs re-arms a timer every millisecond on each connection. */
-function stopBusyTimer(): void {
+export function stopBusyTimer(): void {
   const { prototype } = require('kafkajs/src/network/requestQueue') as { prototype: RequestQueue };
   const schedule = prototype.scheduleCheckPendingRequests;
   if (schedule.name === scheduleOnlyIfPending.name) return;

@@ -41,7 +41,7 @@ async function work(files: string[], flags: Flags): Promise<void> {
   requireNode(24, 'worker');
   (await import('../../worker/heap.ts')).sizeHeap();
   const { loadManifests, oneFlow, storeOf } = await import('../load.ts');
-  const manifests = await loadManifests(files);
+  const manifests = await loadManifests(files, { admitted: flags.managed });
   const flow = oneFlow(manifests, flags.flow);
   const store = storeOf(manifests, flow);
   const [{ runWorker }, { secretFiles }] = await Promise.all([

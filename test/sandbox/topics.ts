@@ -1,6 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import kafkajs, { type Admin } from 'kafkajs';
+import { stopBusyTimer } from '../../kafka/admin.ts';
 import { waitFor } from './wait.ts';
+
+stopBusyTimer();
 
 /** A name that no other test or run uses, for topics, groups and namespaces on a shared server. */
 export function uniqueName(prefix: string): string {

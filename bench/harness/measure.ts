@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Cluster } from '../../kafka/cluster.ts';
 import { fetchGroupOffsets } from '../../kafka/group.ts';
-import { createTopic, type Kafka, kcatCommand, uniqueName, waitFor, withAdmin } from '../../test/sandbox/index.ts';
+import { createTopic, deleteTopicsOf, type Kafka, kcatCommand, uniqueName } from '../../test/sandbox/index.ts';
 import { Digest, parseResult } from './answer.ts';
 import type { Input } from './bids.ts';
 import type { Engine, Started } from './engines.ts';
@@ -96,12 +96,4 @@ export async function digestOf(bootstrap: string, topic: string, cutoff: number)
   });
   await new Promise((resolve) => lines.once('close', resolve));
   return digest;
-}
-
-export function deleteTopicsOf(bootstrap: string, name: string): Promise<void> {
-  return withAdmin(bootstrap, async (admin) => {
-    const own = async () => (await admin.listTopics()).filter((topic) => topic.includes(name));
-    await admin.deleteTopics({ topics: await own(), timeout: 30_000 });
-    await waitFor('the topics to go', async () => (await own()).length === 0);
-  });
 }

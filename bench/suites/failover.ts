@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createTopic, produce, uniqueName, waitFor } from '../../test/sandbox/index.ts';
+import { createTopic, deleteTopicsOf, produce, uniqueName, waitFor } from '../../test/sandbox/index.ts';
 import { storeManifests } from '../../test/support/stores.ts';
 import { FlowRun } from '../harness/engines.ts';
 import { sendLiveBids, watchResults } from '../harness/live.ts';
-import { deleteTopicsOf, digestOf } from '../harness/measure.ts';
+import { digestOf } from '../harness/measure.ts';
 import { holdingAll, ONE_PARTITION, OPEN_WINDOWS, writeOpenWindows } from '../harness/open-windows.ts';
 import type { Session } from '../harness/session.ts';
 import { table } from '../harness/usage.ts';

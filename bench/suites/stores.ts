@@ -1,8 +1,8 @@
-import { uniqueName, waitFor } from '../../test/sandbox/index.ts';
+import { deleteTopicsOf, uniqueName, waitFor } from '../../test/sandbox/index.ts';
 import { startStore, storeManifests } from '../../test/support/stores.ts';
 import { FlowRun, mullion } from '../harness/engines.ts';
 import { JOBS } from '../harness/jobs.ts';
-import { deleteTopicsOf, measure } from '../harness/measure.ts';
+import { measure } from '../harness/measure.ts';
 import { holdingAll, ONE_PARTITION, recordsKept, writeOpenWindows } from '../harness/open-windows.ts';
 import type { Session } from '../harness/session.ts';
 import { table } from '../harness/usage.ts';

@@ -18,10 +18,11 @@ const say = (line: string) => console.log(`${new Date().toISOString().slice(11, 
 const tally = (names: string[]) =>
   Object.fromEntries([...Map.groupBy(names.toSorted(), String)].map(([name, all]) => [name, all.length]));
 
+say('Starting three brokers');
+const arena = await startArena();
 const outcomes: Record<string, Outcome> = {};
 for (const [index, kind] of values.store.entries()) {
-  say(`Starting three brokers and the ${kind} store`);
-  const arena = await startArena();
+  say(`Starting the ${kind} store`);
   const store = await startStore(kind, arena.direct);
   const outcome = await runRound(arena, {
     seed: Number(values.seed) * 100 + index,
@@ -30,11 +31,13 @@ for (const [index, kind] of values.store.entries()) {
     workerFaults: faultsPerStore - SERVER_FAULTS,
     serverFaults: SERVER_FAULTS,
     say,
-  }).finally(() => Promise.all([store?.stop(), arena.stop()]));
+  }).finally(() => store?.stop());
   outcomes[kind] = outcome;
   say(`${kind}: ${outcome.violations.length} violations; takeovers from ${JSON.stringify(tally(outcome.takeovers))}`);
   for (const violation of outcome.violations.slice(0, 10)) console.log(violation);
 }
+
+await arena.stop();
 
 const all = Object.values(outcomes);
 const faults = all.flatMap((outcome) => outcome.faults);

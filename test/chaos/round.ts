@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { consume, createTopic, type Kafka, startKafka, uniqueName, waitFor } from '../sandbox/index.ts';
+import { consume, createTopic, deleteTopicsOf, type Kafka, startKafka, uniqueName, waitFor } from '../sandbox/index.ts';
 import type { StoreServer } from '../sandbox/stores/index.ts';
 import { storeManifests } from '../support/stores.ts';
 import { check, type Verdict } from './checker.ts';
@@ -80,7 +80,9 @@ export async function runRound(arena: Arena, options: RoundOptions): Promise<Out
   const fleets = options.flows.map((name) => new Fleet({ ...shared, name: `${source}-${name}`, flow: FLOWS[name]! }));
   const traffic = new Traffic(arena.direct, source, random.fork());
   try {
-    for (const fleet of fleets) await fleet.start({ managed: false }).running();
+    // The first makes the store's tables for all.
+    await fleets[0]!.start({ managed: false }).running();
+    await Promise.all(fleets.slice(1).map((fleet) => fleet.start({ managed: false }).running()));
     const faults = await injectFaults(arena, fleets, options, random);
     await traffic.stop();
     const input = await consume(arena.direct, source);
@@ -99,6 +101,7 @@ export async function runRound(arena: Arena, options: RoundOptions): Promise<Out
   } finally {
     traffic.abandon();
     await Promise.all(fleets.map((fleet) => fleet.stop()));
+    await deleteTopicsOf(arena.direct, source);
   }
 }
 

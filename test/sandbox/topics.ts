@@ -39,3 +39,12 @@ export function createTopic(
     return topic;
   });
 }
+
+/** Deletes every topic that has `name` in its own. */
+export function deleteTopicsOf(bootstrap: string, name: string): Promise<void> {
+  return withAdmin(bootstrap, async (admin) => {
+    const own = async () => (await admin.listTopics()).filter((topic) => topic.includes(name));
+    await admin.deleteTopics({ topics: await own(), timeout: 30_000 });
+    await waitFor('the topics to go', async () => (await own()).length === 0);
+  });
+}

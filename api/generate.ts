@@ -1,10 +1,8 @@
 /** Writes the files that come from the schemas. With `--check`, it only says which are stale. */
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { stringify } from 'yaml';
 import { buildCrd, buildJsonSchema, crdName } from './crd.ts';
+import { writeGenerated } from './generated-file.ts';
 import { KINDS } from './kinds.ts';
-import { packagePath } from './package-root.ts';
 import { buildReference } from './reference.ts';
 
 const NOTICE = '# Written by "node api/generate.ts" from the schemas in api/. Edit those.\n';
@@ -17,14 +15,4 @@ const files: (readonly [path: string, content: string])[] = [
   ['docs/reference.md', buildReference(KINDS)],
 ];
 
-for (const [name, content] of files) {
-  const path = packagePath(name);
-  if (existsSync(path) && readFileSync(path, 'utf8') === content) continue;
-  if (process.argv.includes('--check')) {
-    console.error(`${name} is stale. Run "make crds".`);
-    process.exitCode = 1;
-  } else {
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, content);
-  }
-}
+for (const [name, content] of files) writeGenerated(name, content);

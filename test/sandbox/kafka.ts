@@ -18,7 +18,7 @@ export interface BrokerAddress {
 export interface KafkaOptions {
   /** 1 or 3. Each is a controller too, so three outlive the loss of one. */
   brokers?: number;
-  /** A release, such as `VERSIONS.kafka3`. */
+  /** Another release than the pinned one, such as `3.9.1`. */
   version?: string;
   /** The address to listen on and advertise. */
   host?: string;

@@ -1,7 +1,6 @@
 /** What the sandbox fetches. Node's own pin is in the Makefile, since it is needed before this file can run. */
 export const VERSIONS = {
   kafka: '4.4.0',
-  kafka3: '3.9.1',
   slf4j: '1.7.36',
   kubernetes: '1.34.3',
   etcd: '3.4.16',

@@ -114,7 +114,8 @@ export class KubeClient {
         query: { labelSelector: selection.labelSelector, limit: PAGE_SIZE, continue: next },
         accept: metadataAs('PartialObjectMetadataList', selection),
       });
-      yield page;
+      // An empty list of metadata has null for its items.
+      yield { ...page, items: page.items ?? [] };
       next = page.metadata.continue;
     } while (next);
   }

@@ -118,3 +118,8 @@ test("a server's calls wait for each other, and not for another server's", async
   await Promise.allSettled([first, second]);
   expect(order).toEqual(['quick', 'slow']);
 });
+
+test('a list whose items are null is an empty one', async () => {
+  const { client } = await scripted((_query, response) => response.end('{"metadata":{},"items":null}'));
+  expect(await Array.fromAsync(client.list(PODS, {}))).toMatchObject([{ items: [] }]);
+});

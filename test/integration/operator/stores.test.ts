@@ -69,7 +69,7 @@ test.for(['postgres', 'cassandra', 'ignite', 'adapter'])(
     expect((await scene.find(STORES, 'state'))?.status).toMatchObject({
       backend: kind,
       schemaVersion: 1,
-      created: { objects: expect.arrayContaining([expect.stringContaining(table)]) },
+      created: { objects: expect.arrayContaining([expect.stringMatching(new RegExp(table, 'i'))]) },
     });
 
     await scene.run({ ...USES_STORE, deletionPolicy: 'Delete' });

@@ -32,8 +32,11 @@ const LARGE_BATCHES = { 'max.message.bytes': String(8 << 20) };
 /** Trimming and compaction free only closed segments, so segments close early. */
 const SMALL_SEGMENTS = { 'segment.bytes': String(64 << 20), 'segment.ms': String(10 * MINUTE) };
 
-/** Every closed window leaves a tombstone. A restore that outlasts them fails its checksum and starts again. */
-const BRIEF_TOMBSTONES = { 'delete.retention.ms': String(30 * MINUTE), 'min.compaction.lag.ms': '0' };
+/**
+ * Every closed window leaves a tombstone. A replica that is away for longer than they are kept never sees them, nor the
+ * markers of transactions, and then holds a log that fails its checksum. So they must outlast a broker's outage.
+ */
+const TOMBSTONES = { 'delete.retention.ms': String(24 * 60 * MINUTE), 'min.compaction.lag.ms': '0' };
 
 const NO_LOST_WRITES = { 'unclean.leader.election.enable': 'false' };
 const COMPACTED = { 'cleanup.policy': 'compact', ...NO_LOST_WRITES };
@@ -66,7 +69,7 @@ export function flowLayout(
   const stateTopic = ({ index, tasks, hasState }: StagePlan): WantedTopic => {
     const compacted = !hasState || store === undefined || store.kafka !== undefined;
     const required = compacted ? COMPACTED : KEPT_UNTIL_TRIMMED;
-    const defaults = { ...LARGE_BATCHES, ...SMALL_SEGMENTS, ...(compacted && BRIEF_TOMBSTONES) };
+    const defaults = { ...LARGE_BATCHES, ...SMALL_SEGMENTS, ...(compacted && TOMBSTONES) };
     return {
       name: names.stateTopic(index),
       role: 'state',

@@ -50,7 +50,7 @@ async function pauseOf(
     : createTopic(bootstrap, uniqueName('live')));
   const name = await createTopic(bootstrap, uniqueName('bench'));
   const job = { ...ONE_PARTITION, auctions: LIVE_KEYS };
-  const store = storeManifests(undefined, '', {}, standbys);
+  const store = storeManifests(undefined, '', {}, { standbyReplicas: standbys });
   const flow = new FlowRun(
     { bootstrap, name, topic, job },
     { workers: 2, spec: { steps: [STEP], commitInterval: '100ms' }, store },

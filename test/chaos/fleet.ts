@@ -6,8 +6,8 @@ import { MAX_OUT_OF_ORDER_MS } from './traffic.ts';
 export const SESSION_TIMEOUT_MS = 3000;
 export const TRANSACTION_TIMEOUT_MS = 4000;
 
-/** The cleaner gets a closed segment every second or so, and drops tombstones at once. */
-const EAGER_COMPACTION = { 'segment.ms': '1500', 'min.cleanable.dirty.ratio': '0.01', 'delete.retention.ms': '1000' };
+/** Spares each worker the restart that sizes its heap. */
+const SIZED_HEAP = { NODE_OPTIONS: '--max-old-space-size=512' };
 
 export interface FleetOptions {
   name: string;
@@ -57,7 +57,7 @@ export class Fleet {
     const clientId = this.nextClient;
     const time = { from: 'event.time', format: 'Millis', maxOutOfOrder: `${MAX_OUT_OF_ORDER_MS}ms`, idleAfter: '1h' };
     const spec = {
-      kafka: { bootstrapServers: bootstrap.split(','), clientId, topics: { config: EAGER_COMPACTION } },
+      kafka: { bootstrapServers: bootstrap.split(','), clientId },
       source: { topics: [source], time, stopAt },
       steps: flow.steps,
       sink: { topic: this.topics.sink },
@@ -71,7 +71,7 @@ export class Fleet {
       `${TRANSACTION_TIMEOUT_MS}ms`,
     ];
     const flags = [...timeouts, ...(managed ? ['--managed', '--windows-port', '0'] : [])];
-    const worker = this.#supervised.start([flowManifest(spec, { name }), ...storeManifests], { flags });
+    const worker = this.#supervised.start([flowManifest(spec, { name }), ...storeManifests], { flags, env: SIZED_HEAP });
     this.workers.set(clientId, worker);
     this.#all.set(clientId, worker);
     return worker;

@@ -15,6 +15,9 @@ const WORKERS_PER_FLOW = 2;
 /** A flow that has not caught up this long after the last fault is wedged. */
 const RECOVERY_MS = 150_000;
 
+/** The cleaner gets a closed segment every few seconds. */
+const KAFKA_STORE = { standbyReplicas: 1, topicConfig: { 'segment.ms': '5000', 'min.cleanable.dirty.ratio': '0.01' } };
+
 export interface Arena {
   kafka: Kafka;
   proxy: KafkaProxy;
@@ -30,7 +33,7 @@ export async function startArena(): Promise<Arena> {
     listeners: { DIRECT: 'PLAINTEXT' },
     advertise: (listener, port) => (listener === 'PLAINTEXT' ? proxy.front(port) : port),
     properties: {
-      'log.cleaner.backoff.ms': 200,
+      'log.cleaner.dedupe.buffer.size': 1 << 20,
       'broker.session.timeout.ms': 5000,
       'broker.heartbeat.interval.ms': 1000,
       'log.segment.delete.delay.ms': 1000,
@@ -74,7 +77,7 @@ export async function runRound(arena: Arena, options: RoundOptions): Promise<Out
   const shared = {
     bootstrap: arena.kafka.bootstrap,
     source,
-    storeManifests: storeManifests(options.store, 'chaos', { syncInterval: '500ms', keepClosed: '1s' }, 1),
+    storeManifests: storeManifests(options.store, 'chaos', { syncInterval: '2s', keepClosed: '1s' }, KAFKA_STORE),
     main: options.main,
   };
   const fleets = options.flows.map((name) => new Fleet({ ...shared, name: `${source}-${name}`, flow: FLOWS[name]! }));
@@ -130,9 +133,9 @@ async function injectFaults({ kafka, proxy, direct }: Arena, fleets: Fleet[], op
       workerFaultsLeft--;
       await fleet.scaleTo(WORKERS_PER_FLOW);
       // Most faults meet a flow that has recovered, and the rest one that is still recovering.
-      if (own.below(4) > 0)
+      if (own.below(2) > 0)
         await Promise.all([...fleet.workers.values()].map((worker) => worker.running().catch(() => undefined)));
-      await sleep(own.below(1000));
+      await sleep(own.below(500));
       const name = workerDeck.next().value;
       if (await inject(name, fleet.options.name, () => workerFaults[name]!(target))) continue;
       workerFaultsLeft++;

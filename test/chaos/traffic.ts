@@ -8,7 +8,7 @@ export const MAX_OUT_OF_ORDER_MS = 2000;
 /** Each partition runs this far behind the one before it, so that only the minimum watermark is safe. */
 const SKEW_MS = 40_000;
 const START = Date.UTC(2024, 0, 1);
-const EVENTS_PER_SEND = 25;
+const EVENTS_PER_SEND = 100;
 
 export interface ChaosEvent {
   id: number;
@@ -94,7 +94,7 @@ export class Traffic {
       await transaction.abort();
       this.aborted++;
     }
-    await sleep(250);
+    await sleep(1200);
   }
 
   #record(partition: number) {

@@ -19,6 +19,8 @@ export interface Target {
 export type Fault = (target: Target) => Promise<boolean>;
 type Step = Pick<Trap, 'api' | 'at' | 'mentioning'>;
 
+/** A worker that has only just been started has nothing to lose yet. */
+const oldestWorker = ({ fleet }: Target) => [...fleet.workers.keys()][0]!;
 const anyWorker = ({ fleet, random }: Target) => random.pick([...fleet.workers.keys()]);
 
 function killing({ fleet }: Target): Trap['spring'] {
@@ -95,10 +97,10 @@ export const WORKER_FAULTS: Record<string, Fault> = {
     return true;
   },
 
-  'connections cut': async (target) => target.proxy.cut(anyWorker(target)) > 0,
+  'connections cut': async (target) => target.proxy.cut(oldestWorker(target)) > 0,
   async 'connections stalled'(target) {
     const ended = sleep(500 + target.random.below(PAST_BOTH_TIMEOUTS_MS));
-    const stalled = target.proxy.stall(anyWorker(target), ended);
+    const stalled = target.proxy.stall(oldestWorker(target), ended);
     await ended;
     return stalled > 0;
   },
@@ -110,7 +112,7 @@ export const WORKER_FAULTS: Record<string, Fault> = {
 };
 
 export const KAFKA_STORE_FAULTS: Record<string, Fault> = {
-  // The cleaner runs every 200 ms, so it rewrites the log between this fetch and the next.
+  // The cleaner runs every second, so it rewrites the log between this fetch and the next.
   'compaction during a restore': (target) =>
     strikeNewcomer(target, { api: Api.Fetch, at: 'reply', mentioning: target.stateTopicId }, () => sleep(3000, 'pass')),
 };

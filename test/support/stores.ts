@@ -30,9 +30,9 @@ export function storeManifests(
   store: StoreServer | undefined,
   table: string,
   settings: object = {},
-  standbyReplicas = 0,
+  kafka: object = {},
 ): object[] {
-  if (store === undefined) return [storeManifest({ kafka: { standbyReplicas }, ...settings })];
+  if (store === undefined) return [storeManifest({ kafka, ...settings })];
   const secret = { apiVersion: 'v1', kind: 'Secret', metadata: { name: STORE_SECRET }, stringData: store.secrets };
   return [storeManifest({ ...store.backend(table), ...settings }), secret];
 }

@@ -33,7 +33,7 @@ export async function startArena(): Promise<Arena> {
     listeners: { DIRECT: 'PLAINTEXT' },
     advertise: (listener, port) => (listener === 'PLAINTEXT' ? proxy.front(port) : port),
     properties: {
-      'log.cleaner.dedupe.buffer.size': 1 << 20,
+      'log.cleaner.dedupe.buffer.size': 2 << 20,
       'broker.session.timeout.ms': 5000,
       'broker.heartbeat.interval.ms': 1000,
       'log.segment.delete.delay.ms': 1000,

@@ -71,7 +71,10 @@ export class Fleet {
       `${TRANSACTION_TIMEOUT_MS}ms`,
     ];
     const flags = [...timeouts, ...(managed ? ['--managed', '--windows-port', '0'] : [])];
-    const worker = this.#supervised.start([flowManifest(spec, { name }), ...storeManifests], { flags, env: SIZED_HEAP });
+    const worker = this.#supervised.start([flowManifest(spec, { name }), ...storeManifests], {
+      flags,
+      env: SIZED_HEAP,
+    });
     this.workers.set(clientId, worker);
     this.#all.set(clientId, worker);
     return worker;

@@ -46,13 +46,13 @@ export class AdapterService {
 
   handlers(): grpc.UntypedServiceImplementation {
     return {
-      describeTopic: this.#unary(({ topic }) => this.#topics.describe(topic)),
+      describeTopic: this.#unary(({ topic }: TopicRequest) => this.#topics.describe(topic)),
       createTopic: this.#unary(async ({ topic, partitions }: TopicRequest & { partitions: number }) => {
         const created = await this.#topics.create(topic, partitions);
         if (created) this.#log.info('Created a topic.', { topic });
         return { created };
       }),
-      deleteTopic: this.#unary(async ({ topic }) => {
+      deleteTopic: this.#unary(async ({ topic }: TopicRequest) => {
         await this.#topics.delete(topic);
         this.#log.info('Deleted a topic.', { topic });
         return {};

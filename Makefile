@@ -2,7 +2,8 @@ IMAGE ?= localhost/mullion:$(shell sed -n 's/^appVersion: //p' charts/mullion/Ch
 RUN := scripts/with-node
 DEPENDENCIES := node_modules/.package-lock.json
 
-.PHONY: scanner fuzz bench soak chaos chaos-sabotage help build demo test lint format crds image test-unit test-integration test-e2e clean
+.PHONY: help build demo test test-unit test-integration test-e2e lint format crds image clean
+.PHONY: scanner fuzz bench soak chaos chaos-sabotage
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -15,9 +16,8 @@ $(DEPENDENCIES): package-lock.json
 build: $(DEPENDENCIES) ## Check types and compile into dist/
 	$(RUN) tsc
 
-# kafkajs, which makes the demo's topic, sets a harmless negative timer.
 demo: build ## Run a flow over real events on a throwaway cluster, and kill a worker on the way
-	@$(RUN) node --disable-warning=TimeoutNegativeWarning scripts/demo/main.ts
+	@$(RUN) node scripts/demo/main.ts
 
 test: lint build test-unit test-integration test-e2e ## Run lint, types and every test
 

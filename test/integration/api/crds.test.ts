@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { globSync, readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { checkFlow } from '../../../api/check.ts';
@@ -6,7 +6,7 @@ import { crdName } from '../../../api/crd.ts';
 import type { AggregationFlow } from '../../../api/flow.ts';
 import { KINDS } from '../../../api/kinds.ts';
 import { packagePath } from '../../../api/package-root.ts';
-import { startApiServer } from '../../sandbox/index.ts';
+import { startApiServer, waitFor } from '../../sandbox/index.ts';
 import { flowManifest } from '../../support/flows.ts';
 import { AT_THE_LIMITS, INVALID } from '../../unit/api/invalid.ts';
 
@@ -48,6 +48,20 @@ describe('the API server', () => {
     await server.kubectl(['scale', 'flow', 'scaled', '--replicas=3']);
     expect((await server.get('aggflow', 'scaled')).spec.replicas).toBe(3);
     expect(await server.kubectl(['get', 'mullion'])).toMatch(/NAME +READY .*AGE\n.*scaled/);
+  });
+
+  it('gives every example back as it was applied, defaults aside', async () => {
+    const paths = globSync('examples/*/flow.yaml', { cwd: packagePath() });
+    expect(paths.length).toBeGreaterThanOrEqual(12);
+    for (const path of paths) {
+      const written = parse(readFileSync(packagePath(path), 'utf8'));
+      expect((await apply(written)).spec, path).toEqual((checkFlow(written) as AggregationFlow).spec);
+    }
+  });
+
+  it('explains a field to kubectl', async () => {
+    const explained = await waitFor('the schema', () => server.kubectl(['explain', 'aggregationflow.spec.source.time']));
+    expect(explained).toMatch(/maxOutOfOrder\s+<string>\s+How far a partition's watermark trails/);
   });
 
   it('lets flowId be spelt out, but never changed or dropped', async () => {

@@ -5,7 +5,7 @@ import { event, hasOpen, hasRead, kafka, rig, SUM_BY_KEY, totalsOf } from './rig
 
 describe.concurrent('a worker', () => {
   it('gives exact totals when one of two workers is killed on the way', async (test) => {
-    const flow = await rig(test, { partitions: [4], source: { stopAt: 'Latest' } });
+    const flow = await rig(test, { partitions: [4] });
     const expected = new Map<string, number>();
     for (let partition = 0; partition < 4; partition++) {
       const events = Array.from({ length: 40_000 }, (_, n) => ({
@@ -26,7 +26,9 @@ describe.concurrent('a worker', () => {
     await doomed.until('the first records', hasRead(1));
     const survivor = flow.start();
     await doomed.kill();
-    await survivor.completion();
+    await survivor.until('every task', ({ tasks }) => tasks.filter(({ phase }) => phase === 'Running').length === 6);
+    await survivor.stop();
+    await flow.start({ source: { stopAt: 'Latest' } }).completion();
     test
       .expect(totalsOf(await flow.results()))
       .toEqual([...expected].map(([name, total]) => `${name}=${total}`).sort());

@@ -64,13 +64,13 @@ describe.concurrent('time in a worker', () => {
 
   it('times nothing out for downtime while its events wait to be read', async (test) => {
     const steps = [
-      { key: 'event.key', window: { until: { timeout: '4s' } }, aggregates: { values: 'collect(event.value)' } },
+      { key: 'event.key', window: { until: { timeout: '15s' } }, aggregates: { values: 'collect(event.value)' } },
     ];
     const flow = await rig(test, { steps });
     await flow.send([event('a', 1, 1)]);
     const first = flow.start();
     await first.until('the window', hasOpen(1));
-    const overdueAt = Date.now() + 4000;
+    const overdueAt = Date.now() + 15_000;
     await first.stop();
     await flow.send([event('a', 2, 2)]);
     await waitFor('the timeout to be overdue', () => Date.now() > overdueAt);

@@ -54,7 +54,7 @@ describe('Avro', () => {
       expect(whole.read(bytes)).toEqual(value);
       expect(part.read(bytes)).toEqual({ other: value.other });
     };
-    fc.assert(fc.property(tree, agrees), seeded);
+    await fc.assert(fc.property(tree, agrees), seeded);
   });
 
   it('gives a value or a refusal, and no other error, for damaged bytes', async () => {
@@ -68,7 +68,7 @@ describe('Avro', () => {
         return error instanceof Refusal;
       }
     };
-    fc.assert(fc.property(tree, fc.nat(), fc.uint8Array(), copes), seeded);
+    await fc.assert(fc.property(tree, fc.nat(), fc.uint8Array(), copes), seeded);
   });
 
   it.each([

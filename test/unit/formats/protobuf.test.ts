@@ -105,7 +105,7 @@ describe('Protobuf', () => {
         return error instanceof Refusal;
       }
     };
-    fc.assert(fc.property(fc.nat(), fc.uint8Array({ maxLength: 4 }), copes), { seed: 1, numRuns: 500 });
+    await fc.assert(fc.property(fc.nat(), fc.uint8Array({ maxLength: 4 }), copes), { seed: 1, numRuns: 500 });
   });
 
   it.each([

@@ -49,8 +49,8 @@ const encode = (value) => {
 const decode = (bytes) => readValue(protobuf.Reader.create(bytes));
 
 describe('JSON', () => {
-  it('reads back what it prints', () => {
-    fc.assert(
+  it('reads back what it prints', async () => {
+    await fc.assert(
       fc.property(nestedOf(jsonLeaf), (value) => compareValues(parseJson(printJson(value)), value) === 0),
       seeded,
     );
@@ -75,11 +75,11 @@ describe('JSON', () => {
     expect(() => parseJson(nest(129))).toThrow('limit of 128');
   });
 
-  it('prints a time as Date does', () => {
+  it('prints a time as Date does', async () => {
     const agrees = (millis) => printJson(new Timestamp(millis)) === JSON.stringify(new Date(millis));
     const dayEnds = Array.from({ length: 160_000 }, (_, day) => day * 86_400_000 - 1);
     expect(dayEnds.filter((millis) => !agrees(millis))).toEqual([]);
-    fc.assert(fc.property(fc.integer({ min: -1e14, max: 3e14 }), agrees), seeded);
+    await fc.assert(fc.property(fc.integer({ min: -1e14, max: 3e14 }), agrees), seeded);
   });
 
   it('prints what JSON has no type for as strings', () => {
@@ -108,8 +108,8 @@ describe("a key's text", () => {
     [new Timestamp(0), '"1970-01-01T00:00:00.000Z"'],
   ])('is frozen: %o', (key, expected) => expect(keyText(key)).toBe(expected));
 
-  it('gives the key back', () => {
-    fc.assert(
+  it('gives the key back', async () => {
+    await fc.assert(
       fc.property(nestedOf(jsonLeaf), (key) => compareValues(keyValue(keyText(key)), key) === 0),
       seeded,
     );
@@ -141,14 +141,14 @@ describe('the order of values', () => {
     expect(sorted.toReversed().sort(compareValues)).toEqual(sorted);
   });
 
-  it('is total', () => {
+  it('is total', async () => {
     const consistent = (values) => {
       const sorted = values.toSorted(compareValues);
       return sorted.every((a, at) =>
         sorted.slice(at).every((b) => compareValues(a, b) <= 0 && compareValues(b, a) >= 0),
       );
     };
-    fc.assert(fc.property(fc.array(anyValue), consistent), seeded);
+    await fc.assert(fc.property(fc.array(anyValue), consistent), seeded);
   });
 });
 
@@ -171,10 +171,10 @@ describe('stored values', () => {
   ];
   const fixture = readFileSync(packagePath('test/fixtures/values/every-kind.v1.bin'));
 
-  it('lose nothing', () => {
+  it('lose nothing', async () => {
     const survives = (value) =>
       compareValues(decode(encode(value)), value) === 0 && encode(decode(encode(value))).equals(encode(value));
-    fc.assert(fc.property(anyValue, survives), seeded);
+    await fc.assert(fc.property(anyValue, survives), seeded);
   });
 
   it('open as the first release wrote them', () => expect(decode(fixture)).toEqual(EVERY_KIND));

@@ -7,6 +7,8 @@ const MIB = 1024 * 1024;
 const LIVE_SHARE = 0.7;
 /** Garbage may fill the heap up to here before it is worth a full collection to learn what is live. */
 const SUSPECT_SHARE = 0.8;
+/** Standby caches give way well before the worker's own tasks would stall. */
+const CACHE_SHARE = 0.55;
 const RECHECK_MS = 10_000;
 
 /** Tells when open windows have filled the heap, so that the worker can stop reading instead of being killed. */
@@ -34,6 +36,12 @@ export class MemoryGuard {
     this.collectGarbage();
     this.fullSince = usedHeap() < this.heapLimit * LIVE_SHARE ? undefined : now;
     return this.fullSince !== undefined;
+  }
+
+  hasRoomForCaches(): boolean {
+    if (usedHeap() < this.heapLimit * LIVE_SHARE) return true;
+    this.collectGarbage();
+    return usedHeap() < this.heapLimit * CACHE_SHARE;
   }
 
   private collectGarbage(): void {

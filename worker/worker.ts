@@ -155,7 +155,7 @@ export class Worker {
   }
 
   private async leave(): Promise<void> {
-    await this.membership?.leave(() => this.context.peers.send().catch(() => undefined));
+    await this.membership?.leave();
     this.membership = undefined;
   }
 
@@ -192,8 +192,10 @@ export class Worker {
   }
 
   private isComplete(postings: readonly Posting[]): boolean {
+    const { stopAt } = this.context.spec.source;
+    if (stopAt === undefined) return false;
     const done = new Set(
-      postings.filter(({ note }) => note?.done).map(({ topic, partition }) => `${partition} ${topic}`),
+      postings.filter(({ note }) => note?.doneAt === stopAt).map(({ topic, partition }) => `${partition} ${topic}`),
     );
     return stageWidths(this.context).every(({ tasks }, stage) =>
       Array.from({ length: tasks }).every((_, partition) =>

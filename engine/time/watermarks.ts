@@ -30,8 +30,9 @@ export class WatermarkMerge {
   private waiting: Candidate | undefined;
   private wasIdle: readonly boolean[] = [];
 
-  constructor(watermark: number, advanceWhenIdle: boolean) {
-    this.merged = { ...NO_PROGRESS, watermark };
+  /** A restored watermark counts as new at `now`, so that idle inputs elsewhere must confirm it again. */
+  constructor(watermark: number, now: number, advanceWhenIdle: boolean) {
+    this.merged = { ...NO_PROGRESS, watermark, movedAt: now };
     this.advanceWhenIdle = advanceWhenIdle;
   }
 
@@ -62,7 +63,9 @@ export class WatermarkMerge {
 
     const allIdle = idle.length === open.length;
     const settled = lowest(open, (input) => input.settled);
-    const drift = this.advanceWhenIdle && allIdle && before.idle ? Math.max(0, settled - before.settled) : 0;
+    // An input may have woken and gone idle again between two calls, and its events have counted that time already.
+    const stayedIdle = allIdle && before.idle && newest.movedAt <= before.settled;
+    const drift = this.advanceWhenIdle && stayedIdle ? Math.max(0, settled - before.settled) : 0;
     const { watermark, movedAt } = this.merged;
     this.merged = { watermark: watermark + drift, movedAt: drift > 0 ? settled : movedAt, idle: allIdle, settled };
     return this.merged;

@@ -50,10 +50,9 @@ export class Membership {
   }
 
   /** Commits first and leaves second, so that the next owners find nothing to abort. */
-  async leave(beforeLeaving: () => Promise<unknown>): Promise<void> {
+  async leave(): Promise<void> {
     this.leaving = true;
     await this.crew.stop();
-    await beforeLeaving();
     await this.member.leave();
   }
 

@@ -8,8 +8,8 @@ export interface Note {
   readonly watermark: number | null;
   /** Whether events are waiting to be read. */
   readonly backlog: boolean;
-  /** The task has committed its last result. */
-  readonly done: boolean;
+  /** `source.stopAt`, once the task has committed its last result under it. */
+  readonly doneAt?: string;
   /** The first task only: the source topics' partitions at the flow's first start. */
   readonly firstPartitions?: Readonly<Record<string, number>>;
 }
@@ -60,10 +60,10 @@ export class Peers {
   post(posting: Posting): void {
     const key = keyOf(posting.topic, posting.partition);
     const old = this.local.get(key);
-    if (old?.offset === posting.offset && sameNote(old.note, posting.note)) return;
+    if (samePosting(old, posting)) return;
     this.local.set(key, posting);
     this.unsent.add(key);
-    if (old?.note?.backlog !== posting.note?.backlog || old?.note?.done !== posting.note?.done) this.onHurry();
+    if (old?.note?.backlog !== posting.note?.backlog || old?.note?.doneAt !== posting.note?.doneAt) this.onHurry();
     this.ringWaiting();
   }
 
@@ -93,6 +93,8 @@ export class Peers {
         { ...place, note: parseNote(metadata) },
       ]),
     );
+    // A former owner's last commit may have landed after ours.
+    for (const [key, posting] of this.local) if (!samePosting(this.remote.get(key), posting)) this.unsent.add(key);
     this.ringWaiting();
     return [...this.remote.values()];
   }
@@ -119,8 +121,9 @@ function keyOf(topic: string, partition: number): string {
   return `${partition} ${topic}`;
 }
 
-function sameNote(a: Note | undefined, b: Note | undefined): boolean {
-  return a?.watermark === b?.watermark && a?.backlog === b?.backlog && a?.done === b?.done;
+function samePosting(other: Posting | undefined, { offset, note }: Posting): boolean {
+  const fields = ['installation', 'watermark', 'backlog', 'doneAt'] as const;
+  return other?.offset === offset && fields.every((field) => other.note?.[field] === note?.[field]);
 }
 
 /** Offsets that someone reset by hand have no note. */

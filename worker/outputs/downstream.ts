@@ -2,7 +2,7 @@ import type { Stage } from '../../engine/stage.ts';
 import { NO_PROGRESS, type Progress } from '../../engine/time/watermarks.ts';
 import type { Committed } from '../../kafka/transactions.ts';
 import type { FlowContext, TaskPlace } from '../context.ts';
-import type { Outputs } from './outputs.ts';
+import type { Outputs, Tally } from './outputs.ts';
 
 /** How much one task may put on the shuffle that the next stage has not committed yet. */
 const UNREAD_BYTES = 64 * 1024 * 1024;
@@ -66,12 +66,9 @@ export class Downstream {
     this.told = progress;
   }
 
-  delivered(bytes: number, reached: (topic: string, partition: number) => boolean, committed: Committed): void {
+  delivered({ packetBytes: bytes, receivers }: Tally, committed: Committed): void {
     if (bytes === 0) return;
-    const partitions = Array.from({ length: this.context.spec.shufflePartitions }, (_, partition) => partition);
-    const offsets = partitions
-      .filter((partition) => reached(this.topic, partition))
-      .map((partition) => [partition, committed.lastOffset(this.topic, partition)] as const);
+    const offsets = Array.from(receivers, (task) => [task, committed.lastOffset(this.topic, task)] as const);
     this.unread.push({ bytes, offsets });
     this.unreadBytes += bytes;
   }

@@ -17,6 +17,8 @@ const DEAD_LETTER_LOG_MS = 60_000;
 export interface Tally {
   results: number;
   packetBytes: number;
+  /** The tasks of the next stage that got packets. */
+  readonly receivers: Set<number>;
   readonly deadLetters: Map<string, number>;
 }
 
@@ -80,6 +82,7 @@ export class Outputs implements StageOutput {
   packet(task: number, packet: Buffer): void {
     this.add(this.shuffleTopic, task, null, packet);
     this.tally.packetBytes += packet.length;
+    this.tally.receivers.add(task);
   }
 
   /** To every task of the next stage. */
@@ -144,5 +147,5 @@ export class Outputs implements StageOutput {
 }
 
 function newTally(): Tally {
-  return { results: 0, packetBytes: 0, deadLetters: new Map() };
+  return { results: 0, packetBytes: 0, receivers: new Set(), deadLetters: new Map() };
 }

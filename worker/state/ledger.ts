@@ -26,6 +26,7 @@ export class Ledger {
   private readonly slots = new Map<number, Slot>();
   private readonly tableBacked: boolean;
   private nextId: number;
+  private liveIds = 0;
   private checksum = 0;
   private renumberBelow = 0;
 
@@ -46,8 +47,8 @@ export class Ledger {
   /** Whether `record` has entries to move, even if none changed. */
   get renumbering(): boolean {
     const { floor } = this;
-    const closed = this.nextId - floor - this.slots.size;
-    return this.tableBacked && (floor < this.renumberBelow || closed > Math.max(this.slots.size, CLOSED_ID_SLACK));
+    const closed = this.nextId - floor - this.liveIds;
+    return this.tableBacked && (floor < this.renumberBelow || closed > Math.max(this.liveIds, CLOSED_ID_SLACK));
   }
 
   /** Takes in a restored entry. Call it in order of id. */
@@ -91,7 +92,7 @@ export class Ledger {
     const end = this.nextId;
     let bytes = 0;
     for (const slot of this.slots.values()) {
-      const crowded = this.nextId - slot.id > 2 * this.slots.size;
+      const crowded = this.nextId - slot.id > 2 * this.liveIds;
       if (slot.id >= end || bytes > RENUMBER_BYTES_PER_COMMIT || (slot.id >= this.renumberBelow && !crowded)) return;
       const body = slot.entry.encode();
       this.close(slot, Fate.moved, write);
@@ -115,6 +116,7 @@ export class Ledger {
   private place(slot: Slot): void {
     slot.entry.slot = slot;
     this.slots.set(slot.id, slot);
+    this.liveIds += slot.pieces;
     this.checksum = addDigest(this.checksum, slot.digest);
   }
 
@@ -129,6 +131,7 @@ export class Ledger {
     for (let piece = 0; piece < slot.pieces; piece++) write(keyOf(slot, piece), value);
     slot.entry.slot = undefined;
     this.slots.delete(slot.id);
+    this.liveIds -= slot.pieces;
     this.checksum = addDigest(this.checksum, -slot.digest);
   }
 }

@@ -48,7 +48,7 @@ export async function commit(
   writes.add(topic, place.partition, CHECKPOINT_KEY, encodeCheckpoint(checkpoint));
 
   const committed = await producer.commit(writes);
-  downstream?.delivered(tally.packetBytes, (shuffle, partition) => writes.count(shuffle, partition) > 0, committed);
+  downstream?.delivered(tally, committed);
   const checkpointOffset = committed.lastOffset(topic, place.partition);
   return { mark: { ...totals, checkpointOffset }, tally };
 }

@@ -19,12 +19,13 @@ export class Poster {
   }
 
   post(committed: InputCheckpoint, done: boolean): void {
-    const { installation, peers } = this.context;
+    const { installation, peers, spec } = this.context;
+    const doneAt = done ? spec.source.stopAt : undefined;
     const { stage, partition } = this.place;
     const notes = this.inputs.notes();
     committed.inputs.forEach(({ topic, offset }, index) => {
       const firstPartitions = stage + partition + index === 0 ? committed.firstPartitions : undefined;
-      peers.post({ topic, partition, offset, note: { ...notes[index]!, installation, done, firstPartitions } });
+      peers.post({ topic, partition, offset, note: { ...notes[index]!, installation, doneAt, firstPartitions } });
     });
   }
 

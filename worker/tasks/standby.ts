@@ -1,8 +1,10 @@
 import type { FlowContext, TaskPlace } from '../context.ts';
-import { logFieldsOf } from '../problems.ts';
+import { logFieldsOf, Stall } from '../problems.ts';
 import { LogCache } from '../state/log-cache.ts';
 import { catchUp } from '../state/read-log.ts';
 import { pause } from '../waiting.ts';
+
+const NO_ROOM_PAUSE_MS = 300_000;
 
 /** Follows another worker's task in the background, so that a takeover has only the log's tail to read. */
 export class Standby {
@@ -41,6 +43,7 @@ export class Standby {
         if (!failing && !signal.aborted)
           this.context.log.warn('A standby is behind', { ...this.place, ...logFieldsOf(error) });
         failing = true;
+        if (error instanceof Stall) await pause(NO_ROOM_PAUSE_MS, signal);
       }
     }
   }
@@ -52,11 +55,16 @@ export class Standby {
     const { id } = topics.get(topic);
     const cache = this.cache?.topicId === id ? this.cache : (this.cache = new LogCache(id, false));
     const yieldMemory = (): Promise<void> => {
-      if (!memory.isFull(Date.now())) return Promise.resolve();
-      // The worker's own tasks come first.
+      if (memory.hasRoomForCaches()) return Promise.resolve();
       this.cache = undefined;
-      return Promise.reject(memory.stall!);
+      return Promise.reject(
+        new Stall(
+          'StateTooLarge',
+          'The heap has no room for a standby. Raise the memory limit, or lower standbyReplicas.',
+        ),
+      );
     };
+    await yieldMemory();
     const end = await cluster.offset(topic, partition, 'lastStable');
     if (!(await catchUp(cluster, cache, { topic, partition, end }, yieldMemory, signal))) this.cache = undefined;
   }

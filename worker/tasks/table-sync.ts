@@ -100,7 +100,8 @@ export class TableSync {
       // A store that was away may have come back without its rows, so look before the log lets go of more.
       const checking = this.problem !== undefined || Date.now() >= this.nextTrialAt;
       if (checking) await this.trial(mark, signal);
-      await this.trim(mark.checkpointOffset);
+      // Until a refill is through, the log may hold the only copy of what the store lost.
+      if (mark.floor >= this.refillingBelow) await this.trim(mark.checkpointOffset);
       await this.purge(mark.floor, checking);
       if (this.problem !== undefined) this.log.info('The store has caught up');
       this.problem = undefined;

@@ -76,9 +76,10 @@ export class Task {
   }
 
   /** Commits what it has if it is running, and cancels a restore. */
-  stop(): Promise<void> {
+  async stop(): Promise<void> {
     this.stopping.abort();
-    return this.running;
+    await this.running;
+    this.tenure?.close();
   }
 
   private phase(problem: WorkerProblem | undefined): TaskReport['phase'] {
@@ -134,8 +135,11 @@ export class Task {
       if (error instanceof Stall) await producer.proveOwnership(names.group);
       throw error;
     } finally {
-      if (!this.completed) this.tenure = undefined;
-      tenure?.close();
+      // A complete task goes on telling the others so, until it is stopped.
+      if (!this.completed) {
+        this.tenure = undefined;
+        tenure?.close();
+      }
       producer.close();
     }
   }

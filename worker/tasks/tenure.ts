@@ -57,7 +57,11 @@ export class Tenure {
     const { watermark, clock, settled } = checkpoint ?? START_OF_TIME;
     this.time = { watermark, clock, settled };
     // Only a stage with windows sees all of their inputs, so only it can tell that all are idle.
-    this.merge = new WatermarkMerge(watermark, plan.time.whenIdle === 'Advance' && plan.stages[place.stage]!.hasState);
+    this.merge = new WatermarkMerge(
+      watermark,
+      Date.now(),
+      plan.time.whenIdle === 'Advance' && plan.stages[place.stage]!.hasState,
+    );
     this.pacing = new Pacing(commitInterval);
     this.poster = new Poster(context, place, this.inputs);
     this.trim = place.stage === 0 ? undefined : new ShuffleTrim(context, place, log);

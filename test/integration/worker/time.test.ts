@@ -103,7 +103,7 @@ describe.concurrent('time in a worker', () => {
     test.expect(totalsOf(await flow.results(2))).toEqual(['added@0=3', 'live@0=4']);
   });
 
-  it('reads between two times of writing, and then completes', async (test) => {
+  it('reads between two times of writing, completes, and will not reopen', async (test) => {
     const flow = await rig(test, { partitions: [2] });
     const mark = async () => {
       const time = Date.now() + 1;
@@ -118,5 +118,7 @@ describe.concurrent('time in a worker', () => {
     await flow.start({ source: { startFrom, stopAt } }).completion();
     await flow.start({ source: { startFrom, stopAt } }).completion();
     test.expect(totalsOf(await flow.results())).toEqual(['between@0=1']);
+    const reopened = flow.start({ source: { startFrom, stopAt: 'Latest' } });
+    test.expect(await reopened.problem('IncompatibleEdit')).toMatch(/stopAt changed/);
   });
 });

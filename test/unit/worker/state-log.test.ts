@@ -162,6 +162,14 @@ describe('the state log', () => {
     expect(await restored(cacheOf(log, false))).toEqual(['shrunk', 'small']);
   });
 
+  it('does not take the pieces of large entries for closed ids', () => {
+    const ledger = new Ledger(0, true);
+    const bytes = Buffer.alloc(1_100_000);
+    const entries = Array.from({ length: 140 }, (_, key) => entryOf(String(key), bytes));
+    ledger.record(entries, () => undefined);
+    expect([ledger.renumbering, ledger.totals.floor]).toEqual([false, 0]);
+  });
+
   it('moves a long-lived window so that the floor can pass the closed ones', async () => {
     const { ledger, log, commit } = logOf(true);
     commit([entryOf('old', Buffer.from('old'))]);

@@ -5,7 +5,7 @@ import { NO_PROGRESS, type Progress, WatermarkMerge } from '../../../engine/time
 const active = (watermark, movedAt = 0): Progress => ({ watermark, movedAt, idle: false, settled: movedAt });
 const idle = (watermark, settled, movedAt = 0): Progress => ({ watermark, movedAt, idle: true, settled });
 const ended = active(Infinity);
-const holding = () => new WatermarkMerge(-Infinity, false);
+const holding = () => new WatermarkMerge(-Infinity, 0, false);
 
 describe('merging watermarks', () => {
   it('takes the minimum, and waits for an input that has said nothing', () => {
@@ -15,7 +15,7 @@ describe('merging watermarks', () => {
   });
 
   it('never goes back when an input joins behind it', () => {
-    const merge = new WatermarkMerge(40, false);
+    const merge = new WatermarkMerge(40, 0, false);
     expect(merge.update([active(50), active(20)]).watermark).toBe(40);
   });
 
@@ -44,10 +44,21 @@ describe('merging watermarks', () => {
   });
 
   it('advances at the pace of the slowest confirmation when told to', () => {
-    const merge = new WatermarkMerge(-Infinity, true);
+    const merge = new WatermarkMerge(-Infinity, 0, true);
     merge.update([idle(50, 1000), idle(10, 1000)]);
     expect(merge.update([idle(50, 9000), idle(10, 1300)]).watermark).toBe(350);
     expect(merge.update([active(60, 9500), idle(10, 9600)]).watermark).toBe(350);
+  });
+
+  it('does not advance over time in which an input woke and went idle again', () => {
+    const merge = new WatermarkMerge(-Infinity, 0, true);
+    merge.update([idle(0, 1000)]);
+    expect(merge.update([idle(5000, 10_000, 5000)]).watermark).toBe(5000);
+  });
+
+  it('has a restored watermark confirmed afresh by inputs that are idle elsewhere', () => {
+    const restored = new WatermarkMerge(50, 2000, false).update([active(50, 2000)]);
+    expect(holding().update([restored, idle(10, 900)]).watermark).toBe(-Infinity);
   });
 
   it('ends only when every input has, not when the rest are idle', () => {

@@ -20,6 +20,9 @@ interface WindowRow {
   entry: Uint8Array;
 }
 
+/** A result has no limit of its own, and beside the largest entry it must fit Kafka's default batch of 1 MiB. */
+const MAX_RESULT_BYTES = 256 << 10;
+
 const WINDOW_ROW = ADAPTER_PROTO.lookupType('mullion.v1.WindowRow');
 
 export const jobPrefix = (job: string): string => `[${JSON.stringify(job)},`;
@@ -41,7 +44,8 @@ export function isClosedKey(key: string): boolean {
 }
 
 export function recordOf(prefix: string, row: Row): StreamRecord {
-  const { version, entry, kind, step, key: aggregationKey, result } = row;
+  const { version, entry, kind, step, key: aggregationKey } = row;
+  const result = Buffer.byteLength(row.result ?? '') > MAX_RESULT_BYTES ? null : row.result;
   const timestamp = showableTime(row.start);
   const fields = { schemaVersion: SCHEMA_VERSION, version, entry, kind, step, aggregationKey, timestamp, result };
   return { key: keyOf(prefix, slotOf(row)), value: WINDOW_ROW.encode(fields).finish() as Buffer };

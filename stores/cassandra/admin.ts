@@ -118,8 +118,9 @@ export class CassandraAdmin implements StoreAdmin {
     return this.#link.use((client) => client.execute(query, values));
   }
 
+  /** The driver must not repeat it on another node: two nodes that make one table at once give it different ids. */
   async #define(statement: string): Promise<void> {
-    await this.#link.use((client) => client.execute(statement, [], { prepare: false }));
+    await this.#link.use((client) => client.execute(statement, [], { prepare: false, isIdempotent: false }));
   }
 
   #catalogue<T>(table: string, condition = '', values: unknown[] = []): Promise<T[]> {

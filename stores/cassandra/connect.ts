@@ -83,6 +83,11 @@ function explain(server: string, error: unknown): StoreError {
     const [first] = Object.values((error.innerErrors ?? {}) as Record<string, unknown>);
     return first instanceof Error ? explain(server, first) : unreachable(server, 'has no node that answers', error);
   }
+  // Cassandra reports roles that it cannot read with the codes of a wrong password and of a missing grant.
+  if (error instanceof Error && /Unable to perform auth(entication|orization)/.test(error.message)) {
+    const message = `${server} cannot read its roles. Check its nodes and the replication of system_auth.`;
+    return new StoreError('StoreUnreachable', message, { cause: error });
+  }
   if (error instanceof errors.AuthenticationError) return badCredentials(server, error);
   if (error instanceof errors.ResponseError) return explainReply(server, error);
   if (error instanceof errors.ArgumentError && error.message.includes('localDataCenter')) {

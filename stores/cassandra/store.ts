@@ -10,8 +10,8 @@ import { RANGE_IDS, tablesOf, type Tables } from './schema.ts';
 
 const BATCH_ROWS = 500;
 const BATCH_BYTES = 1 << 20;
-/** Cassandra pages by rows alone, and each may be large. */
-const PAGE_ROWS = 256;
+/** Cassandra pages by rows alone. A page of the largest must fit one message between nodes, by default 128 MiB. */
+const PAGE_ROWS = 128;
 const WIDTH = 4;
 /** Later than any version, so a write that lands after its range was dropped stays dead. */
 const FOR_GOOD = Number.MAX_SAFE_INTEGER;

@@ -38,10 +38,13 @@ function explainReply(server: string, spec: IgniteStore, error: IgniteError): St
   }
   if (status === STATUS.notReady || status === STATUS.recovering)
     return unreachable(server, 'is starting or stopping', error);
-  if (/cluster is (inactive|in read-only)|read-only mode/i.test(message)) {
+  if (status === STATUS.tooManyTransactions) {
+    return because(`${server} allows a worker too few transactions. Raise its maxActiveTxPerConnection.`);
+  }
+  if (/cluster is (inactive|not activated|in read.only)|read-only mode/i.test(message)) {
     return because(`${server} is not active. Activate it with "control.sh --set-state ACTIVE".`);
   }
-  if (/partitions? (data )?(has been |have been |is |are )?lost/i.test(message)) {
+  if (/partitions? (data )?(has been |have been |is |are )?lost|has lost partitions/i.test(message)) {
     return because(`${server} has lost partitions. Bring their nodes back, then reset the lost partitions.`);
   }
   if (/unsupported version/i.test(message)) return because(`${server} is too old. The store needs a later Ignite 2.`);

@@ -11,7 +11,15 @@ const FLAG = { error: 1, topologyChanged: 2 };
 const MAX_HANDSHAKE_BYTES = 1 << 16;
 const MAX_REPLY_BYTES = 1 << 30;
 
-export const STATUS = { failed: 1, notReady: 10, recovering: 11, noCache: 1000, denied: 1012, badLogin: 2000 };
+export const STATUS = {
+  failed: 1,
+  notReady: 10,
+  recovering: 11,
+  noCache: 1000,
+  denied: 1012,
+  tooManyTransactions: 1020,
+  badLogin: 2000,
+};
 
 /** The server's refusal of one request. The connection stays usable. */
 export class IgniteError extends Error {

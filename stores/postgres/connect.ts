@@ -43,16 +43,19 @@ async function openPool(spec: PostgresStore, secrets: SecretReader): Promise<pg.
 function explainReply(server: string, table: string, error: pg.DatabaseError): StoreError {
   const code = /^[0-9A-Z]{5}$/.test(error.code ?? '') ? String(error.code) : 'unknown';
   const because = (message: string): StoreError => new StoreError('StoreFailed', message, { cause: error });
-  if (code === '28000' && /no encryption|SSL (off|required)/.test(error.message)) {
+  // PgBouncer reports all of its own refusals as protocol violations, so only their words tell them apart.
+  const poolerSays = (words: RegExp): boolean => code === '08P01' && words.test(error.message);
+  if (poolerSays(/^SSL required/) || (code === '28000' && /no encryption|SSL (off|required)/.test(error.message))) {
     const message = `${server} does not let this user in without TLS. Set postgres.tls, or mend pg_hba.conf.`;
     return new StoreError('StoreAuthenticationFailed', message, { cause: error });
   }
-  // PgBouncer reports all of its own refusals as protocol violations.
-  if (code.startsWith('28') || (code === '08P01' && /authentication failed/.test(error.message))) {
+  if (code.startsWith('28') || poolerSays(/authentication failed|^no such user|^login rejected/)) {
     return badCredentials(server, error);
   }
   if (code === '42501') return accessDenied(server, error);
-  if (code === '3D000') return because(`${server} has no such database. Create it, or correct its name.`);
+  if (code === '3D000' || poolerSays(/^no such database/)) {
+    return because(`${server} has no such database. Create it, or correct its name.`);
+  }
   if (code === '42P01' || code === '3F000') return schemaMismatch([`the table ${table} is missing`], error);
   if (['42703', '42804', '42P10'].includes(code)) return schemaMismatch([`the table ${table} was altered`], error);
   if (code === '25006') return unreachable(server, 'is a read-only replica, and the store needs the primary', error);

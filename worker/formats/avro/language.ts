@@ -1,17 +1,18 @@
 import { Refusal } from '../../../engine/refusal.ts';
-import { isFramed, type SchemaLanguage } from '../format.ts';
+import { isFramed, type Decode, type SchemaLanguage } from '../format.ts';
 import { fitting } from '../scalars.ts';
 import { Cursor, malformed } from './cursor.ts';
 import { ReaderCompiler } from './read.ts';
-import { parseSchema } from './schema.ts';
+import { parseSchema, type AvroType } from './schema.ts';
 import { toBytes, WriterCompiler } from './write.ts';
 
 export const AVRO: SchemaLanguage = {
   type: 'AVRO',
 
   decoder(schema, { fields, framed }) {
-    const read = new ReaderCompiler().compile(parseSchema(schema), fields);
-    return (buffer, start, end) => {
+    const type = parseSchema(schema);
+    const read = new ReaderCompiler().compile(type, fields);
+    const decode: Decode = (buffer, start, end) => {
       try {
         const cursor = new Cursor(buffer, start, end);
         const value = read(cursor);
@@ -22,10 +23,29 @@ export const AVRO: SchemaLanguage = {
         throw new Refusal('Undecodable', `the record does not match its Avro schema: ${error.message}${hint}`);
       }
     };
+    if (!lacksLength(type, framed)) return decode;
+    return (buffer, start, end) => {
+      const whole = Buffer.concat([lengthPrefix(end - start), buffer.subarray(start, end)]);
+      return decode(whole, 0, whole.length);
+    };
   },
 
-  encoder(schema) {
-    const write = new WriterCompiler().compile(parseSchema(schema));
-    return fitting((value) => toBytes(write, value));
+  encoder(schema, { framed }) {
+    const type = parseSchema(schema);
+    const write = new WriterCompiler().compile(type);
+    if (!lacksLength(type, framed)) return fitting((value) => toBytes(write, value));
+    return fitting((value) => {
+      const whole = toBytes(write, value);
+      return whole.subarray(whole.findIndex((byte) => byte < 0x80) + 1);
+    });
   },
 };
+
+/** Where the whole schema is `bytes`, Confluent's serializers write them with no length before them. */
+function lacksLength({ kind }: AvroType, framed: boolean): boolean {
+  return framed && kind === 'bytes';
+}
+
+function lengthPrefix(length: number): Uint8Array {
+  return toBytes((writer) => writer.sint32(length), null);
+}

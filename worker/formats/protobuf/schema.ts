@@ -1,19 +1,6 @@
-import { createRequire } from 'node:module';
-import protobuf, { type Field, type INamespace, type Namespace, type Root, type Type } from 'protobufjs';
+import protobuf, { type Field, type Namespace, type Type } from 'protobufjs';
 import type { SchemaSource } from '../format.ts';
-
-/** Files that a registry knows by itself, so that a schema imports them with no reference. By package and content. */
-const BUILT_IN: Readonly<Record<string, string>> = {
-  'confluent/type/decimal.proto': 'message Decimal { bytes value = 1; uint32 precision = 2; int32 scale = 3; }',
-  'google/type/date.proto': 'message Date { int32 year = 1; int32 month = 2; int32 day = 3; }',
-  'google/type/dayofweek.proto': `enum DayOfWeek { DAY_OF_WEEK_UNSPECIFIED = 0; MONDAY = 1; TUESDAY = 2; WEDNESDAY = 3;
-    THURSDAY = 4; FRIDAY = 5; SATURDAY = 6; SUNDAY = 7; }`,
-  'google/type/decimal.proto': 'message Decimal { string value = 1; }',
-  'google/type/latlng.proto': 'message LatLng { double latitude = 1; double longitude = 2; }',
-  'google/type/money.proto': 'message Money { string currency_code = 1; int64 units = 2; int32 nanos = 3; }',
-  'google/type/timeofday.proto':
-    'message TimeOfDay { int32 hours = 1; int32 minutes = 2; int32 seconds = 3; int32 nanos = 4; }',
-};
+import { addBuiltIn } from './built-in.ts';
 
 /** Gives the file's own top-level messages, in order. */
 export function parseSchema({ text, references }: SchemaSource): Type[] {
@@ -22,27 +9,22 @@ export function parseSchema({ text, references }: SchemaSource): Type[] {
   const messages = messagesIn(main.package ? root.define(main.package) : root);
   const imports = new Set(main.imports);
   const given = references.filter(({ name }) => !name.startsWith('google/protobuf/'));
+  const wrapped = messages.length === 0 && imports.size === 1 && given.find(({ name }) => imports.has(name));
+  // To a registry, a file that only passes another on has that file's messages.
+  if (wrapped && /\bimport\s+public\b/.test(text)) {
+    return parseSchema({ text: wrapped.text, references: references.filter((other) => other !== wrapped) });
+  }
   for (const reference of given) {
     for (const name of protobuf.parse(reference.text, root, { keepCase: true }).imports ?? []) imports.add(name);
   }
-  for (const name of imports) if (!given.some((reference) => reference.name === name)) addBuiltIn(root, name);
+  // A set's loop also visits what is added on the way.
+  for (const name of imports) {
+    if (given.some((reference) => reference.name === name)) continue;
+    for (const needed of addBuiltIn(root, name)) imports.add(needed);
+  }
   root.resolveAll();
   if (messages.length === 0) throw new Error('it defines no message');
   return messages;
-}
-
-/** An unknown import is no fault until one of its types is used: many hold only options. */
-function addBuiltIn(root: Root, file: string): void {
-  if (Object.hasOwn(BUILT_IN, file)) {
-    const name = file.split('/').slice(0, -1).join('.');
-    protobuf.parse(`syntax = "proto3"; package ${name}; ${BUILT_IN[file]}`, root, { keepCase: true });
-  } else if (file === 'google/protobuf/descriptor.proto') {
-    root.addJSON(
-      (createRequire(import.meta.url)('protobufjs/google/protobuf/descriptor.json') as INamespace).nested ?? {},
-    );
-  } else if (file.startsWith('google/protobuf/')) {
-    root.addJSON(protobuf.common.get(file)?.nested ?? {});
-  }
 }
 
 export function messagesIn(namespace: Namespace): Type[] {

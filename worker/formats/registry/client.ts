@@ -18,6 +18,12 @@ interface Reference {
 const NOT_FOUND: readonly unknown[] = [40401, 40402, 40403];
 const MAX_REFERENCES = 1000;
 
+/** A subject outside the default context is written `:.context:name`. A reference that names none is in its parent's. */
+function inContextOf(parent: unknown, subject: string): string {
+  if (typeof parent !== 'string' || subject.startsWith(':.')) return subject;
+  return (/^:\.[^:]+:/.exec(parent)?.[0] ?? '') + subject;
+}
+
 /** The few calls of Confluent's REST API that a flow needs. Each throws a `FormatError`. */
 export class RegistryClient {
   readonly name: string;
@@ -61,13 +67,13 @@ export class RegistryClient {
   private async withReferences(body: Reply['body']): Promise<RegisteredSchema> {
     const references: { name: string; text: string }[] = [];
     const seen = new Set<string>();
-    const visit = async ({ schema, references: listed }: Reply['body']): Promise<string> => {
+    const visit = async ({ schema, subject: parent, references: listed }: Reply['body']): Promise<string> => {
       for (const { name, subject, version } of (Array.isArray(listed) ? listed : []) as Reference[]) {
         if (seen.has(name)) continue;
         if (seen.add(name).size > MAX_REFERENCES || typeof subject !== 'string' || !Number.isInteger(version))
           this.unexpected(200);
         // A version that was deleted softly still serves the schemas that refer to it.
-        const text = await visit(await this.version(subject, version, '?deleted=true'));
+        const text = await visit(await this.version(inContextOf(parent, subject), version, '?deleted=true'));
         references.push({ name, text });
       }
       return typeof schema === 'string' ? schema : this.unexpected(200);
@@ -96,7 +102,9 @@ export class RegistryClient {
     }
     if (request && (status === 409 || status === 422)) {
       const cause =
-        status === 409 ? "incompatible with the subject's earlier versions" : 'invalid, or the subject is read-only';
+        status === 409
+          ? "incompatible with the subject's earlier versions"
+          : 'invalid or too large, or the subject is read-only';
       throw new FormatError(
         'SchemaRejected',
         `${this.name} refused the sink's schema as ${cause}. Change the schema or the subject.`,

@@ -136,7 +136,23 @@ const MEANINGS: readonly Meaning[] = [
     text: "the batch is over the topic's max.message.bytes or segment.bytes. Raise that setting.",
   },
   {
-    codes: [2, 87],
+    codes: [2],
+    reason: 'CorruptBatch',
+    text: "the broker found a batch damaged. If this lasts, check the leader's disk and its log.",
+    transient: true,
+  },
+  {
+    codes: [12],
+    reason: 'KafkaFailed',
+    text: "an offset's metadata is over the brokers' offset.metadata.max.bytes. Raise that setting.",
+  },
+  {
+    codes: [81],
+    reason: 'KafkaFailed',
+    text: "the group is at the brokers' group.max.size. Raise that setting, or run fewer workers.",
+  },
+  {
+    codes: [87],
     reason: 'KafkaFailed',
     text: 'the broker found a record invalid. A compacted topic takes no record without a key: set sink.key.',
   },

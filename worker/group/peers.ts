@@ -10,8 +10,8 @@ export interface Note {
   readonly backlog: boolean;
   /** `source.stopAt`, once the task has committed its last result under it. */
   readonly doneAt?: string;
-  /** The first task only: the source topics' partitions at the flow's first start. */
-  readonly firstPartitions?: Readonly<Record<string, number>>;
+  /** The first task only: the source topics' partitions at the flow's first start, by sorted name. A note has 4 KiB. */
+  readonly firstPartitions?: readonly number[];
 }
 
 export interface Posting {

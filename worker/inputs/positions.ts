@@ -120,7 +120,8 @@ async function startOffset(
 async function askFirstTask({ spec, peers }: FlowContext, signal: AbortSignal): Promise<PartitionCounts> {
   for (const deadline = Date.now() + FIRST_TASK_PATIENCE_MS; Date.now() < deadline; await peers.refresh()) {
     const counts = spec.source.topics.map((topic) => peers.get(topic, 0)?.note?.firstPartitions).find(Boolean);
-    if (counts !== undefined) return counts;
+    if (counts !== undefined)
+      return Object.fromEntries(spec.source.topics.toSorted().map((topic, at) => [topic, counts[at] ?? 0]));
     await pause(FIRST_TASK_POLL_MS, signal);
     signal.throwIfAborted();
   }

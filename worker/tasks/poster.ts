@@ -23,8 +23,9 @@ export class Poster {
     const doneAt = done ? spec.source.stopAt : undefined;
     const { stage, partition } = this.place;
     const notes = this.inputs.notes();
+    const counts = spec.source.topics.toSorted().map((topic) => committed.firstPartitions[topic] ?? 0);
     committed.inputs.forEach(({ topic, offset }, index) => {
-      const firstPartitions = stage + partition + index === 0 ? committed.firstPartitions : undefined;
+      const firstPartitions = stage + partition + index === 0 ? counts : undefined;
       peers.post({ topic, partition, offset, note: { ...notes[index]!, installation, doneAt, firstPartitions } });
     });
   }

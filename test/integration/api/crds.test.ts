@@ -60,7 +60,9 @@ describe('the API server', () => {
   });
 
   it('explains a field to kubectl', async () => {
-    const explained = await waitFor('the schema', () => server.kubectl(['explain', 'aggregationflow.spec.source.time']));
+    const explained = await waitFor('the schema', () =>
+      server.kubectl(['explain', 'aggregationflow.spec.source.time']),
+    );
     expect(explained).toMatch(/maxOutOfOrder\s+<string>\s+How far a partition's watermark trails/);
   });
 

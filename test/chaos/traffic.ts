@@ -31,6 +31,7 @@ export class Traffic {
   readonly #writing: Promise<unknown>;
   readonly #clocks = Array.from({ length: PARTITIONS }, (_, partition) => START - partition * SKEW_MS);
   #nextId = 1;
+  #transactions = 0;
   #stopped = false;
 
   constructor(bootstrap: string, topic: string, random: Random) {
@@ -88,7 +89,8 @@ export class Traffic {
       const messages = Array.from({ length: EVENTS_PER_SEND }, () => ({ partition, value: this.#record(partition) }));
       await transaction.send({ topic: this.#topic, messages });
     }
-    if (this.#random.below(5) > 0) {
+    // By count, so that even the shortest run has one.
+    if (this.#transactions++ % 5 > 0) {
       await transaction.commit();
     } else {
       await transaction.abort();

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { WorkerReport } from '../../api/worker-report.ts';
 import { consume, createTopic, deleteTopicsOf, type Kafka, startKafka, uniqueName, waitFor } from '../sandbox/index.ts';
 import type { StoreServer } from '../sandbox/stores/index.ts';
 import { storeManifests } from '../support/stores.ts';
@@ -65,6 +66,9 @@ export interface Outcome {
   violations: string[];
 }
 
+const hasSettled = ({ tasks }: WorkerReport) =>
+  tasks.length > 0 && tasks.every(({ phase }) => phase === 'Running' || phase === 'Stalled');
+
 /** Deals names in a seeded order, every one before any comes again. */
 function* deck(names: string[], random: Random): Generator<string, never> {
   for (;;) yield* random.shuffled(names);
@@ -129,12 +133,16 @@ async function injectFaults({ kafka, proxy, direct }: Arena, fleets: Fleet[], op
     const { state } = fleet.topics;
     const { id } = (await withCluster(direct, (cluster) => cluster.topics([state]))).get(state)!;
     const target = { fleet, proxy, random: own, stateTopicId: Buffer.from(id.replaceAll('-', ''), 'hex') };
-    while (workerFaultsLeft > 0 && missesLeft > 0) {
+    while (workerFaultsLeft > 0 && missesLeft > 0 && fleet.troubles().length === 0) {
       workerFaultsLeft--;
       await fleet.scaleTo(WORKERS_PER_FLOW);
       // Most faults meet a flow that has recovered, and the rest one that is still recovering.
       if (own.below(2) > 0)
-        await Promise.all([...fleet.workers.values()].map((worker) => worker.running().catch(() => undefined)));
+        await Promise.all(
+          [...fleet.workers.values()].map((worker) =>
+            worker.until('its tasks to settle', hasSettled).catch(() => undefined),
+          ),
+        );
       await sleep(own.below(500));
       const name = workerDeck.next().value;
       if (await inject(name, fleet.options.name, () => workerFaults[name]!(target))) continue;
@@ -164,7 +172,7 @@ async function judge({ direct }: Arena, fleet: Fleet, input: Awaited<ReturnType<
   let verdict = await verdictOf(false);
   const caughtUp = async () => {
     verdict = await verdictOf(false);
-    return verdict.missing.length === 0 || verdict.wrong.length > 0;
+    return verdict.missing.length === 0 || verdict.wrong.length > 0 || fleet.troubles().length > 0;
   };
   await waitFor('the flow to catch up', caughtUp, { timeoutMs: RECOVERY_MS, intervalMs: 1000 }).catch(() =>
     verdict.wrong.push(`wedged:\n${fleet.logs()}`),

@@ -5,8 +5,8 @@ import type { ChaosEvent } from './traffic.ts';
 export interface Verdict {
   results: number;
   deadLetters: number;
-  /** What could still come, if the flow is only slow. */
-  missing: string[];
+  /** What could still come right, if the flow is only slow. */
+  unsettled: string[];
   /** What can never be right. */
   wrong: string[];
 }
@@ -34,7 +34,7 @@ export async function check(
   const results = await consume(bootstrap, topics.sink);
   const letters = await consume(bootstrap, topics.deadLetters);
   const wrong: string[] = [];
-  const missing: string[] = [];
+  const unsettled: string[] = [];
   const inputs = new Map(source.map((record) => [`${record.partition}@${record.offset}`, record]));
   const dead = new Set<string>();
   for (const { headers, value } of letters) {
@@ -53,17 +53,18 @@ export async function check(
   for (const [place, record] of inputs) {
     if (dead.has(place)) continue;
     const event = parse(record);
-    if (event === undefined) missing.push(`lost dead letter: ${place}`);
+    if (event === undefined) unsettled.push(`lost dead letter: ${place}`);
     else events.push(event);
   }
   const answers = flow.answer(events);
   const got = counted(results.map(({ value }) => String(value)));
   const expected = new Set(answers.map(({ line }) => line));
   for (const { line, atEnd } of answers)
-    if (!got.has(line) && (inputEnded || !atEnd)) missing.push(`lost result: ${line}`);
+    if (!got.has(line) && (inputEnded || !atEnd)) unsettled.push(`lost result: ${line}`);
   for (const [line, copies] of got) {
     if (copies > 1) wrong.push(`duplicated result: ${line}`);
-    if (!expected.has(line)) wrong.push(`unexpected result: ${line}`);
+    // A straggler that has not been read yet counts as an event here, until its dead letter comes.
+    if (!expected.has(line)) unsettled.push(`unexpected result: ${line}`);
   }
-  return { results: results.length, deadLetters: letters.length, missing, wrong };
+  return { results: results.length, deadLetters: letters.length, unsettled, wrong };
 }

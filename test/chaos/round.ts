@@ -101,8 +101,8 @@ export async function runRound(arena: Arena, options: RoundOptions): Promise<Out
       results: verdicts.reduce((sum, { results }) => sum + results, 0),
       deadLetters: verdicts.reduce((sum, { deadLetters }) => sum + deadLetters, 0),
       takeovers: fleets.flatMap((fleet) => fleet.takeovers()),
-      violations: verdicts.flatMap(({ wrong, missing }, index) =>
-        [...wrong, ...missing].map((what) => `${options.flows[index]}: ${what}`),
+      violations: verdicts.flatMap(({ wrong, unsettled }, index) =>
+        [...wrong, ...unsettled].map((what) => `${options.flows[index]}: ${what}`),
       ),
     };
   } finally {
@@ -172,7 +172,7 @@ async function judge({ direct }: Arena, fleet: Fleet, input: Awaited<ReturnType<
   let verdict = await verdictOf(false);
   const caughtUp = async () => {
     verdict = await verdictOf(false);
-    return verdict.missing.length === 0 || verdict.wrong.length > 0 || fleet.troubles().length > 0;
+    return verdict.unsettled.length === 0 || verdict.wrong.length > 0 || fleet.troubles().length > 0;
   };
   await waitFor('the flow to catch up', caughtUp, { timeoutMs: RECOVERY_MS, intervalMs: 1000 }).catch(() =>
     verdict.wrong.push(`wedged:\n${fleet.logs()}`),

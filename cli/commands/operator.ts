@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { Log } from '../../api/log.ts';
 import { EXIT_FAILED, requireNode } from '../failure.ts';
@@ -69,6 +70,8 @@ export function register(program: Command): void {
 
 async function operate(flags: Flags): Promise<never> {
   requireNode(24, 'operator');
+  // An operator mostly waits, so it collects garbage early. V8 would otherwise size its heap for throughput.
+  for (const flag of ['--semi-space-growth-factor=1', '--heap-growing-percent=20']) setFlagsFromString(flag);
   const log = new Log();
   const stop = new AbortController();
   for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => stop.abort());

@@ -1,6 +1,6 @@
 // make bench ARGS='[SUITE]... [--job a]... [--engine mullion]... [--store kafka]... [--rounds 3] [--scale 1]'
 import { parseArgs } from 'node:util';
-import { withCluster } from '../test/chaos/server-faults.ts';
+import { withCluster } from '../test/support/with-cluster.ts';
 import { startKafka } from '../test/sandbox/index.ts';
 import { STORE_KINDS } from '../test/support/stores.ts';
 import { type Input, writeBids } from './harness/bids.ts';

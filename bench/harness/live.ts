@@ -3,7 +3,7 @@ import { Writes } from '../../kafka/batch-writer.ts';
 import type { Cluster } from '../../kafka/cluster.ts';
 import { publish } from '../../kafka/delivery.ts';
 import { PartitionReader } from '../../kafka/reader.ts';
-import { Random } from '../../test/chaos/random.ts';
+import { Random } from '../../test/support/random.ts';
 import { parseResult } from './answer.ts';
 import { type Bid, bidText } from './bids.ts';
 import type { Job } from './jobs.ts';

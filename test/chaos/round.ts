@@ -7,7 +7,7 @@ import { check, type Verdict } from './checker.ts';
 import { Fleet } from './fleet.ts';
 import { FLOWS } from './flows.ts';
 import { KafkaProxy } from './proxy.ts';
-import { Random } from './random.ts';
+import { Random } from '../support/random.ts';
 import { BROKER_FAULTS, STORE_FAULTS, withCluster } from './server-faults.ts';
 import { PARTITIONS, Traffic } from './traffic.ts';
 import { KAFKA_STORE_FAULTS, TABLE_STORE_FAULTS, WORKER_FAULTS } from './worker-faults.ts';

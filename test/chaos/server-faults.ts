@@ -1,8 +1,8 @@
-import { Cluster } from '../../kafka/cluster.ts';
 import { type Kafka, waitFor, withAdmin } from '../sandbox/index.ts';
 import type { StoreServer } from '../sandbox/stores/index.ts';
 import type { Fleet } from './fleet.ts';
-import type { Random } from './random.ts';
+import { withCluster } from '../support/with-cluster.ts';
+import type { Random } from '../support/random.ts';
 
 export interface Servers {
   kafka: Kafka;
@@ -14,18 +14,6 @@ export interface Servers {
 }
 
 export type ServerFault = (servers: Servers) => Promise<boolean>;
-
-/** Our own client finds things here, but judges nothing. */
-export async function withCluster<T>(bootstrap: string, work: (cluster: Cluster) => Promise<T>) {
-  const cluster = new Cluster({ bootstrapServers: bootstrap.split(',') }, () =>
-    Promise.reject(new Error('No Secrets here.')),
-  );
-  try {
-    return await work(cluster);
-  } finally {
-    await cluster.close();
-  }
-}
 
 const partitionsOf = async (direct: string, topics: string[]) =>
   (await withAdmin(direct, (admin) => admin.fetchTopicMetadata({ topics }))).topics.flatMap(

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import kafkajs, { type Producer } from 'kafkajs';
 import { produce } from '../sandbox/index.ts';
-import type { Random } from './random.ts';
+import type { Random } from '../support/random.ts';
 
 export const PARTITIONS = 4;
 export const MAX_OUT_OF_ORDER_MS = 2000;

@@ -23,12 +23,12 @@ export class Manifests {
   readonly flows: AggregationFlow[] = [];
   readonly stores: WindowStore[] = [];
   readonly diagnostics: Diagnostic[] = [];
-  readonly #secrets = new SecretManifests();
-  readonly #places = new Map<object, { document: YamlDocument; base: FieldPath }>();
-  readonly #options: CheckOptions;
+  private readonly secrets = new SecretManifests();
+  private readonly places = new Map<object, { document: YamlDocument; base: FieldPath }>();
+  private readonly options: CheckOptions;
 
   constructor(options: CheckOptions = {}) {
-    this.#options = options;
+    this.options = options;
   }
 
   get valid(): boolean {
@@ -37,14 +37,14 @@ export class Manifests {
 
   /** Reads the Secrets that were among the files. */
   secretReader(namespace: string): SecretReader {
-    return this.#secrets.reader(namespace);
+    return this.secrets.reader(namespace);
   }
 
   /** Notes problems that a later check found in one of these flows or stores, each at its line. */
   report(manifest: AggregationFlow | WindowStore, problems: readonly Problem[]): void {
-    const place = this.#places.get(manifest);
+    const place = this.places.get(manifest);
     if (place === undefined) throw new Error(`${manifest.metadata.name} did not come from these files.`);
-    this.#note(place.document, place.base, problems);
+    this.note(place.document, place.base, problems);
   }
 
   addText(file: string, text: string): void {
@@ -52,23 +52,23 @@ export class Manifests {
       if (document.tree.contents) readBooleansAsKubectl(document.tree.contents);
       const content = document.read();
       if ('fault' in content) this.diagnostics.push(content.fault);
-      else if (typeof content.value === 'string') this.#note(document, [], [{ path: [], message: NOT_A_MAP }]);
-      else this.#addObject(document, [], content.value);
+      else if (typeof content.value === 'string') this.note(document, [], [{ path: [], message: NOT_A_MAP }]);
+      else this.addObject(document, [], content.value);
     }
   }
 
-  #addObject(document: YamlDocument, base: FieldPath, value: unknown): void {
-    if (Array.isArray(value)) return value.forEach((item, index) => this.#addObject(document, [...base, index], item));
+  private addObject(document: YamlDocument, base: FieldPath, value: unknown): void {
+    if (Array.isArray(value)) return value.forEach((item, index) => this.addObject(document, [...base, index], item));
     if (!isObject(value)) return;
     const { kind } = value;
     if (typeof kind === 'string' && kind.endsWith('List'))
-      return this.#addObject(document, [...base, 'items'], value.items);
-    if (kind === FLOW_KIND.kind) return this.#addChecked(document, base, value, checkFlow, this.flows);
-    if (kind === STORE_KIND.kind) return this.#addChecked(document, base, value, checkStore, this.stores);
-    this.#note(document, base, kind === 'Secret' ? this.#secrets.add(value) : mistakenKind(value));
+      return this.addObject(document, [...base, 'items'], value.items);
+    if (kind === FLOW_KIND.kind) return this.addChecked(document, base, value, checkFlow, this.flows);
+    if (kind === STORE_KIND.kind) return this.addChecked(document, base, value, checkStore, this.stores);
+    this.note(document, base, kind === 'Secret' ? this.secrets.add(value) : mistakenKind(value));
   }
 
-  #addChecked<T extends object>(
+  private addChecked<T extends object>(
     document: YamlDocument,
     base: FieldPath,
     value: object,
@@ -79,13 +79,13 @@ export class Manifests {
     const traps = node ? findTraps(node) : [];
     this.diagnostics.push(...traps.map(({ offset, ...trap }) => document.at(offset, { path: [], ...trap })));
     if (traps.some(({ warning }) => !warning)) return;
-    const checked = check(value, this.#options);
-    if (Array.isArray(checked)) return this.#note(document, base, checked);
+    const checked = check(value, this.options);
+    if (Array.isArray(checked)) return this.note(document, base, checked);
     found.push(checked);
-    this.#places.set(checked, { document, base });
+    this.places.set(checked, { document, base });
   }
 
-  #note(document: YamlDocument, base: FieldPath, problems: readonly Problem[]): void {
+  private note(document: YamlDocument, base: FieldPath, problems: readonly Problem[]): void {
     const located = problems.map((problem) => document.locate(problem, base));
     this.diagnostics.push(...located.sort((a, b) => (a.position?.line ?? 0) - (b.position?.line ?? 0)));
   }

@@ -22,7 +22,7 @@ export function buildReference(kinds: readonly Kind[]): string {
 class ReferencePage {
   readonly blocks: string[] = [];
   /** The title of each object's section, by its fields and rules as JSON. */
-  readonly #titles = new Map<string, string>();
+  private readonly titles = new Map<string, string>();
 
   addKind({ kind, description, shortNames, rules, spec, status }: Kind): void {
     const facts = [
@@ -31,15 +31,15 @@ class ReferencePage {
       ...rules.map(({ message }) => message),
     ];
     this.blocks.push(`## ${kind}`, facts.join(' '));
-    this.#addObject(`${kind} spec`, spec);
-    this.#addObject(`${kind} status`, status);
+    this.addObject(`${kind} spec`, spec);
+    this.addObject(`${kind} status`, status);
   }
 
-  #addObject(title: string, schema: Schema): void {
+  private addObject(title: string, schema: Schema): void {
     const sections: [string, Schema][] = [];
     const rows = Object.entries(schema.properties ?? {}).map(([name, field]) => {
       const childTitle = title.startsWith('AggregationFlow spec') ? name : `${title}.${name}`.replace(' spec.', ' ');
-      const type = this.#typeOf(field, childTitle, sections);
+      const type = this.typeOf(field, childTitle, sections);
       const byDefault = requiredFields(schema).includes(name) ? 'required' : defaultOf(field);
       return [code(name), type, byDefault, field.description ?? ''];
     });
@@ -50,23 +50,22 @@ class ReferencePage {
     );
     const rules = (schema.rules ?? []).map(({ message }) => `- ${message}`);
     if (rules.length > 0) this.blocks.push('It may be refused with:', rules.join('\n'));
-    for (const [childTitle, child] of sections) this.#addObject(childTitle, child);
+    for (const [childTitle, child] of sections) this.addObject(childTitle, child);
   }
 
-  #typeOf(schema: Schema, title: string, sections: [string, Schema][]): string {
+  private typeOf(schema: Schema, title: string, sections: [string, Schema][]): string {
     const { items, additionalProperties, properties = {} } = schema;
-    if (items) return `list of ${this.#typeOf(items, title, sections)}`;
-    if (typeof additionalProperties === 'object')
-      return `map of ${this.#typeOf(additionalProperties, title, sections)}`;
+    if (items) return `list of ${this.typeOf(items, title, sections)}`;
+    if (typeof additionalProperties === 'object') return `map of ${this.typeOf(additionalProperties, title, sections)}`;
     const names = Object.keys(properties).join();
     if (names === '') return scalarType(schema);
     if (names === 'name,key') return 'Secret key';
     const shape = JSON.stringify([properties, schema.rules]);
-    if (!this.#titles.has(shape)) {
-      this.#titles.set(shape, title);
+    if (!this.titles.has(shape)) {
+      this.titles.set(shape, title);
       sections.push([title, schema]);
     }
-    const anchor = this.#titles.get(shape)?.toLowerCase().replaceAll('.', '').replaceAll(' ', '-');
+    const anchor = this.titles.get(shape)?.toLowerCase().replaceAll('.', '').replaceAll(' ', '-');
     return `[object](#${anchor})`;
   }
 }

@@ -13,12 +13,12 @@ type Program = (bindings: { self: CelInput }) => unknown;
 
 /** Evaluates a schema's CEL rules as the API server does, on a value that already has the schema's shape. */
 export class RuleChecker {
-  readonly #programs = new Map<string, Program>();
-  #environment: ReturnType<typeof Cel.celEnv> | undefined;
+  private readonly programs = new Map<string, Program>();
+  private environment: ReturnType<typeof Cel.celEnv> | undefined;
 
   check(value: unknown, schema: Schema, path: FieldPath = []): Problem[] {
     const problems = (schema.rules ?? [])
-      .filter((rule) => !rule.rule.includes('oldSelf') && !this.#holds(rule, value, schema))
+      .filter((rule) => !rule.rule.includes('oldSelf') && !this.holds(rule, value, schema))
       .map(({ message, fieldPath = '' }): Problem => ({ path: [...path, ...fieldPath.split('.').slice(1)], message }));
     const fault = typeof value === 'string' ? textFault(value, schema) : undefined;
     if (fault !== undefined) problems.push({ path, message: fault });
@@ -29,13 +29,13 @@ export class RuleChecker {
     return problems;
   }
 
-  #holds({ rule }: Rule, value: unknown, schema: Schema): boolean {
-    let program = this.#programs.get(rule);
+  private holds({ rule }: Rule, value: unknown, schema: Schema): boolean {
+    let program = this.programs.get(rule);
     if (program === undefined) {
       // Loaded at the first rule: a worker under the operator checks none, and starts in two thirds of the time.
       const { celEnv, parse, plan } = createRequire(import.meta.url)('@bufbuild/cel') as typeof Cel;
-      program = plan((this.#environment ??= celEnv()), parse(rule));
-      this.#programs.set(rule, program);
+      program = plan((this.environment ??= celEnv()), parse(rule));
+      this.programs.set(rule, program);
     }
     return program({ self: toCel(value, schema) }) === true;
   }

@@ -11,6 +11,7 @@ interface Secret {
 
 /** Secrets that come from files, for commands that run without Kubernetes. No message holds a value. */
 export class SecretManifests {
+  /** A `#` field, so that no dump of the object shows it. */
   readonly #secrets: Secret[] = [];
 
   add(manifest: Record<string, unknown>): Problem[] {
@@ -34,11 +35,11 @@ export class SecretManifests {
   }
 
   reader(namespace: string): SecretReader {
-    return (ref) => new Promise((resolve) => resolve(this.#read(namespace, ref)));
+    return (ref) => new Promise((resolve) => resolve(this.read(namespace, ref)));
   }
 
   /** A Secret that names no namespace serves any, as it would if it were applied with the flow. */
-  #read(namespace: string, { name, key }: SecretRef): string {
+  private read(namespace: string, { name, key }: SecretRef): string {
     const secret = this.#secrets.findLast(
       (found) => found.name === name && (found.namespace ?? namespace) === namespace,
     );

@@ -28,20 +28,20 @@ export function formatDiagnostic({ file, position, warning, path, message, excer
 export class YamlDocument {
   readonly file: string;
   readonly tree: Document;
-  readonly #text: string;
-  readonly #lines: LineCounter;
-  readonly #firstLine: number;
+  private readonly text: string;
+  private readonly lines: LineCounter;
+  private readonly firstLine: number;
 
   constructor(file: string, tree: Document, source: { text: string; lines: LineCounter; firstLine: number }) {
     this.file = file;
     this.tree = tree;
-    this.#text = source.text;
-    this.#lines = source.lines;
-    this.#firstLine = source.firstLine;
+    this.text = source.text;
+    this.lines = source.lines;
+    this.firstLine = source.firstLine;
   }
 
   read(): { value: unknown } | { fault: Diagnostic } {
-    const fault = this.#syntaxError();
+    const fault = this.syntaxError();
     if (fault) return { fault };
     try {
       const value: unknown = this.tree.toJS({ maxAliasCount: 10_000 });
@@ -55,70 +55,70 @@ export class YamlDocument {
   }
 
   /** The first only, since one slip confuses the parser about all that follows. */
-  #syntaxError(): Diagnostic | undefined {
+  private syntaxError(): Diagnostic | undefined {
     const tags = this.tree.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED');
     const [error] = [...tags, ...this.tree.errors].sort((a, b) => a.pos[0] - b.pos[0]);
-    return error && this.at(error.pos[0], { path: [], message: syntaxMessage(error, this.#lineOf(error)) });
+    return error && this.at(error.pos[0], { path: [], message: syntaxMessage(error, this.lineOf(error)) });
   }
 
   at(offset: number, problem: Problem): Diagnostic {
-    const { line, col } = this.#lines.linePos(offset);
-    return { ...problem, file: this.file, position: { line: line + this.#firstLine, col } };
+    const { line, col } = this.lines.linePos(offset);
+    return { ...problem, file: this.file, position: { line: line + this.firstLine, col } };
   }
 
   /** Points at the field, or else at the nearest one above it that is written. `base` is where `problem.path` starts. */
   locate(problem: Problem, base: FieldPath = []): Diagnostic {
-    const { offset, value } = this.#find([...base, ...problem.path]);
+    const { offset, value } = this.find([...base, ...problem.path]);
     if (problem.column === undefined || !isScalar(value) || typeof value.value !== 'string')
       return this.at(offset, problem);
     const message = problem.message + quotingHint(value);
-    return { ...this.at(this.#offsetWithin(value, problem.column), { ...problem, message }), excerpt: value.value };
+    return { ...this.at(this.offsetWithin(value, problem.column), { ...problem, message }), excerpt: value.value };
   }
 
   nodeAt(path: FieldPath): Node | undefined {
-    return this.#find(path).value;
+    return this.find(path).value;
   }
 
-  #find(path: FieldPath): { offset: number; value?: Node } {
-    let value = this.#resolve(this.tree.contents);
+  private find(path: FieldPath): { offset: number; value?: Node } {
+    let value = this.resolve(this.tree.contents);
     let offset = value?.range?.[0] ?? 0;
     for (const part of path) {
-      const pair = isMap(value) ? this.#field(value, String(part)) : undefined;
+      const pair = isMap(value) ? this.field(value, String(part)) : undefined;
       const written: unknown = isSeq(value) ? value.items[Number(part)] : pair?.key;
       if (!isNode(written)) return { offset };
       offset = written.range?.[0] ?? offset;
-      value = this.#resolve(pair ? pair.value : written);
+      value = this.resolve(pair ? pair.value : written);
     }
     return { offset, value };
   }
 
-  #field(map: YAMLMap, name: string): Pair | undefined {
+  private field(map: YAMLMap, name: string): Pair | undefined {
     const named = (wanted: string): Pair | undefined =>
       map.items.find(({ key }) => isScalar(key) && key.source === wanted);
-    const merged = this.#resolve(named('<<')?.value);
-    const parents = isSeq(merged) ? merged.items.map((item) => this.#resolve(item)) : [merged];
-    return named(name) ?? parents.map((parent) => isMap(parent) && this.#field(parent, name)).find((pair) => !!pair);
+    const merged = this.resolve(named('<<')?.value);
+    const parents = isSeq(merged) ? merged.items.map((item) => this.resolve(item)) : [merged];
+    return named(name) ?? parents.map((parent) => isMap(parent) && this.field(parent, name)).find((pair) => !!pair);
   }
 
-  #resolve(node: unknown): Node | undefined {
+  private resolve(node: unknown): Node | undefined {
     if (isAlias(node)) return node.resolve(this.tree);
     return isNode(node) ? node : undefined;
   }
 
   /** Follows a scalar's characters through its source, past quotes, escapes and folded lines. */
-  #offsetWithin(scalar: Scalar, column: number): number {
+  private offsetWithin(scalar: Scalar, column: number): number {
     const [start = 0, end = 0] = scalar.range ?? [];
     const isBlock = scalar.type === Scalar.BLOCK_FOLDED || scalar.type === Scalar.BLOCK_LITERAL;
-    let offset = isBlock ? this.#text.indexOf('\n', start) : start - (scalar.type === Scalar.PLAIN ? 1 : 0);
+    let offset = isBlock ? this.text.indexOf('\n', start) : start - (scalar.type === Scalar.PLAIN ? 1 : 0);
     for (const character of String(scalar.value).slice(0, column).replace(/\s/g, '').split('')) {
-      offset = this.#text.indexOf(character, offset + 1);
+      offset = this.text.indexOf(character, offset + 1);
       if (offset === -1 || offset >= end) return start;
     }
     return Math.max(start, offset);
   }
 
-  #lineOf({ pos: [offset] }: YAMLError): string {
-    return this.#text.slice(offset - this.#lines.linePos(offset).col + 1).split('\n', 1)[0] ?? '';
+  private lineOf({ pos: [offset] }: YAMLError): string {
+    return this.text.slice(offset - this.lines.linePos(offset).col + 1).split('\n', 1)[0] ?? '';
   }
 }
 

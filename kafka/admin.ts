@@ -42,19 +42,19 @@ export function deletingGroup(groupId: string): Activity {
 
 /** Changes a cluster's topics and groups. kafkajs is loaded, and connects, only once there is something to change. */
 export class Admin {
-  readonly #settings: ConnectionSettings;
-  readonly #knownTopic: string | undefined;
-  readonly #sockets: net.Socket[] = [];
-  #closed = false;
-  #client: KafkaJs.Admin | undefined;
+  private readonly settings: ConnectionSettings;
+  private readonly knownTopic: string | undefined;
+  private readonly sockets: net.Socket[] = [];
+  private closed = false;
+  private client: KafkaJs.Admin | undefined;
 
   /**
    * `knownTopic` is any topic that exists. Until it has been asked about one, kafkajs asks about
    * them all, and fails if a single partition in the whole cluster has no leader.
    */
   constructor(settings: ConnectionSettings, knownTopic: string | undefined) {
-    this.#settings = settings;
-    this.#knownTopic = knownTopic;
+    this.settings = settings;
+    this.knownTopic = knownTopic;
   }
 
   /** Gives false if it exists already. Brokers may take a moment more to list it. */
@@ -66,7 +66,7 @@ export class Admin {
       configEntries: Object.entries(settings).map(([setting, value]) => ({ name: setting, value })),
     };
     const needs = 'Create on that topic, or set kafka.topics.provisioning to Verify and have it made';
-    return this.#run({ action: `create topic ${name}`, needs }, [Code.topicExists], (client) =>
+    return this.run({ action: `create topic ${name}`, needs }, [Code.topicExists], (client) =>
       client.createTopics({ topics: [topic], waitForLeaders: false, timeout: BROKER_TIMEOUT_MS }),
     );
   }
@@ -74,40 +74,40 @@ export class Admin {
   async growTopic(name: string, count: number): Promise<void> {
     const activity = { action: `add partitions to topic ${name}`, needs: 'Alter on that topic' };
     // That error is what another process's growing it first looks like.
-    await this.#run(activity, [Code.invalidPartitions], (client) =>
+    await this.run(activity, [Code.invalidPartitions], (client) =>
       client.createPartitions({ topicPartitions: [{ topic: name, count }], timeout: BROKER_TIMEOUT_MS }),
     );
   }
 
   async deleteTopics(names: readonly string[]): Promise<void> {
     const activity = { action: `delete ${names.join(', ')}`, needs: 'Delete on those topics' };
-    await this.#run(activity, [], (client) => client.deleteTopics({ topics: [...names], timeout: BROKER_TIMEOUT_MS }));
+    await this.run(activity, [], (client) => client.deleteTopics({ topics: [...names], timeout: BROKER_TIMEOUT_MS }));
   }
 
   /** Fails while the group has members. */
   async deleteGroup(groupId: string): Promise<void> {
-    await this.#run(deletingGroup(groupId), [Code.groupNotFound], (client) => client.deleteGroups([groupId]));
+    await this.run(deletingGroup(groupId), [Code.groupNotFound], (client) => client.deleteGroups([groupId]));
   }
 
   close(): void {
-    this.#closed = true;
+    this.closed = true;
     // A call that ran past its deadline would keep `disconnect` waiting.
-    for (const socket of this.#sockets) socket.destroy();
-    void this.#client?.disconnect().catch(() => undefined);
+    for (const socket of this.sockets) socket.destroy();
+    void this.client?.disconnect().catch(() => undefined);
   }
 
-  #openSocket({ host: encoded, port, ssl, onConnect }: KafkaJs.ISocketFactoryArgs): net.Socket {
-    if (this.#closed) throw closedFault('admin client');
+  private openSocket({ host: encoded, port, ssl, onConnect }: KafkaJs.ISocketFactoryArgs): net.Socket {
+    if (this.closed) throw closedFault('admin client');
     const host = decodeURIComponent(encoded);
     const socket = ssl
       ? tls.connect({ host, port, servername: net.isIP(host) ? undefined : host, ...ssl }, onConnect)
       : net.connect({ host, port }, onConnect);
-    this.#sockets.push(socket);
+    this.sockets.push(socket);
     return socket;
   }
 
   /** Gives false for a `harmless` error code, or if the call itself does. */
-  async #run(
+  private async run(
     activity: Activity,
     harmless: readonly number[],
     call: (client: KafkaJs.Admin) => Promise<unknown>,
@@ -117,7 +117,7 @@ export class Admin {
       timer = setTimeout(() => reject(faultForCode(Code.requestTimedOut, activity)), DEADLINE_MS);
     });
     try {
-      return (await Promise.race([this.#connected().then(call), deadline])) !== false;
+      return (await Promise.race([this.connected().then(call), deadline])) !== false;
     } catch (error) {
       if (error instanceof KafkaFault || error instanceof SecretMissing) throw error;
       const code = errorCodeOf(error);
@@ -130,27 +130,27 @@ export class Admin {
     }
   }
 
-  async #connected(): Promise<KafkaJs.Admin> {
-    if (this.#client) return this.#client;
+  private async connected(): Promise<KafkaJs.Admin> {
+    if (this.client) return this.client;
     const { Kafka, logLevel } = require('kafkajs') as typeof KafkaJs;
     stopBusyTimer();
-    const credentials = await this.#settings.credentials();
+    const credentials = await this.settings.credentials();
     const retry = { retries: 3, initialRetryTime: 200, maxRetryTime: 1000, factor: 0.2, multiplier: 2 };
     const client = new Kafka({
       // kafkajs cuts an address at its first colon, which an IPv6 host has to hide.
-      brokers: this.#settings.bootstrap.map(({ host, port }) => `${encodeURIComponent(host)}:${port}`),
-      socketFactory: (target) => this.#openSocket(target),
-      clientId: this.#settings.clientId,
-      ssl: await this.#settings.tls(),
+      brokers: this.settings.bootstrap.map(({ host, port }) => `${encodeURIComponent(host)}:${port}`),
+      socketFactory: (target) => this.openSocket(target),
+      clientId: this.settings.clientId,
+      ssl: await this.settings.tls(),
       sasl: credentials && saslOptions(credentials),
       logLevel: logLevel.NOTHING,
       connectionTimeout: 10_000,
       requestTimeout: BROKER_TIMEOUT_MS + 5000,
       retry,
     }).admin({ retry });
-    this.#client = client;
+    this.client = client;
     await client.connect();
-    if (this.#knownTopic !== undefined) await client.fetchTopicOffsets(this.#knownTopic).catch(() => undefined);
+    if (this.knownTopic !== undefined) await client.fetchTopicOffsets(this.knownTopic).catch(() => undefined);
     return client;
   }
 }

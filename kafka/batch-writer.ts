@@ -26,7 +26,7 @@ export function maxValueBytes(limit: number, key: Buffer | null, headers: readon
 export class Batch {
   count = 0;
   length: number = At.records;
-  #bytes = Buffer.allocUnsafe(FIRST_BUFFER_BYTES);
+  private bytes = Buffer.allocUnsafe(FIRST_BUFFER_BYTES);
 
   /** `contentBytes` is the encoded size of the key, value and headers. */
   lengthWith(contentBytes: number): number {
@@ -40,23 +40,23 @@ export class Batch {
     valueBytes: number,
     headers: readonly Header[],
   ): void {
-    this.#reserve(this.lengthWith(contentBytes));
-    this.#varint(2 + varintBytes(this.count) + contentBytes);
-    this.#bytes[this.length++] = 0; // attributes
-    this.#bytes[this.length++] = 0; // every record takes the batch's timestamp
-    this.#varint(this.count++);
-    this.#field(key, key?.length ?? -1);
-    this.#field(value, valueBytes);
-    this.#varint(headers.length);
+    this.reserve(this.lengthWith(contentBytes));
+    this.varint(2 + varintBytes(this.count) + contentBytes);
+    this.bytes[this.length++] = 0; // attributes
+    this.bytes[this.length++] = 0; // every record takes the batch's timestamp
+    this.varint(this.count++);
+    this.field(key, key?.length ?? -1);
+    this.field(value, valueBytes);
+    this.varint(headers.length);
     for (const header of headers) {
-      this.#field(header.name, Buffer.byteLength(header.name));
-      this.#field(header.value, header.value?.length ?? -1);
+      this.field(header.name, Buffer.byteLength(header.name));
+      this.field(header.value, header.value?.length ?? -1);
     }
   }
 
   /** Fills in the header, and gives the bytes to send. */
   seal({ producerId, epoch, sequence, timestamp }: BatchStamp): Buffer {
-    const batch = this.#bytes.subarray(0, this.length);
+    const batch = this.bytes.subarray(0, this.length);
     batch.writeBigInt64BE(0n, At.baseOffset);
     batch.writeInt32BE(batch.length - BATCH_PREFIX_BYTES, At.length);
     batch.writeInt32BE(-1, At.leaderEpoch);
@@ -73,24 +73,24 @@ export class Batch {
     return batch;
   }
 
-  #reserve(needed: number): void {
-    if (needed <= this.#bytes.length) return;
-    const grown = Buffer.allocUnsafe(Math.max(needed, Math.min(this.#bytes.length * 4, USUAL_BATCH_BYTES)));
-    this.#bytes.copy(grown, 0, 0, this.length);
-    this.#bytes = grown;
+  private reserve(needed: number): void {
+    if (needed <= this.bytes.length) return;
+    const grown = Buffer.allocUnsafe(Math.max(needed, Math.min(this.bytes.length * 4, USUAL_BATCH_BYTES)));
+    this.bytes.copy(grown, 0, 0, this.length);
+    this.bytes = grown;
   }
 
-  #varint(value: number): void {
+  private varint(value: number): void {
     let rest = zigzag(value);
-    for (; rest >= 0x80; rest >>>= 7) this.#bytes[this.length++] = (rest & 0x7f) | 0x80;
-    this.#bytes[this.length++] = rest;
+    for (; rest >= 0x80; rest >>>= 7) this.bytes[this.length++] = (rest & 0x7f) | 0x80;
+    this.bytes[this.length++] = rest;
   }
 
-  #field(content: Buffer | string | null, length: number): void {
-    this.#varint(length);
+  private field(content: Buffer | string | null, length: number): void {
+    this.varint(length);
     if (content === null) return;
-    if (typeof content === 'string') this.#bytes.write(content, this.length, length);
-    else this.#bytes.set(content, this.length);
+    if (typeof content === 'string') this.bytes.write(content, this.length, length);
+    else this.bytes.set(content, this.length);
     this.length += length;
   }
 }
@@ -105,25 +105,25 @@ export interface PartitionWrites {
 
 /** The records of one transaction. Each is copied into its batch at once, so the caller may reuse its buffers. */
 export class Writes {
-  readonly #limitOf: (topic: string) => number;
-  readonly #topics = new Map<string, Map<number, PartitionWrites>>();
-  #bytes = 0;
+  private readonly limitOf: (topic: string) => number;
+  private readonly topics = new Map<string, Map<number, PartitionWrites>>();
+  private size = 0;
 
   /** `limitOf` gives the largest batch that a topic takes. */
   constructor(limitOf: (topic: string) => number = () => 1_000_000) {
-    this.#limitOf = limitOf;
+    this.limitOf = limitOf;
   }
 
   get bytes(): number {
-    return this.#bytes;
+    return this.size;
   }
 
   get empty(): boolean {
-    return this.#bytes === 0;
+    return this.size === 0;
   }
 
   count(topic: string, partition: number): number {
-    return this.#topics.get(topic)?.get(partition)?.count ?? 0;
+    return this.topics.get(topic)?.get(partition)?.count ?? 0;
   }
 
   /** Throws a `TooLarge` refusal, and adds nothing, for a record that no batch of the topic could hold. */
@@ -136,7 +136,7 @@ export class Writes {
   ): void {
     const valueBytes = typeof value === 'string' ? Buffer.byteLength(value) : (value?.length ?? -1);
     const contentBytes = fieldBytes(key?.length ?? -1) + fieldBytes(valueBytes) + headerBytes(headers);
-    const writes = this.#writesTo(topic, partition);
+    const writes = this.writesTo(topic, partition);
     let batch = writes.batches.at(-1);
     if (!batch || batch.lengthWith(contentBytes) > Math.min(writes.limit, USUAL_BATCH_BYTES)) {
       batch = new Batch();
@@ -146,17 +146,17 @@ export class Writes {
         throw new Refusal('TooLarge', `The record takes ${needed} bytes, and ${limit}.`);
       }
       writes.batches.push(batch);
-      this.#bytes += batch.length;
+      this.size += batch.length;
     }
     const before = batch.length;
     batch.append(contentBytes, key, value, valueBytes, headers);
-    this.#bytes += batch.length - before;
+    this.size += batch.length - before;
     writes.count++;
   }
 
   /** Those that have records. */
   partitions(): PartitionWrites[] {
-    return [...this.#topics.values()].flatMap((topic) => [...topic.values()]).filter(({ count }) => count > 0);
+    return [...this.topics.values()].flatMap((topic) => [...topic.values()]).filter(({ count }) => count > 0);
   }
 
   /** A request may carry one batch for a partition, so a partition's batches go in as many rounds. */
@@ -168,11 +168,11 @@ export class Writes {
     return rounds;
   }
 
-  #writesTo(topic: string, partition: number): PartitionWrites {
-    const known = this.#topics.get(topic)?.get(partition);
+  private writesTo(topic: string, partition: number): PartitionWrites {
+    const known = this.topics.get(topic)?.get(partition);
     if (known) return known;
-    const writes = { topic, partition, limit: this.#limitOf(topic), batches: [], count: 0 };
-    this.#topics.set(topic, (this.#topics.get(topic) ?? new Map<number, PartitionWrites>()).set(partition, writes));
+    const writes = { topic, partition, limit: this.limitOf(topic), batches: [], count: 0 };
+    this.topics.set(topic, (this.topics.get(topic) ?? new Map<number, PartitionWrites>()).set(partition, writes));
     return writes;
   }
 }

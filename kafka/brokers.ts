@@ -39,52 +39,52 @@ export function accepted<Body>({ body, code }: Reply<Body>, activity: Activity):
 /** Knows which broker leads or coordinates what, and holds the connections to them. It retries nothing. */
 export class Brokers {
   readonly settings: ConnectionSettings;
-  readonly #pools = new Map<string, BrokerPool>();
-  readonly #own = new Set<OwnConnection>();
-  readonly #routes = new Map<string, TopicRoutes>();
-  readonly #lookups = new Map<string, Promise<unknown>>();
-  readonly #coordinators = new Map<string, BrokerAddress>();
-  #advertised: readonly BrokerAddress[] = [];
-  #lastToAnswer: BrokerAddress | undefined;
-  #doubts = { since: -Infinity, latest: -Infinity };
-  #closed = false;
+  private readonly pools = new Map<string, BrokerPool>();
+  private readonly own = new Set<OwnConnection>();
+  private readonly routes = new Map<string, TopicRoutes>();
+  private readonly lookups = new Map<string, Promise<unknown>>();
+  private readonly coordinators = new Map<string, BrokerAddress>();
+  private advertised: readonly BrokerAddress[] = [];
+  private lastToAnswer: BrokerAddress | undefined;
+  private doubts = { since: -Infinity, latest: -Infinity };
+  private closed = false;
 
   constructor(settings: ConnectionSettings) {
     this.settings = settings;
   }
 
   async send<Body>(to: BrokerAddress, request: Request<Body>, timeoutMs = REQUEST_TIMEOUT_MS): Promise<Reply<Body>> {
-    if (this.#closed) throw closedFault('Kafka client');
+    if (this.closed) throw closedFault('Kafka client');
     const name = addressText(to);
-    const pool = this.#pools.get(name) ?? new BrokerPool(to, this.settings);
-    this.#pools.set(name, pool);
+    const pool = this.pools.get(name) ?? new BrokerPool(to, this.settings);
+    this.pools.set(name, pool);
     return pool.send(request, timeoutMs);
   }
 
   /** Tries each known broker once, the last that answered first. */
   async sendToAny<Body>(request: Request<Body>): Promise<Reply<Body>> {
-    const known = [...this.settings.bootstrap, ...this.#advertised];
-    return this.#sendToFirst(this.#lastToAnswer ? [this.#lastToAnswer, ...known] : known, request);
+    const known = [...this.settings.bootstrap, ...this.advertised];
+    return this.sendToFirst(this.lastToAnswer ? [this.lastToAnswer, ...known] : known, request);
   }
 
   /** Fails unless some broker answers at the address that it advertises, which is where all data will go. */
   async checkAdvertised(): Promise<void> {
     await this.describe([]);
-    await this.#sendToFirst(this.#advertised, metadata([], false, false));
+    await this.sendToFirst(this.advertised, metadata([], false, false));
   }
 
   ownConnection(): OwnConnection {
-    const connection: OwnConnection = new OwnConnection(this.settings, () => this.#own.delete(connection));
-    this.#own.add(connection);
-    if (this.#closed) connection.close();
+    const connection: OwnConnection = new OwnConnection(this.settings, () => this.own.delete(connection));
+    this.own.add(connection);
+    if (this.closed) connection.close();
     return connection;
   }
 
   /** Asks a broker now. It never creates a topic. */
   async describe(topics: readonly string[]): Promise<Map<string, TopicRoutes>> {
     const { body } = await this.sendToAny(metadata([...topics], false, false));
-    const addresses = new Map(body.brokers.map((broker) => [broker.nodeId, this.#addressOf(broker)]));
-    if (addresses.size > 0) this.#advertised = [...addresses.values()];
+    const addresses = new Map(body.brokers.map((broker) => [broker.nodeId, this.addressOf(broker)]));
+    if (addresses.size > 0) this.advertised = [...addresses.values()];
     const found = new Map<string, TopicRoutes>();
     for (const { name, topicId, errorCode, partitions } of body.topics) {
       const leaders = new Array<Leader | undefined>(partitions.length).fill(undefined);
@@ -94,16 +94,16 @@ export class Brokers {
       }
       const routes = { code: errorCode, id: topicId, leaders };
       found.set(name ?? '', routes);
-      this.#routes.set(name ?? '', routes);
+      this.routes.set(name ?? '', routes);
     }
     return found;
   }
 
   /** From memory, unless `fresh`. */
   async leader(topic: string, partition: number, fresh: boolean): Promise<Leader> {
-    if (fresh) this.#doubt();
-    if (fresh || !this.#routes.get(topic)?.leaders[partition]) await this.#lookUp(topic);
-    const routes = this.#routes.get(topic);
+    if (fresh) this.doubt();
+    if (fresh || !this.routes.get(topic)?.leaders[partition]) await this.lookUp(topic);
+    const routes = this.routes.get(topic);
     const leader = routes?.leaders[partition];
     if (leader) return leader;
     if (routes?.code) throw faultForCode(routes.code, describing(topic));
@@ -114,9 +114,9 @@ export class Brokers {
   /** From memory, unless `fresh`. */
   async coordinator({ kind, name }: Coordinated, fresh: boolean, purpose?: Activity): Promise<BrokerAddress> {
     const key = `${kind} ${name}`;
-    const known = this.#coordinators.get(key);
+    const known = this.coordinators.get(key);
     if (known && !fresh) return known;
-    this.#doubt();
+    this.doubt();
     const reply = await this.sendToAny(findCoordinator(kind === 'group' ? 0 : 1, [name]));
     const activity = purpose ?? {
       action: `use ${key}`,
@@ -124,8 +124,8 @@ export class Brokers {
     };
     const [found] = accepted(reply, activity).coordinators;
     if (!found) throw faultForCode(Code.coordinatorLoading, activity);
-    const address = this.#addressOf(found);
-    this.#coordinators.set(key, address);
+    const address = this.addressOf(found);
+    this.coordinators.set(key, address);
     return address;
   }
 
@@ -135,40 +135,40 @@ export class Brokers {
       return accepted(await this.send(await this.coordinator(of, false), request), activity);
     } catch (error) {
       const busy = error instanceof KafkaFault && error.details.code === Code.concurrentTransactions;
-      if (!busy) this.#coordinators.delete(`${of.kind} ${of.name}`);
+      if (!busy) this.coordinators.delete(`${of.kind} ${of.name}`);
       throw error;
     }
   }
 
   close(): void {
-    this.#closed = true;
-    for (const each of [...this.#pools.values(), ...this.#own]) each.close();
+    this.closed = true;
+    for (const each of [...this.pools.values(), ...this.own]) each.close();
   }
 
   /** A broker that is cut off from its cluster still answers, with stale routes. So lasting doubt turns to the next. */
-  #doubt(): void {
+  private doubt(): void {
     const now = performance.now();
-    if (now - this.#doubts.latest > LONGEST_DOUBT_MS) this.#doubts.since = now;
-    this.#doubts.latest = now;
-    if (now - this.#doubts.since < LONGEST_DOUBT_MS || !this.#lastToAnswer) return;
-    this.#doubts.since = now;
-    const asked = this.#advertised.map(addressText).indexOf(addressText(this.#lastToAnswer));
-    this.#lastToAnswer = this.#advertised[(asked + 1) % this.#advertised.length];
+    if (now - this.doubts.latest > LONGEST_DOUBT_MS) this.doubts.since = now;
+    this.doubts.latest = now;
+    if (now - this.doubts.since < LONGEST_DOUBT_MS || !this.lastToAnswer) return;
+    this.doubts.since = now;
+    const asked = this.advertised.map(addressText).indexOf(addressText(this.lastToAnswer));
+    this.lastToAnswer = this.advertised[(asked + 1) % this.advertised.length];
   }
 
   /** When a broker goes, all its partitions' readers ask at once. They share one request for each topic. */
-  #lookUp(topic: string): Promise<unknown> {
-    const lookup = this.#lookups.get(topic) ?? this.describe([topic]).finally(() => this.#lookups.delete(topic));
-    this.#lookups.set(topic, lookup);
+  private lookUp(topic: string): Promise<unknown> {
+    const lookup = this.lookups.get(topic) ?? this.describe([topic]).finally(() => this.lookups.delete(topic));
+    this.lookups.set(topic, lookup);
     return lookup;
   }
 
-  async #sendToFirst<Body>(addresses: readonly BrokerAddress[], request: Request<Body>): Promise<Reply<Body>> {
+  private async sendToFirst<Body>(addresses: readonly BrokerAddress[], request: Request<Body>): Promise<Reply<Body>> {
     let fault: KafkaFault | undefined;
     for (const address of new Map(addresses.map((each) => [addressText(each), each])).values()) {
       try {
         const reply = await this.send(address, request);
-        this.#lastToAnswer = address;
+        this.lastToAnswer = address;
         return reply;
       } catch (error) {
         if (!(error instanceof KafkaFault)) throw error;
@@ -180,7 +180,7 @@ export class Brokers {
     throw fault ?? new KafkaFault('KafkaUnavailable', message, { transient: true });
   }
 
-  #addressOf({ host, port }: BrokerAddress): BrokerAddress {
+  private addressOf({ host, port }: BrokerAddress): BrokerAddress {
     const listed = this.settings.bootstrap.some((each) => each.host === host && each.port === port);
     return { host, port, advertised: !listed };
   }

@@ -60,54 +60,54 @@ const OUT_OF_DATE: readonly unknown[] = [Code.rebalanceInProgress, Code.illegalG
 
 /** A member of a classic consumer group that fetches nothing itself. Its subscription and assignment are opaque. */
 export class GroupMember {
-  readonly #brokers: Brokers;
-  readonly #options: GroupOptions;
-  readonly #group: Coordinated;
-  readonly #activity: Activity;
-  readonly #connection: OwnConnection;
-  readonly #confirmations = new Set<Confirmation>();
-  #memberId = '';
-  #generation = -1;
-  #revision = 0;
-  #mustJoin = true;
-  #started = false;
-  #left = false;
-  #wake: (() => void) | undefined;
+  private readonly brokers: Brokers;
+  private readonly options: GroupOptions;
+  private readonly group: Coordinated;
+  private readonly activity: Activity;
+  private readonly connection: OwnConnection;
+  private readonly confirmations = new Set<Confirmation>();
+  private memberId = '';
+  private generation = -1;
+  private revision = 0;
+  private mustJoin = true;
+  private started = false;
+  private left = false;
+  private wake: (() => void) | undefined;
 
   constructor({ brokers }: Cluster, options: GroupOptions) {
-    this.#brokers = brokers;
-    this.#options = options;
-    this.#group = { kind: 'group', name: options.groupId };
-    this.#activity = { action: `take part in group ${options.groupId}`, needs: 'Read on that group' };
-    this.#connection = brokers.ownConnection();
+    this.brokers = brokers;
+    this.options = options;
+    this.group = { kind: 'group', name: options.groupId };
+    this.activity = { action: `take part in group ${options.groupId}`, needs: 'Read on that group' };
+    this.connection = brokers.ownConnection();
   }
 
   /** Joins in the background, and stays a member until `leave`. */
   start(): void {
-    if (!this.#started) void this.#run();
-    this.#started = true;
+    if (!this.started) void this.run();
+    this.started = true;
   }
 
   /** Starts a rebalance. */
   rejoin(): void {
-    this.#revision++;
-    this.#mustJoin = true;
-    this.#wake?.();
+    this.revision++;
+    this.mustJoin = true;
+    this.wake?.();
   }
 
   /** Resolves once a heartbeat sent after this call finds the latest assignment in force. Only `leave` rejects it. */
   confirm(): Promise<void> {
-    if (this.#left) return Promise.reject(closedFault('group member'));
+    if (this.left) return Promise.reject(closedFault('group member'));
     return new Promise((resolve, reject) => {
-      this.#confirmations.add({ resolve, reject });
-      this.#wake?.();
+      this.confirmations.add({ resolve, reject });
+      this.wake?.();
     });
   }
 
   /** Waits out a rebalance. It goes by another connection, so that it delays no heartbeat. */
   async commitOffsets(offsets: readonly (TopicPartition & { offset: number; metadata?: string })[]): Promise<void> {
     if (offsets.length === 0) return;
-    const { groupId } = this.#options;
+    const { groupId } = this.options;
     const topics = [...groupByTopic(offsets)].map(([name, ofTopic]) => ({
       name,
       partitions: ofTopic.map(({ partition, offset, metadata }) => ({
@@ -120,20 +120,20 @@ export class GroupMember {
     const action = `commit offsets of ${topics.map(({ name }) => name).join(', ')} for group ${groupId}`;
     const activity = { action, needs: 'Read on that group and on each of those topics' };
     await retrying(async () => {
-      if (this.#left) throw closedFault('group member');
-      if (this.#generation < 0) throw faultForCode(Code.rebalanceInProgress, activity);
-      const request = offsetCommit(groupId, this.#generation, this.#memberId, null, topics);
-      await this.#brokers.askCoordinator(this.#group, request, activity);
+      if (this.left) throw closedFault('group member');
+      if (this.generation < 0) throw faultForCode(Code.rebalanceInProgress, activity);
+      const request = offsetCommit(groupId, this.generation, this.memberId, null, topics);
+      await this.brokers.askCoordinator(this.group, request, activity);
     });
   }
 
   /** Never fails: a member that cannot say goodbye is dropped at its session timeout. */
   async leave(): Promise<void> {
-    if (this.#left) return;
-    this.#stop();
-    if (this.#memberId === '') return;
-    const request = leaveGroup(this.#options.groupId, [{ memberId: this.#memberId }]);
-    const attempt = (): Promise<unknown> => this.#brokers.askCoordinator(this.#group, request, this.#activity);
+    if (this.left) return;
+    this.stop();
+    if (this.memberId === '') return;
+    const request = leaveGroup(this.options.groupId, [{ memberId: this.memberId }]);
+    const attempt = (): Promise<unknown> => this.brokers.askCoordinator(this.group, request, this.activity);
     const when = ({ reason, details }: KafkaFault): boolean =>
       reason !== 'BrokerUnreachable' && details.code !== Code.unknownMember;
     const goodbye = retrying(attempt, { forMs: LEAVE_TIMEOUT_MS, when }).catch(() => undefined);
@@ -143,99 +143,97 @@ export class GroupMember {
     });
   }
 
-  #stop(): void {
-    this.#left = true;
-    this.#connection.close();
-    this.#wake?.();
-    for (const { reject } of this.#confirmations) reject(closedFault('group member'));
-    this.#confirmations.clear();
+  private stop(): void {
+    this.left = true;
+    this.connection.close();
+    this.wake?.();
+    for (const { reject } of this.confirmations) reject(closedFault('group member'));
+    this.confirmations.clear();
   }
 
-  async #run(): Promise<void> {
-    while (!this.#left) {
+  private async run(): Promise<void> {
+    while (!this.left) {
       try {
-        await retrying((again) => this.#step(again), { forMs: QUIET_RETRY_MS });
-        if (!this.#mustJoin && this.#confirmations.size === 0) await this.#pause(HEARTBEAT_MS, true);
+        await retrying((again) => this.step(again), { forMs: QUIET_RETRY_MS });
+        if (!this.mustJoin && this.confirmations.size === 0) await this.pause(HEARTBEAT_MS, true);
       } catch (error) {
-        if (this.#left || (error instanceof KafkaFault && error.reason === 'Closed')) return this.#stop();
-        this.#options.onFault(error as Error);
-        await this.#pause(PAUSE_AFTER_FAULT_MS, false);
+        if (this.left || (error instanceof KafkaFault && error.reason === 'Closed')) return this.stop();
+        this.options.onFault(error as Error);
+        await this.pause(PAUSE_AFTER_FAULT_MS, false);
       }
     }
   }
 
-  async #step(findCoordinator: boolean): Promise<void> {
-    if (this.#left) return;
-    if (findCoordinator) await this.#brokers.coordinator(this.#group, true);
+  private async step(findCoordinator: boolean): Promise<void> {
+    if (this.left) return;
+    if (findCoordinator) await this.brokers.coordinator(this.group, true);
     try {
-      await (this.#mustJoin ? this.#join() : this.#beat());
+      await (this.mustJoin ? this.join() : this.beat());
     } catch (error) {
       if (!(error instanceof KafkaFault) || !OUT_OF_DATE.includes(error.details.code)) throw error;
-      if (error.details.code === Code.unknownMember) this.#memberId = '';
-      this.#mustJoin = true;
+      if (error.details.code === Code.unknownMember) this.memberId = '';
+      this.mustJoin = true;
     }
   }
 
-  async #beat(): Promise<void> {
-    const waiting = [...this.#confirmations];
-    const request = heartbeat(this.#options.groupId, this.#generation, this.#memberId, null);
-    await this.#ask(request, this.#options.sessionTimeoutMs / 2);
+  private async beat(): Promise<void> {
+    const waiting = [...this.confirmations];
+    const request = heartbeat(this.options.groupId, this.generation, this.memberId, null);
+    await this.ask(request, this.options.sessionTimeoutMs / 2);
     for (const confirmation of waiting) {
-      this.#confirmations.delete(confirmation);
+      this.confirmations.delete(confirmation);
       confirmation.resolve();
     }
   }
 
-  async #join(): Promise<void> {
-    const { groupId, sessionTimeoutMs, topics } = this.#options;
-    const revision = this.#revision;
+  private async join(): Promise<void> {
+    const { groupId, sessionTimeoutMs, topics } = this.options;
+    const revision = this.revision;
     // Members rejoin at their next heartbeat, so one that takes longer than a session is as good as gone.
     const timeoutMs = sessionTimeoutMs + REQUEST_TIMEOUT_MS;
-    const protocols = [
-      { name: PROTOCOL, metadata: encodeSubscription(topics, revision, this.#options.subscription()) },
-    ];
-    const join = joinGroup(groupId, sessionTimeoutMs, sessionTimeoutMs, this.#memberId, null, PROTOCOL_TYPE, protocols);
-    const reply = await this.#connection.send(await this.#brokers.coordinator(this.#group, false), join, timeoutMs);
+    const protocols = [{ name: PROTOCOL, metadata: encodeSubscription(topics, revision, this.options.subscription()) }];
+    const join = joinGroup(groupId, sessionTimeoutMs, sessionTimeoutMs, this.memberId, null, PROTOCOL_TYPE, protocols);
+    const reply = await this.connection.send(await this.brokers.coordinator(this.group, false), join, timeoutMs);
     if (reply.code === Code.memberIdRequired) {
-      this.#memberId = reply.body.memberId;
+      this.memberId = reply.body.memberId;
       return;
     }
-    const { generationId, memberId, leader, members } = accepted(reply, this.#activity);
-    this.#memberId = memberId;
+    const { generationId, memberId, leader, members } = accepted(reply, this.activity);
+    this.memberId = memberId;
 
-    const assignments = leader === memberId ? await this.#assign(members) : [];
+    const assignments = leader === memberId ? await this.assign(members) : [];
     const sync = syncGroup(groupId, generationId, memberId, null, PROTOCOL_TYPE, PROTOCOL, assignments);
-    const { assignment } = await this.#ask(sync, timeoutMs);
-    if (this.#left) return;
-    this.#generation = generationId;
-    this.#options.onAssignment(decodeAssignment(assignment));
-    this.#mustJoin = revision !== this.#revision;
+    const { assignment } = await this.ask(sync, timeoutMs);
+    if (this.left) return;
+    this.generation = generationId;
+    this.options.onAssignment(decodeAssignment(assignment));
+    this.mustJoin = revision !== this.revision;
   }
 
-  async #assign(
+  private async assign(
     members: readonly { memberId: string; metadata: Buffer }[],
   ): Promise<{ memberId: string; assignment: Buffer }[]> {
-    const assigned = await this.#options.assign(
+    const assigned = await this.options.assign(
       members.map(({ memberId, metadata }) => ({ id: memberId, subscription: decodeSubscription(metadata) })),
     );
     return [...assigned].map(([memberId, data]) => ({
       memberId,
-      assignment: encodeAssignment(this.#options.partitionsOf?.(data) ?? [], data),
+      assignment: encodeAssignment(this.options.partitionsOf?.(data) ?? [], data),
     }));
   }
 
-  async #ask<Body>(request: Request<Body>, timeoutMs: number): Promise<Body> {
-    const coordinator = await this.#brokers.coordinator(this.#group, false);
-    return accepted(await this.#connection.send(coordinator, request, timeoutMs), this.#activity);
+  private async ask<Body>(request: Request<Body>, timeoutMs: number): Promise<Body> {
+    const coordinator = await this.brokers.coordinator(this.group, false);
+    return accepted(await this.connection.send(coordinator, request, timeoutMs), this.activity);
   }
 
   /** Leaving always ends it early. */
-  #pause(milliseconds: number, endsEarly: boolean): Promise<void> {
-    if (this.#left) return Promise.resolve();
+  private pause(milliseconds: number, endsEarly: boolean): Promise<void> {
+    if (this.left) return Promise.resolve();
     return new Promise((resolve) => {
       const timer = setTimeout(resolve, milliseconds);
-      this.#wake = () => {
-        if (endsEarly || this.#left) resolve(clearTimeout(timer));
+      this.wake = () => {
+        if (endsEarly || this.left) resolve(clearTimeout(timer));
       };
     });
   }

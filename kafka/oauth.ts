@@ -18,20 +18,21 @@ interface Token {
 
 /** Gets access tokens by the client credentials grant (RFC 6749, 4.4), and shares each among connections. */
 export class TokenSource {
-  readonly #spec: OAuthSpec;
-  readonly #secrets: SecretReader;
+  private readonly spec: OAuthSpec;
+  private readonly secrets: SecretReader;
+  /** A `#` field, so that no dump of the object shows it. */
   #token: Token | undefined;
-  #request: Promise<Token> | undefined;
+  private request: Promise<Token> | undefined;
 
   constructor(spec: OAuthSpec, secrets: SecretReader) {
-    this.#spec = spec;
-    this.#secrets = secrets;
+    this.spec = spec;
+    this.secrets = secrets;
   }
 
   async token(): Promise<string> {
     if (!this.#token || Date.now() >= this.#token.renewAt) {
-      this.#request ??= this.#fetch().finally(() => (this.#request = undefined));
-      this.#token = await this.#request;
+      this.request ??= this.fetch().finally(() => (this.request = undefined));
+      this.#token = await this.request;
     }
     return this.#token.value;
   }
@@ -40,9 +41,9 @@ export class TokenSource {
     this.#token = undefined;
   }
 
-  async #fetch(): Promise<Token> {
-    const { tokenUrl, clientId, clientSecretRef, scope, audience, tls } = this.#spec;
-    const secret = (await this.#secrets(clientSecretRef)).trim();
+  private async fetch(): Promise<Token> {
+    const { tokenUrl, clientId, clientSecretRef, scope, audience, tls } = this.spec;
+    const secret = (await this.secrets(clientSecretRef)).trim();
     const form = new URLSearchParams({
       grant_type: 'client_credentials',
       ...(scope && { scope }),
@@ -50,7 +51,7 @@ export class TokenSource {
     });
     const options = {
       auth: `${encodeURIComponent(clientId)}:${encodeURIComponent(secret)}`,
-      ...(tls && (await tlsOptions(tls, this.#secrets))),
+      ...(tls && (await tlsOptions(tls, this.secrets))),
     };
     const askedAt = Date.now();
     const { status, body } = await post(tokenUrl, form, options).catch((error: NodeJS.ErrnoException) => {

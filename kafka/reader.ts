@@ -35,41 +35,38 @@ export class PartitionReader {
   readonly partition: number;
   /** Where the next fetch starts. */
   position: number;
-  readonly #cluster: Cluster;
-  readonly #connection: OwnConnection;
-  #topicId: string | undefined;
-  #abandon: ((fault: KafkaFault) => void) | undefined;
-  #closed = false;
+  private readonly cluster: Cluster;
+  private readonly connection: OwnConnection;
+  private topicId: string | undefined;
+  private abandon: ((fault: KafkaFault) => void) | undefined;
+  private closed = false;
 
   constructor(cluster: Cluster, topic: string, partition: number, offset: number) {
     this.topic = topic;
     this.partition = partition;
     this.position = offset;
-    this.#cluster = cluster;
-    this.#connection = cluster.brokers.ownConnection();
+    this.cluster = cluster;
+    this.connection = cluster.brokers.ownConnection();
   }
 
   /** One at a time. After a fault the position is unchanged, and the reader can be used again. */
   fetch(limits: FetchLimits): Promise<Fetched> {
     return new Promise((resolve, reject) => {
-      this.#abandon = reject;
-      retrying((again) => this.#attempt(limits, again), { forMs: PATIENCE_MS + limits.maxWaitMs }).then(
-        resolve,
-        reject,
-      );
+      this.abandon = reject;
+      retrying((again) => this.attempt(limits, again), { forMs: PATIENCE_MS + limits.maxWaitMs }).then(resolve, reject);
     });
   }
 
   close(): void {
-    this.#closed = true;
-    this.#connection.close();
-    this.#abandon?.(closedFault('reader'));
+    this.closed = true;
+    this.connection.close();
+    this.abandon?.(closedFault('reader'));
   }
 
-  async #attempt(limits: FetchLimits, again: boolean): Promise<Fetched> {
-    if (this.#closed) throw closedFault('reader');
+  private async attempt(limits: FetchLimits, again: boolean): Promise<Fetched> {
+    if (this.closed) throw closedFault('reader');
     const { topic, partition, position: offset } = this;
-    const { address, epoch, topicId } = await this.#leader(again);
+    const { address, epoch, topicId } = await this.leader(again);
     const maxWaitMs = Math.max(0, Math.ceil(limits.maxWaitMs));
     const maxBytes = Math.max(1, Math.floor(limits.maxBytes));
     const request = fetchPartition({ topic, topicId, partition, leaderEpoch: epoch, offset, maxWaitMs, maxBytes });
@@ -77,7 +74,7 @@ export class PartitionReader {
 
     for (;;) {
       const requestedAt = Date.now();
-      const reply = await this.#connection.send(address, request, maxWaitMs + REQUEST_TIMEOUT_MS);
+      const reply = await this.connection.send(address, request, maxWaitMs + REQUEST_TIMEOUT_MS);
       const body = accepted(reply, { action, needs: 'Read on that topic' });
       if (!body && reply.throttleMs > 0) continue;
       if (!body)
@@ -85,7 +82,7 @@ export class PartitionReader {
 
       const selection = selectBatches({ topic, partition, offset }, body.batches, body.aborted);
       this.position = selection.nextOffset;
-      this.#topicId = topicId;
+      this.topicId = topicId;
       return {
         nextOffset: selection.nextOffset,
         highWatermark: body.highWatermark,
@@ -98,9 +95,9 @@ export class PartitionReader {
     }
   }
 
-  async #leader(fresh: boolean): Promise<Leader> {
-    const leader = await this.#cluster.brokers.leader(this.topic, this.partition, fresh);
-    if (this.#topicId === undefined || this.#topicId === leader.topicId) return leader;
+  private async leader(fresh: boolean): Promise<Leader> {
+    const leader = await this.cluster.brokers.leader(this.topic, this.partition, fresh);
+    if (this.topicId === undefined || this.topicId === leader.topicId) return leader;
     throw new KafkaFault('TopicMissing', `Topic ${this.topic} was deleted and created again while it was being read.`);
   }
 }

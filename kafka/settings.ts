@@ -27,45 +27,45 @@ export class ConnectionSettings {
   readonly bootstrap: readonly BrokerAddress[];
   readonly clientId: string;
   readonly usesSasl: boolean;
-  readonly #spec: ConnectionSpec;
-  readonly #secrets: SecretReader;
-  readonly #tokens: TokenSource | undefined;
+  private readonly spec: ConnectionSpec;
+  private readonly secrets: SecretReader;
+  private readonly tokens: TokenSource | undefined;
 
   constructor(spec: ConnectionSpec, secrets: SecretReader) {
     this.bootstrap = spec.bootstrapServers.map(parseAddress);
     this.clientId = spec.clientId ?? 'mullion';
     this.usesSasl = spec.sasl !== undefined;
-    this.#spec = spec;
-    this.#secrets = secrets;
-    this.#tokens = spec.sasl?.oauth && new TokenSource(spec.sasl.oauth, secrets);
+    this.spec = spec;
+    this.secrets = secrets;
+    this.tokens = spec.sasl?.oauth && new TokenSource(spec.sasl.oauth, secrets);
   }
 
   async tls(): Promise<ConnectionOptions | undefined> {
-    return this.#spec.tls && tlsOptions(this.#spec.tls, this.#secrets);
+    return this.spec.tls && tlsOptions(this.spec.tls, this.secrets);
   }
 
   async credentials(): Promise<Credentials | undefined> {
-    if (!this.#spec.sasl) return undefined;
-    const { mechanism, username, usernameSecretRef, passwordSecretRef, oauth } = this.#spec.sasl;
+    if (!this.spec.sasl) return undefined;
+    const { mechanism, username, usernameSecretRef, passwordSecretRef, oauth } = this.spec.sasl;
     if (mechanism !== 'OAUTHBEARER') {
       return {
         mechanism,
-        username: username ?? (await this.#line(usernameSecretRef)),
-        password: await this.#line(passwordSecretRef),
+        username: username ?? (await this.line(usernameSecretRef)),
+        password: await this.line(passwordSecretRef),
       };
     }
-    if (!this.#tokens) throw new KafkaFault('AuthenticationFailed', 'OAUTHBEARER needs kafka.sasl.oauth. Set it.');
-    return { mechanism, token: await this.#tokens.token(), extensions: oauth?.extensions ?? {} };
+    if (!this.tokens) throw new KafkaFault('AuthenticationFailed', 'OAUTHBEARER needs kafka.sasl.oauth. Set it.');
+    return { mechanism, token: await this.tokens.token(), extensions: oauth?.extensions ?? {} };
   }
 
   /** After a refusal, so that the next connection asks for a new one. */
   forgetToken(): void {
-    this.#tokens?.forget();
+    this.tokens?.forget();
   }
 
   /** A Secret made from a file or with `echo` ends in a line break that is no part of it. */
-  async #line(ref: SecretRef | undefined): Promise<string> {
-    return ref ? (await this.#secrets(ref)).replace(/\r?\n$/, '') : '';
+  private async line(ref: SecretRef | undefined): Promise<string> {
+    return ref ? (await this.secrets(ref)).replace(/\r?\n$/, '') : '';
   }
 }
 

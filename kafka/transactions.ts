@@ -31,20 +31,20 @@ function wasNotApplied({ details }: KafkaFault): boolean {
 
 /** The one writer of a transactional id. Its first error ends it for good: only `fence` settles what it left open. */
 export class TransactionalProducer {
-  readonly #brokers: Brokers;
-  readonly #id: Coordinated;
-  readonly #producerId: bigint;
-  readonly #epoch: number;
-  readonly #sequences = new Map<string, number>();
-  readonly #callers = new Set<(error: Error) => void>();
-  #previous: Promise<unknown> = Promise.resolve();
-  #death: Error | undefined;
+  private readonly brokers: Brokers;
+  private readonly id: Coordinated;
+  private readonly producerId: bigint;
+  private readonly epoch: number;
+  private readonly sequences = new Map<string, number>();
+  private readonly callers = new Set<(error: Error) => void>();
+  private previous: Promise<unknown> = Promise.resolve();
+  private death: Error | undefined;
 
   private constructor(brokers: Brokers, id: Coordinated, producerId: bigint, epoch: number) {
-    this.#brokers = brokers;
-    this.#id = id;
-    this.#producerId = producerId;
-    this.#epoch = epoch;
+    this.brokers = brokers;
+    this.id = id;
+    this.producerId = producerId;
+    this.epoch = epoch;
   }
 
   /** Ends every earlier producer of this id. By the time it resolves, their last transaction is settled. */
@@ -62,86 +62,90 @@ export class TransactionalProducer {
 
   /** Writes all of them or none. After a rejection it is not known which. With no writes it sends nothing. */
   commit(writes: Writes): Promise<Committed> {
-    return this.#inTurn(async () => {
+    return this.inTurn(async () => {
       const partitions = writes.partitions();
       if (partitions.length === 0) return committedAt(new Map());
-      await this.#enlist(partitions);
-      const lastOffsets = await this.#write(writes);
-      await this.#end();
+      await this.enlist(partitions);
+      const lastOffsets = await this.write(writes);
+      await this.end();
       return committedAt(lastOffsets);
     });
   }
 
   /** A transaction that writes nothing. It succeeds only if nobody has fenced this producer. */
   proveOwnership(groupId: string): Promise<void> {
-    return this.#inTurn(async () => {
-      const request = addOffsets(this.#id.name, this.#producerId, this.#epoch, groupId);
-      const action = `add group ${groupId} to a transaction of ${this.#id.name}`;
-      await this.#ask(request, { action, needs: `Read on that group and ${NEEDS_ID}` }, wasAnswered);
-      await this.#end();
+    return this.inTurn(async () => {
+      const request = addOffsets(this.id.name, this.producerId, this.epoch, groupId);
+      const action = `add group ${groupId} to a transaction of ${this.id.name}`;
+      await this.ask(request, { action, needs: `Read on that group and ${NEEDS_ID}` }, wasAnswered);
+      await this.end();
     });
   }
 
   /** A commit that is under way rejects at once, and sends no further request. */
   close(): void {
-    this.#death ??= closedFault('producer');
-    for (const reject of this.#callers) reject(this.#death);
+    this.death ??= closedFault('producer');
+    for (const reject of this.callers) reject(this.death);
   }
 
-  #inTurn<T>(transaction: () => Promise<T>): Promise<T> {
-    const outcome = this.#previous.then(() => {
-      this.#checkAlive();
+  private inTurn<T>(transaction: () => Promise<T>): Promise<T> {
+    const outcome = this.previous.then(() => {
+      this.checkAlive();
       return transaction();
     });
-    this.#previous = outcome.catch((error: Error) => (this.#death ??= error));
+    this.previous = outcome.catch((error: Error) => (this.death ??= error));
     return new Promise((resolve, reject) => {
-      this.#callers.add(reject);
-      void outcome.then(resolve, reject).finally(() => this.#callers.delete(reject));
+      this.callers.add(reject);
+      void outcome.then(resolve, reject).finally(() => this.callers.delete(reject));
     });
   }
 
-  #checkAlive(): void {
-    if (this.#death) throw this.#death;
+  private checkAlive(): void {
+    if (this.death) throw this.death;
   }
 
-  async #ask(request: Request<unknown>, activity: Activity, when: (fault: KafkaFault) => boolean): Promise<void> {
+  private async ask(
+    request: Request<unknown>,
+    activity: Activity,
+    when: (fault: KafkaFault) => boolean,
+  ): Promise<void> {
     const attempt = (): Promise<unknown> => {
-      this.#checkAlive();
-      return this.#brokers.askCoordinator(this.#id, request, activity);
+      this.checkAlive();
+      return this.brokers.askCoordinator(this.id, request, activity);
     };
     await retrying(attempt, { when });
   }
 
-  #enlist(partitions: readonly PartitionWrites[]): Promise<void> {
+  private enlist(partitions: readonly PartitionWrites[]): Promise<void> {
     const topics = [...groupByTopic(partitions)].map(([name, ofTopic]) => ({
       name,
       partitions: ofTopic.map(({ partition }) => partition),
     }));
-    const transaction = { transactionalId: this.#id.name, producerId: this.#producerId, producerEpoch: this.#epoch };
-    const action = `write to ${topics.map(({ name }) => name).join(', ')} in a transaction of ${this.#id.name}`;
+    const transaction = { transactionalId: this.id.name, producerId: this.producerId, producerEpoch: this.epoch };
+    const action = `write to ${topics.map(({ name }) => name).join(', ')} in a transaction of ${this.id.name}`;
     const activity = { action, needs: `Write on each of those topics and ${NEEDS_ID}` };
-    return this.#ask(addPartitions([{ ...transaction, verifyOnly: false, topics }]), activity, wasAnswered);
+    return this.ask(addPartitions([{ ...transaction, verifyOnly: false, topics }]), activity, wasAnswered);
   }
 
-  async #write(writes: Writes): Promise<Map<string, number>> {
+  private async write(writes: Writes): Promise<Map<string, number>> {
     const lastOffsets = new Map<string, number>();
-    const stamp = { producerId: this.#producerId, epoch: this.#epoch, timestamp: Date.now() };
+    const stamp = { producerId: this.producerId, epoch: this.epoch, timestamp: Date.now() };
     for (const round of writes.rounds()) {
       const batches = round.map(({ topic, partition, batch }) => {
         const key = keyOf(topic, partition);
-        const sequence = this.#sequences.get(key) ?? 0;
-        this.#sequences.set(key, sequenceAfter(sequence, batch.count));
+        const sequence = this.sequences.get(key) ?? 0;
+        this.sequences.set(key, sequenceAfter(sequence, batch.count));
         return { topic, partition, key, count: batch.count, bytes: batch.seal({ ...stamp, sequence }) };
       });
-      const offsets = await deliver(this.#brokers, this.#id.name, batches, () => this.#checkAlive());
+      const offsets = await deliver(this.brokers, this.id.name, batches, () => this.checkAlive());
       for (const batch of batches) lastOffsets.set(batch.key, (offsets.get(batch) as number) + batch.count - 1);
     }
     return lastOffsets;
   }
 
-  #end(): Promise<void> {
-    const request = endTransaction(this.#id.name, this.#producerId, this.#epoch, true);
-    return this.#ask(request, { action: `commit a transaction of ${this.#id.name}`, needs: NEEDS_ID }, wasNotApplied);
+  private end(): Promise<void> {
+    const request = endTransaction(this.id.name, this.producerId, this.epoch, true);
+    return this.ask(request, { action: `commit a transaction of ${this.id.name}`, needs: NEEDS_ID }, wasNotApplied);
   }
 }
 

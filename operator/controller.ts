@@ -21,20 +21,20 @@ export interface Reconciler<T> {
 /** Gives each object of a kind a reconciler, and runs it when the object is due. */
 export class Controller<T extends KubeObject> {
   readonly queue: WorkQueue;
-  readonly #cache: Informer<T>;
-  readonly #context: Context;
-  readonly #metrics: OperatorMetrics;
-  readonly #create: (object: T) => Reconciler<T>;
-  readonly #reconcilers = new Map<string, { readonly uid: string; readonly reconciler: Reconciler<T> }>();
+  private readonly cache: Informer<T>;
+  private readonly context: Context;
+  private readonly metrics: OperatorMetrics;
+  private readonly create: (object: T) => Reconciler<T>;
+  private readonly reconcilers = new Map<string, { readonly uid: string; readonly reconciler: Reconciler<T> }>();
 
   constructor(context: Context, metrics: OperatorMetrics, cache: Informer<T>, create: (object: T) => Reconciler<T>) {
-    this.#context = context;
-    this.#metrics = metrics;
-    this.#cache = cache;
-    this.#create = create;
+    this.context = context;
+    this.metrics = metrics;
+    this.cache = cache;
+    this.create = create;
     this.queue = new WorkQueue(
-      (key) => this.#handle(key),
-      (key, error) => this.#failed(key, error),
+      (key) => this.handle(key),
+      (key, error) => this.failed(key, error),
     );
     cache.onChange(({ metadata }) => this.wake(metadata));
   }
@@ -44,35 +44,35 @@ export class Controller<T extends KubeObject> {
   }
 
   wakeWhere(namespace: string, test: (object: T) => boolean): void {
-    for (const object of this.#cache.list(namespace)) if (test(object)) this.wake(object.metadata);
+    for (const object of this.cache.list(namespace)) if (test(object)) this.wake(object.metadata);
   }
 
-  async #handle(key: string): Promise<number | undefined> {
-    const object = this.#cache.get(nameOf(key));
+  private async handle(key: string): Promise<number | undefined> {
+    const object = this.cache.get(nameOf(key));
     if (!object) {
-      this.#reconcilers.delete(key);
+      this.reconcilers.delete(key);
       return undefined;
     }
     const { namespace, uid } = object.metadata;
-    const { flows, stores, pods, timing } = this.#context;
+    const { flows, stores, pods, timing } = this.context;
     if (![flows, stores, pods].every((cache) => cache.covers(namespace))) return timing.pollMs;
-    const known = this.#reconcilers.get(key);
-    const reconciler = known?.uid === uid ? known.reconciler : this.#create(object);
-    this.#reconcilers.set(key, { uid, reconciler });
-    const { kind } = this.#cache.resource;
-    const stopTimer = this.#metrics.duration.startTimer({ kind });
+    const known = this.reconcilers.get(key);
+    const reconciler = known?.uid === uid ? known.reconciler : this.create(object);
+    this.reconcilers.set(key, { uid, reconciler });
+    const { kind } = this.cache.resource;
+    const stopTimer = this.metrics.duration.startTimer({ kind });
     const result = await reconciler.reconcile(object).finally(stopTimer);
-    this.#metrics.reconciles.inc({ kind, outcome: result.kind });
+    this.metrics.reconciles.inc({ kind, outcome: result.kind });
     return Math.min(result.againInMs, timing.resyncMs);
   }
 
-  #failed(key: string, error: unknown): void {
+  private failed(key: string, error: unknown): void {
     // The object changed or went while it was being reconciled, and its watch will say so.
     if (hasCode(error, 404, 409)) return;
-    const { kind } = this.#cache.resource;
+    const { kind } = this.cache.resource;
     const stack = error instanceof Error && !(error instanceof KubeError) ? error.stack : undefined;
-    this.#metrics.reconciles.inc({ kind, outcome: 'error' });
-    this.#context.log.error('A reconcile failed, and will be tried again.', {
+    this.metrics.reconciles.inc({ kind, outcome: 'error' });
+    this.context.log.error('A reconcile failed, and will be tried again.', {
       kind,
       object: key,
       error: errorText(error),

@@ -9,13 +9,13 @@ interface Conditioned {
 
 export class OperatorMetrics {
   readonly registry = new Registry();
-  readonly #registers = [this.registry];
+  private readonly registers = [this.registry];
 
   readonly reconciles = new Counter({
     name: 'mullion_operator_reconciles_total',
     help: 'Reconciles, by how they ended: done, waiting, stalled or error.',
     labelNames: ['kind', 'outcome'],
-    registers: this.#registers,
+    registers: this.registers,
   });
 
   readonly duration = new Histogram({
@@ -23,20 +23,20 @@ export class OperatorMetrics {
     help: 'How long a reconcile took, waits for outside servers included.',
     labelNames: ['kind'],
     buckets: [0.005, 0.025, 0.1, 0.5, 2.5, 10, 60],
-    registers: this.#registers,
+    registers: this.registers,
   });
 
   readonly watchRestarts = new Counter({
     name: 'mullion_operator_watch_restarts_total',
     help: 'Watches that failed, stalled or expired, and began again with a list.',
     labelNames: ['resource'],
-    registers: this.#registers,
+    registers: this.registers,
   });
 
   readonly leader = new Gauge({
     name: 'mullion_operator_leader',
     help: '1 while this replica holds the lease.',
-    registers: this.#registers,
+    registers: this.registers,
   });
 
   constructor() {
@@ -51,7 +51,7 @@ export class OperatorMetrics {
       name: 'mullion_operator_queue_depth',
       help: 'Objects that are being reconciled or are due to be.',
       labelNames: ['kind'],
-      registers: this.#registers,
+      registers: this.registers,
       collect() {
         for (const [kind, { depth }] of Object.entries(queues)) this.set({ kind }, depth);
       },
@@ -63,7 +63,7 @@ export class OperatorMetrics {
       name: `mullion_${noun}_condition`,
       help: `1 for each condition of each ${noun}, as it now stands.`,
       labelNames: ['namespace', noun, 'type', 'status', 'reason'],
-      registers: this.#registers,
+      registers: this.registers,
       collect() {
         this.reset();
         for (const { metadata, status: { conditions = [] } = {} } of objects()) {

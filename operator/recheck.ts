@@ -10,37 +10,37 @@ const LONGEST_RETRY_MS = 30_000;
  * inputs change, at each resync, and with back-off while it gives a fault.
  */
 export class Recheck {
-  readonly #resyncMs: number;
-  #inputs = '';
-  #fault: Outcome | undefined;
-  #failures = 0;
-  #ranAt = 0;
-  #dueAt = Infinity;
+  private readonly resyncMs: number;
+  private inputs = '';
+  private fault: Outcome | undefined;
+  private failures = 0;
+  private ranAt = 0;
+  private dueAt = Infinity;
 
   constructor(resyncMs: number) {
-    this.#resyncMs = resyncMs;
+    this.resyncMs = resyncMs;
   }
 
   /** Infinite once the time has passed with no call, as when the reconciler no longer needs one. */
   get dueInMs(): number {
-    const ms = this.#dueAt - performance.now();
+    const ms = this.dueAt - performance.now();
     return ms < -1000 ? Infinity : Math.max(ms + 10, 250);
   }
 
   async run(inputs: unknown, call: () => Promise<Outcome | undefined>): Promise<Outcome | undefined> {
     const digest = digestOf(inputs);
-    if (digest === this.#inputs && performance.now() < this.#dueAt) return this.#fault;
-    this.#fault = await call();
-    this.#failures = this.#fault ? (digest === this.#inputs ? this.#failures : 0) + 1 : 0;
-    this.#inputs = digest;
-    this.#ranAt = performance.now();
-    const retryMs = backoff(this.#failures, FIRST_RETRY_MS, LONGEST_RETRY_MS);
-    this.#dueAt = this.#ranAt + Math.min(jitter(this.#resyncMs), this.#fault ? retryMs : Infinity);
-    return this.#fault;
+    if (digest === this.inputs && performance.now() < this.dueAt) return this.fault;
+    this.fault = await call();
+    this.failures = this.fault ? (digest === this.inputs ? this.failures : 0) + 1 : 0;
+    this.inputs = digest;
+    this.ranAt = performance.now();
+    const retryMs = backoff(this.failures, FIRST_RETRY_MS, LONGEST_RETRY_MS);
+    this.dueAt = this.ranAt + Math.min(jitter(this.resyncMs), this.fault ? retryMs : Infinity);
+    return this.fault;
   }
 
   /** Brings the next call forward, to `gapMs` after the last. */
   hurry(gapMs: number): void {
-    this.#dueAt = Math.min(this.#dueAt, Math.max(this.#ranAt + gapMs, performance.now()));
+    this.dueAt = Math.min(this.dueAt, Math.max(this.ranAt + gapMs, performance.now()));
   }
 }

@@ -35,41 +35,41 @@ function noticesFor(before: Status | undefined, after: Status): Notice[] {
 
 /** The one place that writes to a flow or a store: its status, its Events and its finalizer. Never its spec. */
 export class Reporter<T extends KubeObject & { readonly status?: Status }> {
-  readonly #context: Context;
-  readonly #cache: Informer<T>;
-  #object: T;
+  private readonly context: Context;
+  private readonly cache: Informer<T>;
+  private object: T;
 
   constructor(context: Context, cache: Informer<T>, object: T) {
-    this.#context = context;
-    this.#cache = cache;
-    this.#object = object;
+    this.context = context;
+    this.cache = cache;
+    this.object = object;
   }
 
   get status(): T['status'] {
-    return this.#object.status;
+    return this.object.status;
   }
 
   get holdsFinalizer(): boolean {
-    return this.#object.metadata.finalizers?.includes(FINALIZER) ?? false;
+    return this.object.metadata.finalizers?.includes(FINALIZER) ?? false;
   }
 
   async setFinalizer(wanted: boolean): Promise<void> {
     if (wanted === this.holdsFinalizer) return;
-    const { metadata } = this.#object;
+    const { metadata } = this.object;
     const others = metadata.finalizers?.filter((name) => name !== FINALIZER) ?? [];
     const fields = { '/metadata/finalizers': wanted ? [...others, FINALIZER] : others };
-    this.#wrote(await this.#context.client.overwrite<T>(this.#cache.resource, metadata, fields));
+    this.wrote(await this.context.client.overwrite<T>(this.cache.resource, metadata, fields));
   }
 
   /** Writes nothing if nothing has changed. */
   async publish(status: NonNullable<T['status']>): Promise<void> {
-    const { metadata, status: before } = this.#object;
+    const { metadata, status: before } = this.object;
     if (canonicalJson(status) === canonicalJson(before ?? {})) return;
     const { namespace, name, uid } = metadata;
     try {
-      this.#wrote(
-        await this.#context.client.apply<T>(
-          this.#cache.resource,
+      this.wrote(
+        await this.context.client.apply<T>(
+          this.cache.resource,
           { metadata: { namespace, name, uid }, status },
           'status',
         ),
@@ -78,11 +78,11 @@ export class Reporter<T extends KubeObject & { readonly status?: Status }> {
       if (hasCode(error, 404)) return;
       throw error;
     }
-    for (const notice of noticesFor(before, status)) await this.#record(notice);
+    for (const notice of noticesFor(before, status)) await this.record(notice);
   }
 
   notify(type: Notice['type'], reason: EventReason | ReadyReason, message: string): Promise<void> {
-    return this.#record({ type, reason, message });
+    return this.record({ type, reason, message });
   }
 
   /**
@@ -90,23 +90,23 @@ export class Reporter<T extends KubeObject & { readonly status?: Status }> {
    * as the namespace is being deleted too, since the credentials go with it.
    */
   async isOutOfPatience({ withNamespace }: { withNamespace: boolean }): Promise<boolean> {
-    const { client, timing } = this.#context;
-    const waitedMs = Date.now() - Date.parse(this.#object.metadata.deletionTimestamp ?? '');
+    const { client, timing } = this.context;
+    const waitedMs = Date.now() - Date.parse(this.object.metadata.deletionTimestamp ?? '');
     if (waitedMs > timing.cleanupTimeoutMs) return true;
-    return withNamespace && isNamespaceTerminating(client, this.#cache.resource, this.#object);
+    return withNamespace && isNamespaceTerminating(client, this.cache.resource, this.object);
   }
 
-  #wrote(object: T): void {
-    this.#object = object;
-    this.#cache.updated(object);
+  private wrote(object: T): void {
+    this.object = object;
+    this.cache.updated(object);
   }
 
-  async #record(notice: Notice): Promise<void> {
-    const { client, log } = this.#context;
-    const { resource } = this.#cache;
-    const subject = { kind: resource.kind, object: keyOf(this.#object.metadata) };
+  private async record(notice: Notice): Promise<void> {
+    const { client, log } = this.context;
+    const { resource } = this.cache;
+    const subject = { kind: resource.kind, object: keyOf(this.object.metadata) };
     log[notice.type === 'Warning' ? 'warn' : 'info'](notice.message, { ...subject, reason: notice.reason });
-    await recordEvent(client, resource, this.#object, notice).catch((error: unknown) => {
+    await recordEvent(client, resource, this.object, notice).catch((error: unknown) => {
       log.warn('An Event could not be recorded.', { ...subject, error: errorText(error) });
     });
   }

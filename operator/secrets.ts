@@ -27,18 +27,18 @@ export function secretRefsOf(spec: unknown): SecretRef[] {
 
 /** Reads only the Secrets that a flow or store names. Of all others the operator sees just the name and version. */
 export class Secrets {
-  readonly #client: KubeClient;
-  readonly #read = new Map<string, Secret>();
-  readonly #versions: Informer<KubeObject>;
+  private readonly client: KubeClient;
+  private readonly read = new Map<string, Secret>();
+  private readonly versions: Informer<KubeObject>;
 
   constructor(client: KubeClient, versions: Informer<KubeObject>) {
-    this.#client = client;
-    this.#versions = versions;
-    versions.onChange(({ metadata }) => this.#read.delete(keyOf(metadata)));
+    this.client = client;
+    this.versions = versions;
+    versions.onChange(({ metadata }) => this.read.delete(keyOf(metadata)));
   }
 
   reader(namespace: string): SecretReader {
-    return async (ref) => Buffer.from((await this.#lookUp(namespace, ref)).base64, 'base64').toString();
+    return async (ref) => Buffer.from((await this.lookUp(namespace, ref)).base64, 'base64').toString();
   }
 
   /**
@@ -48,14 +48,14 @@ export class Secrets {
   async digest(namespace: string, refs: readonly SecretRef[]): Promise<string> {
     const parts: string[] = [];
     for (const ref of refs) {
-      const { uid, base64 } = await this.#lookUp(namespace, ref);
+      const { uid, base64 } = await this.lookUp(namespace, ref);
       parts.push(createHmac('sha256', uid).update(base64).digest('hex'));
     }
     return digestOf(parts);
   }
 
-  async #lookUp(namespace: string, { name, key }: SecretRef): Promise<{ uid: string; base64: string }> {
-    const secret = await this.#secret(namespace, name);
+  private async lookUp(namespace: string, { name, key }: SecretRef): Promise<{ uid: string; base64: string }> {
+    const secret = await this.secret(namespace, name);
     if (!secret)
       throw new SecretMissing(
         `The Secret ${name} does not exist. Create it in the namespace ${namespace}, with the key ${key}.`,
@@ -66,12 +66,12 @@ export class Secrets {
     return { uid: secret.metadata.uid, base64 };
   }
 
-  async #secret(namespace: string, name: string): Promise<Secret | undefined> {
+  private async secret(namespace: string, name: string): Promise<Secret | undefined> {
     const address = { namespace, name };
-    const known = this.#read.get(keyOf(address));
-    if (known && known.metadata.resourceVersion === this.#versions.get(address)?.metadata.resourceVersion) return known;
-    const secret = await this.#client.get<Secret>(SECRETS, address);
-    if (secret) this.#read.set(keyOf(address), secret);
+    const known = this.read.get(keyOf(address));
+    if (known && known.metadata.resourceVersion === this.versions.get(address)?.metadata.resourceVersion) return known;
+    const secret = await this.client.get<Secret>(SECRETS, address);
+    if (secret) this.read.set(keyOf(address), secret);
     return secret;
   }
 }

@@ -29,19 +29,19 @@ async function within<T>(ms: number, work: Promise<T>, late: () => Error): Promi
 
 /** A client that is opened on first use, and again, with fresh secrets, after its connection fails. */
 export class Link<Client> {
-  readonly #connector: Connector<Client>;
-  #client: Promise<Client> | undefined;
-  #closed = false;
+  private readonly connector: Connector<Client>;
+  private client: Promise<Client> | undefined;
+  private closed = false;
 
   constructor(connector: Connector<Client>) {
-    this.#connector = connector;
+    this.connector = connector;
   }
 
   /** Runs one bounded step under a deadline. Whatever goes wrong comes out as a `StoreError`. */
   async use<T>(work: (client: Client) => Promise<T>): Promise<T> {
-    const { server, timeoutMs = REQUEST_TIMEOUT_MS } = this.#connector;
-    if (this.#closed) throw new StoreError('StoreFailed', `The connection to ${server} has been closed.`);
-    const client = (this.#client ??= this.#connector.open());
+    const { server, timeoutMs = REQUEST_TIMEOUT_MS } = this.connector;
+    if (this.closed) throw new StoreError('StoreFailed', `The connection to ${server} has been closed.`);
+    const client = (this.client ??= this.connector.open());
     let opened = false;
     const step = client.then((open) => {
       opened = true;
@@ -50,21 +50,21 @@ export class Link<Client> {
     try {
       return await within(timeoutMs, step, () => unreachable(server, `did not answer in ${timeoutMs / 1000} s`));
     } catch (error) {
-      const fault = error instanceof StoreError ? error : this.#connector.explain(error);
-      if (!opened || NEEDS_NEW_CONNECTION.includes(fault.reason)) void this.#discard(client);
+      const fault = error instanceof StoreError ? error : this.connector.explain(error);
+      if (!opened || NEEDS_NEW_CONNECTION.includes(fault.reason)) void this.discard(client);
       throw fault;
     }
   }
 
   async close(): Promise<void> {
-    this.#closed = true;
-    if (this.#client) await this.#discard(this.#client);
+    this.closed = true;
+    if (this.client) await this.discard(this.client);
   }
 
-  async #discard(client: Promise<Client>): Promise<void> {
-    if (this.#client !== client) return;
-    this.#client = undefined;
-    const closing = client.then((open) => this.#connector.close(open));
+  private async discard(client: Promise<Client>): Promise<void> {
+    if (this.client !== client) return;
+    this.client = undefined;
+    const closing = client.then((open) => this.connector.close(open));
     // A client that never opened, or whose server is gone, has nothing left to lose.
     await within(CLOSE_TIMEOUT_MS, closing, () => new Error('still closing')).catch(() => undefined);
   }

@@ -36,47 +36,47 @@ export class Digest {
 /** Works a job's results out from its events, which come in order of time, with no engine. */
 export class Answer {
   readonly digest: Digest;
-  readonly #job: Job;
-  readonly #windows = new Map<number, Map<number, Totals>>();
-  readonly #sessions = new Map<number, Totals>();
+  private readonly job: Job;
+  private readonly windows = new Map<number, Map<number, Totals>>();
+  private readonly sessions = new Map<number, Totals>();
 
   constructor(job: Job, lastTime: number) {
-    this.#job = job;
+    this.job = job;
     this.digest = new Digest(lastTime - UNSETTLED_MS);
   }
 
   add(key: number, time: number, price: number): void {
-    const { window, sizeMs, everyMs } = this.#job;
+    const { window, sizeMs, everyMs } = this.job;
     if (window === 'session') {
-      const open = this.#sessions.get(key);
-      if (open !== undefined && time > open.end) this.#close(this.#sessions, key);
-      count(this.#sessions, key, time, time + sizeMs, price);
+      const open = this.sessions.get(key);
+      if (open !== undefined && time > open.end) this.close(this.sessions, key);
+      count(this.sessions, key, time, time + sizeMs, price);
       return;
     }
     for (let start = time - (time % everyMs); start > time - sizeMs; start -= everyMs) {
-      if (!this.#windows.has(start)) {
-        this.#closeWindows(time);
-        this.#windows.set(start, new Map());
+      if (!this.windows.has(start)) {
+        this.closeWindows(time);
+        this.windows.set(start, new Map());
       }
-      count(this.#windows.get(start)!, key, start, start + sizeMs, price);
+      count(this.windows.get(start)!, key, start, start + sizeMs, price);
     }
   }
 
   finish(): Digest {
-    this.#closeWindows(Infinity);
-    for (const key of this.#sessions.keys()) this.#close(this.#sessions, key);
+    this.closeWindows(Infinity);
+    for (const key of this.sessions.keys()) this.close(this.sessions, key);
     return this.digest;
   }
 
-  #closeWindows(time: number): void {
-    for (const [start, keys] of this.#windows) {
-      if (start + this.#job.sizeMs > time) continue;
+  private closeWindows(time: number): void {
+    for (const [start, keys] of this.windows) {
+      if (start + this.job.sizeMs > time) continue;
       for (const [key, totals] of keys) this.digest.add(key, totals);
-      this.#windows.delete(start);
+      this.windows.delete(start);
     }
   }
 
-  #close(open: Map<number, Totals>, key: number): void {
+  private close(open: Map<number, Totals>, key: number): void {
     this.digest.add(key, open.get(key)!);
     open.delete(key);
   }

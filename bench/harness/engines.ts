@@ -64,8 +64,8 @@ export interface FlowOptions {
 export class FlowRun implements Started {
   readonly workers: WorkerProcess[] = [];
   readonly group: string;
-  readonly #supervised = new Workers(packagePath('dist/cli/main.js'));
-  readonly #manifests: object[];
+  private readonly supervised = new Workers(packagePath('dist/cli/main.js'));
+  private readonly manifests: object[];
 
   constructor({ bootstrap, name, topic, job }: Setup, { workers = 1, spec, store = [] }: FlowOptions = {}) {
     const flow = {
@@ -76,7 +76,7 @@ export class FlowRun implements Started {
       ...(store.length > 0 && { storeRef: { name: 'test' } }),
       ...spec,
     };
-    this.#manifests = [flowManifest(flow, { name }), ...store];
+    this.manifests = [flowManifest(flow, { name }), ...store];
     this.group = `mullion.default.${name}.v0`;
     while (this.workers.length < workers) this.addWorker();
   }
@@ -86,12 +86,12 @@ export class FlowRun implements Started {
   }
 
   addWorker(): WorkerProcess {
-    this.workers.push(this.#supervised.start(this.#manifests));
+    this.workers.push(this.supervised.start(this.manifests));
     return this.workers.at(-1)!;
   }
 
   stop(): Promise<void> {
-    return this.#supervised.stop();
+    return this.supervised.stop();
   }
 }
 

@@ -50,53 +50,53 @@ class FileRecord implements InputRecord {
 
 /** Where a splitter puts what it finds. */
 export class Collector {
-  readonly #topic: string;
-  #records: InputRecord[] = [];
-  #broken: BrokenRecord[] = [];
+  private readonly topic: string;
+  private records: InputRecord[] = [];
+  private broken: BrokenRecord[] = [];
 
   constructor(topic: string) {
-    this.#topic = topic;
+    this.topic = topic;
   }
 
   add(line: number, buffer: Buffer, start = 0, end = buffer.length): void {
-    this.#records.push(new FileRecord(this.#topic, line, buffer, start, end));
+    this.records.push(new FileRecord(this.topic, line, buffer, start, end));
   }
 
   refuse(line: number, bytes: Buffer, refusal: Refusal): void {
-    this.#broken.push({ record: new FileRecord(this.#topic, line, bytes, 0, bytes.length), refusal });
+    this.broken.push({ record: new FileRecord(this.topic, line, bytes, 0, bytes.length), refusal });
   }
 
   take(): { records: InputRecord[]; broken: BrokenRecord[] } {
-    const taken = { records: this.#records, broken: this.#broken };
-    this.#records = [];
-    this.#broken = [];
+    const taken = { records: this.records, broken: this.broken };
+    this.records = [];
+    this.broken = [];
     return taken;
   }
 }
 
 /** The start of a record that goes on in the next chunk. Past the limit, it only counts. */
 export class Unfinished {
-  #pieces: Buffer[] = [];
-  #size = 0;
+  private pieces: Buffer[] = [];
+  private size = 0;
 
   get isEmpty(): boolean {
-    return this.#size === 0;
+    return this.size === 0;
   }
 
   append(piece: Buffer): void {
     if (piece.length === 0) return;
     // One more byte than the limit leaves room for the CR of a CRLF.
-    if (this.#size <= LIMITS.recordBytes + 1) this.#pieces.push(piece);
-    else if (this.#pieces.length > 1) this.#pieces = [Buffer.concat(this.#pieces, OVERSIZE_SAMPLE_BYTES)];
-    this.#size += piece.length;
+    if (this.size <= LIMITS.recordBytes + 1) this.pieces.push(piece);
+    else if (this.pieces.length > 1) this.pieces = [Buffer.concat(this.pieces, OVERSIZE_SAMPLE_BYTES)];
+    this.size += piece.length;
   }
 
   /** Gives the whole record, or refuses it as too large and gives null. */
   finish(line: number, collector: Collector): Buffer | null {
-    const pieces = this.#pieces;
-    const size = this.#size - (pieces.at(-1)?.at(-1) === 0x0d ? 1 : 0);
-    this.#pieces = [];
-    this.#size = 0;
+    const pieces = this.pieces;
+    const size = this.size - (pieces.at(-1)?.at(-1) === 0x0d ? 1 : 0);
+    this.pieces = [];
+    this.size = 0;
     if (size <= LIMITS.recordBytes) return Buffer.concat(pieces);
     const message = `the record takes ${size} bytes, over the limit of 32 MiB; only its first KiB is kept here`;
     collector.refuse(line, Buffer.concat(pieces, OVERSIZE_SAMPLE_BYTES), new Refusal('TooLarge', message));

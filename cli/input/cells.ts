@@ -44,12 +44,12 @@ export function evidentMark(cells: readonly string[]): DecimalMark | undefined {
 
 /** Gives cells the types that they would have in JSON. */
 export class CellReader {
-  readonly #delimiter: string;
-  readonly #mark: DecimalMark | undefined;
+  private readonly delimiter: string;
+  private readonly mark: DecimalMark | undefined;
 
   constructor(delimiter: string, mark: DecimalMark | undefined) {
-    this.#delimiter = delimiter;
-    this.#mark = mark;
+    this.delimiter = delimiter;
+    this.mark = mark;
   }
 
   /** The cell as JSON text. */
@@ -58,21 +58,21 @@ export class CellReader {
     if (NULLS.has(cell) || (column.isNumeric && GAPS.has(cell))) return 'null';
     if (BOOLEAN.test(cell)) return cell.toLowerCase();
     const signed = column.isNumeric ? cell.replace(LEDGER_NEGATIVE, '-$1$2') : cell;
-    if (MAYBE_NUMBER.test(signed)) return this.#readNumber(signed, column, line) ?? JSON.stringify(cell);
+    if (MAYBE_NUMBER.test(signed)) return this.readNumber(signed, column, line) ?? JSON.stringify(cell);
     const isNumber = SCIENTIFIC.test(cell) && !ROUNDED_BY_SPREADSHEET.test(cell);
     return isNumber ? cell.replace(/^\+/, '').replace(',', '.') : JSON.stringify(cell);
   }
 
-  #readNumber(cell: string, column: Column, line: number): string | undefined {
+  private readNumber(cell: string, column: Column, line: number): string | undefined {
     const withPoint = numeral(cell, '.');
     const withComma = numeral(cell, ',');
     if (withPoint === withComma) return withPoint;
-    if (this.#mark === ',') return withComma ?? withPoint;
-    if (this.#mark === '.' || withPoint === undefined || withComma === undefined) {
-      return withPoint ?? (this.#mark === undefined && column.isNumeric ? withComma : undefined);
+    if (this.mark === ',') return withComma ?? withPoint;
+    if (this.mark === '.' || withPoint === undefined || withComma === undefined) {
+      return withPoint ?? (this.mark === undefined && column.isNumeric ? withComma : undefined);
     }
     // Where commas or tabs part the cells, 1.234 is what it is in JSON. Semicolons are the sign of a decimal comma.
-    if (cell.includes('.') && this.#delimiter !== ';') return withPoint;
+    if (cell.includes('.') && this.delimiter !== ';') return withPoint;
     if (!column.isRead) return undefined;
     throw new InputError(
       `line ${line}: ${JSON.stringify(cell)} in column ${JSON.stringify(column.name)} may be ${withPoint} or ` +

@@ -20,43 +20,43 @@ export interface CsvOptions {
 
 /** Turns each row of a table into a JSON object, under the names in its header. */
 export class CsvSplitter implements Splitter {
-  readonly #options: CsvOptions;
-  readonly #collector: Collector;
-  readonly #lineSplitter: LineSplitter;
-  #lines: Line[] = [];
-  #length = 0;
-  #table: Table | null = null;
+  private readonly options: CsvOptions;
+  private readonly collector: Collector;
+  private readonly lineSplitter: LineSplitter;
+  private lines: Line[] = [];
+  private length = 0;
+  private table: Table | null = null;
 
   constructor(lineEnding: number, collector: Collector, options: CsvOptions) {
-    this.#options = options;
-    this.#collector = collector;
-    this.#lineSplitter = new LineSplitter(lineEnding, collector, (line, buffer, start, end) => {
-      if (this.#table === null && this.#lines.length === 0 && isBlank(buffer, start, end)) return;
-      this.#lines.push({ line, text: decode(line, buffer, start, end) });
-      this.#length += end - start;
+    this.options = options;
+    this.collector = collector;
+    this.lineSplitter = new LineSplitter(lineEnding, collector, (line, buffer, start, end) => {
+      if (this.table === null && this.lines.length === 0 && isBlank(buffer, start, end)) return;
+      this.lines.push({ line, text: decode(line, buffer, start, end) });
+      this.length += end - start;
     });
   }
 
   push(chunk: Buffer): void {
-    this.#lineSplitter.push(chunk);
-    if (this.#table !== null || this.#lines.length >= SAMPLE_LINES || this.#length >= SAMPLE_LENGTH) this.#flush(false);
+    this.lineSplitter.push(chunk);
+    if (this.table !== null || this.lines.length >= SAMPLE_LINES || this.length >= SAMPLE_LENGTH) this.flush(false);
   }
 
   end(): void {
-    this.#lineSplitter.end();
-    this.#flush(true);
+    this.lineSplitter.end();
+    this.flush(true);
   }
 
-  #flush(isLast: boolean): void {
-    const lines = this.#lines;
-    this.#lines = [];
-    if (this.#table === null) {
-      const { fields = true, delimiter } = this.#options;
+  private flush(isLast: boolean): void {
+    const lines = this.lines;
+    this.lines = [];
+    if (this.table === null) {
+      const { fields = true, delimiter } = this.options;
       const layout = findLayout(lines.slice(0, SAMPLE_LINES), fields === true ? [] : [...fields.keys()], delimiter);
       if (layout === null) return refuseUnlessEmpty(lines);
-      this.#table = new Table(layout, this.#options, this.#collector);
+      this.table = new Table(layout, this.options, this.collector);
     }
-    this.#table.add(lines, isLast);
+    this.table.add(lines, isLast);
   }
 }
 
@@ -76,59 +76,58 @@ function decode(line: number, buffer: Buffer, start: number, end: number): strin
 }
 
 class Table {
-  readonly #header: Layout['header'];
-  readonly #columns: readonly (Column | null)[];
-  readonly #labels: readonly string[];
+  private readonly header: Layout['header'];
+  private readonly columns: readonly (Column | null)[];
+  private readonly labels: readonly string[];
   /** A row needs a cell for each column up to the last that has a name. */
-  readonly #width: number;
-  readonly #rowReader: RowReader;
-  readonly #cellReader: CellReader;
-  readonly #collector: Collector;
+  private readonly width: number;
+  private readonly rowReader: RowReader;
+  private readonly cellReader: CellReader;
+  private readonly collector: Collector;
 
   constructor({ delimiter, header, names, rows }: Layout, options: CsvOptions, collector: Collector) {
     const { fields = true, decimalMark } = options;
     const samples = names.map((_, at) => rows.map((cells) => cells[at] ?? ''));
-    this.#columns = names.map((name, at) => {
+    this.columns = names.map((name, at) => {
       if (name === null) return null;
       return { name, isRead: fields === true || fields.has(name), isNumeric: isNumericColumn(samples[at] ?? []) };
     });
-    const numbers = samples.filter((_, at) => this.#columns[at]?.isNumeric).flat();
-    this.#header = header;
-    this.#labels = names.map((name) => `${JSON.stringify(name)}:`);
-    this.#width = names.findLastIndex((name) => name !== null) + 1;
-    this.#rowReader = new RowReader(delimiter);
-    this.#cellReader = new CellReader(delimiter, decimalMark ?? evidentMark(numbers));
-    this.#collector = collector;
+    const numbers = samples.filter((_, at) => this.columns[at]?.isNumeric).flat();
+    this.header = header;
+    this.labels = names.map((name) => `${JSON.stringify(name)}:`);
+    this.width = names.findLastIndex((name) => name !== null) + 1;
+    this.rowReader = new RowReader(delimiter);
+    this.cellReader = new CellReader(delimiter, decimalMark ?? evidentMark(numbers));
+    this.collector = collector;
   }
 
   add(lines: readonly Line[], isLast: boolean): void {
-    for (const row of this.#rowReader.read(lines, isLast)) {
+    for (const row of this.rowReader.read(lines, isLast)) {
       // Files joined with `cat` repeat their header.
-      if (row.line <= this.#header.line || row.text === this.#header.text) continue;
-      if (row.cells === null)
-        this.#refuse(row, 'a quote in the row is never closed, or is not doubled inside its cell');
-      else if (row.cells.some((cell) => cell !== '')) this.#addRow(row, row.cells);
+      if (row.line <= this.header.line || row.text === this.header.text) continue;
+      if (row.cells === null) this.refuse(row, 'a quote in the row is never closed, or is not doubled inside its cell');
+      else if (row.cells.some((cell) => cell !== '')) this.addRow(row, row.cells);
     }
   }
 
-  #addRow(row: Row, cells: readonly string[]): void {
-    const hasExtra = cells.findLastIndex((cell) => cell !== '') >= this.#columns.length;
-    if (cells.length < this.#width || hasExtra) {
-      const header = `the header on line ${this.#header.line} has ${this.#width}`;
+  private addRow(row: Row, cells: readonly string[]): void {
+    const hasExtra = cells.findLastIndex((cell) => cell !== '') >= this.columns.length;
+    if (cells.length < this.width || hasExtra) {
+      const header = `the header on line ${this.header.line} has ${this.width}`;
       const advice = hasExtra ? 'quote any cell that holds the delimiter' : 'give it one for each column';
-      return this.#refuse(
+      return this.refuse(
         row,
         `the row has ${cells.length} cell${cells.length === 1 ? '' : 's'} and ${header}: ${advice}`,
       );
     }
     let json = '';
-    this.#columns.forEach((column, at) => {
-      if (column !== null) json += `,${this.#labels[at]}${this.#cellReader.read(cells[at] ?? '', column, row.line)}`;
+    this.columns.forEach((column, at) => {
+      if (column !== null) json += `,${this.labels[at]}${this.cellReader.read(cells[at] ?? '', column, row.line)}`;
     });
-    this.#collector.add(row.line, Buffer.from(`{${json.slice(1)}}`));
+    this.collector.add(row.line, Buffer.from(`{${json.slice(1)}}`));
   }
 
-  #refuse(row: Row, message: string): void {
-    this.#collector.refuse(row.line, Buffer.from(row.text), new Refusal('Undecodable', message));
+  private refuse(row: Row, message: string): void {
+    this.collector.refuse(row.line, Buffer.from(row.text), new Refusal('Undecodable', message));
   }
 }

@@ -11,90 +11,90 @@ const BYTE_ORDER_MARK = [0xef, 0xbb, 0xbf];
  * It only finds their bounds. The flow's decoder reads them, and refuses one that is not JSON.
  */
 export class JsonSplitter implements Splitter {
-  readonly #lineEnding: number;
-  readonly #collector: Collector;
-  readonly #unfinished = new Unfinished();
+  private readonly lineEnding: number;
+  private readonly collector: Collector;
+  private readonly unfinished = new Unfinished();
   /** The brackets that are open in the current event. Past the limit on nesting they are only counted. */
-  readonly #brackets = new Uint8Array(LIMITS.nesting + 1);
-  #depth = 0;
-  #line = 1;
-  #arrayLine: number | null = null;
+  private readonly brackets = new Uint8Array(LIMITS.nesting + 1);
+  private depth = 0;
+  private line = 1;
+  private arrayLine: number | null = null;
   /** Where the current event starts, or null between events. */
-  #eventLine: number | null = null;
-  #inString = false;
-  #escaped = false;
+  private eventLine: number | null = null;
+  private inString = false;
+  private escaped = false;
   /** The last byte that was neither space nor inside a string, and its line. */
-  #previous = 0;
-  #previousLine = 0;
+  private previous = 0;
+  private previousLine = 0;
 
   constructor(lineEnding: number, collector: Collector) {
-    this.#lineEnding = lineEnding;
-    this.#collector = collector;
+    this.lineEnding = lineEnding;
+    this.collector = collector;
   }
 
   push(chunk: Buffer): void {
     let start = 0;
     for (let at = 0; at < chunk.length; at++) {
       const byte = chunk[at] ?? 0;
-      if (this.#eventLine !== null && !this.#inString && this.#endsBefore(byte)) this.#emit(chunk, start, at);
-      if (this.#eventLine === null && this.#startsEvent(byte)) {
-        this.#eventLine = this.#line;
+      if (this.eventLine !== null && !this.inString && this.endsBefore(byte)) this.emit(chunk, start, at);
+      if (this.eventLine === null && this.startsEvent(byte)) {
+        this.eventLine = this.line;
         start = at;
       }
-      if (this.#eventLine !== null && this.#endsWith(byte)) this.#emit(chunk, start, at + 1);
-      if (byte === this.#lineEnding) this.#line++;
+      if (this.eventLine !== null && this.endsWith(byte)) this.emit(chunk, start, at + 1);
+      if (byte === this.lineEnding) this.line++;
     }
-    if (this.#eventLine !== null) this.#unfinished.append(chunk.subarray(start));
+    if (this.eventLine !== null) this.unfinished.append(chunk.subarray(start));
   }
 
   end(): void {
-    if (this.#eventLine !== null) this.#emit(Buffer.alloc(0), 0, 0);
-    if (this.#arrayLine === null) return;
-    const message = `the array that opens on line ${this.#arrayLine} never closes: the file may be cut short`;
-    this.#collector.refuse(this.#line, Buffer.alloc(0), new Refusal('Undecodable', message));
+    if (this.eventLine !== null) this.emit(Buffer.alloc(0), 0, 0);
+    if (this.arrayLine === null) return;
+    const message = `the array that opens on line ${this.arrayLine} never closes: the file may be cut short`;
+    this.collector.refuse(this.line, Buffer.alloc(0), new Refusal('Undecodable', message));
   }
 
-  #startsEvent(byte: number): boolean {
-    if (byte === OPEN_LIST && this.#arrayLine === null) this.#arrayLine = this.#line;
-    else if (byte === CLOSE_LIST && this.#arrayLine !== null) this.#arrayLine = null;
+  private startsEvent(byte: number): boolean {
+    if (byte === OPEN_LIST && this.arrayLine === null) this.arrayLine = this.line;
+    else if (byte === CLOSE_LIST && this.arrayLine !== null) this.arrayLine = null;
     else return byte > SPACE && byte !== COMMA && !BYTE_ORDER_MARK.includes(byte);
     return false;
   }
 
-  #endsBefore(byte: number): boolean {
-    if (this.#depth === 0) {
-      const endsItem = this.#arrayLine !== null && (byte === COMMA || byte === CLOSE_LIST);
-      return endsItem || byte === CR || byte === this.#lineEnding;
+  private endsBefore(byte: number): boolean {
+    if (this.depth === 0) {
+      const endsItem = this.arrayLine !== null && (byte === COMMA || byte === CLOSE_LIST);
+      return endsItem || byte === CR || byte === this.lineEnding;
     }
     // A line that starts a map where no value may stand: the event was cut short, and this is the next one.
-    if (byte !== OPEN_MAP || this.#line === this.#previousLine) return false;
-    if (this.#previous === COMMA) return this.#brackets[this.#depth - 1] === OPEN_MAP;
-    return this.#previous !== COLON && this.#previous !== OPEN_LIST;
+    if (byte !== OPEN_MAP || this.line === this.previousLine) return false;
+    if (this.previous === COMMA) return this.brackets[this.depth - 1] === OPEN_MAP;
+    return this.previous !== COLON && this.previous !== OPEN_LIST;
   }
 
-  #endsWith(byte: number): boolean {
-    if (this.#inString) {
+  private endsWith(byte: number): boolean {
+    if (this.inString) {
       // No string runs over a line, so a missing quote spoils one event only.
-      if (byte === this.#lineEnding || (byte === QUOTE && !this.#escaped)) this.#inString = false;
-      this.#escaped = byte === BACKSLASH && !this.#escaped;
+      if (byte === this.lineEnding || (byte === QUOTE && !this.escaped)) this.inString = false;
+      this.escaped = byte === BACKSLASH && !this.escaped;
       return false;
     }
     if (byte <= SPACE) return false;
-    this.#previous = byte;
-    this.#previousLine = this.#line;
-    if (byte === QUOTE) this.#inString = true;
-    else if (byte === OPEN_MAP || byte === OPEN_LIST) this.#brackets[this.#depth++] = byte;
-    else if ((byte === CLOSE_MAP || byte === CLOSE_LIST) && this.#depth > 0) return --this.#depth === 0;
+    this.previous = byte;
+    this.previousLine = this.line;
+    if (byte === QUOTE) this.inString = true;
+    else if (byte === OPEN_MAP || byte === OPEN_LIST) this.brackets[this.depth++] = byte;
+    else if ((byte === CLOSE_MAP || byte === CLOSE_LIST) && this.depth > 0) return --this.depth === 0;
     return false;
   }
 
-  #emit(chunk: Buffer, start: number, end: number): void {
-    const line = this.#eventLine ?? this.#line;
-    this.#eventLine = null;
-    this.#depth = 0;
-    if (this.#unfinished.isEmpty) return this.#collector.add(line, chunk, start, end);
-    this.#unfinished.append(chunk.subarray(start, end));
-    const whole = this.#unfinished.finish(line, this.#collector);
-    if (whole !== null) this.#collector.add(line, whole);
+  private emit(chunk: Buffer, start: number, end: number): void {
+    const line = this.eventLine ?? this.line;
+    this.eventLine = null;
+    this.depth = 0;
+    if (this.unfinished.isEmpty) return this.collector.add(line, chunk, start, end);
+    this.unfinished.append(chunk.subarray(start, end));
+    const whole = this.unfinished.finish(line, this.collector);
+    if (whole !== null) this.collector.add(line, whole);
   }
 }

@@ -19,44 +19,44 @@ export function isBlank(buffer: Buffer, start: number, end: number): boolean {
 }
 
 export class LineSplitter implements Splitter {
-  readonly #ending: number;
-  readonly #collector: Collector;
-  readonly #handle: LineHandler;
-  readonly #unfinished = new Unfinished();
-  #line = 1;
+  private readonly ending: number;
+  private readonly collector: Collector;
+  private readonly handle: LineHandler;
+  private readonly unfinished = new Unfinished();
+  private line = 1;
 
   constructor(ending: number, collector: Collector, handle: LineHandler) {
-    this.#ending = ending;
-    this.#collector = collector;
-    this.#handle = handle;
+    this.ending = ending;
+    this.collector = collector;
+    this.handle = handle;
   }
 
   push(chunk: Buffer): void {
     let start = 0;
-    for (let end = chunk.indexOf(this.#ending); end >= 0; end = chunk.indexOf(this.#ending, start)) {
-      if (this.#unfinished.isEmpty) {
-        this.#emit(chunk, start, end);
+    for (let end = chunk.indexOf(this.ending); end >= 0; end = chunk.indexOf(this.ending, start)) {
+      if (this.unfinished.isEmpty) {
+        this.emit(chunk, start, end);
       } else {
-        this.#unfinished.append(chunk.subarray(start, end));
+        this.unfinished.append(chunk.subarray(start, end));
         this.end();
       }
-      this.#line++;
+      this.line++;
       start = end + 1;
     }
-    this.#unfinished.append(chunk.subarray(start));
+    this.unfinished.append(chunk.subarray(start));
   }
 
   end(): void {
-    if (this.#unfinished.isEmpty) return;
-    const whole = this.#unfinished.finish(this.#line, this.#collector);
-    if (whole !== null) this.#emit(whole, 0, whole.length);
+    if (this.unfinished.isEmpty) return;
+    const whole = this.unfinished.finish(this.line, this.collector);
+    if (whole !== null) this.emit(whole, 0, whole.length);
   }
 
-  #emit(buffer: Buffer, start: number, end: number): void {
+  private emit(buffer: Buffer, start: number, end: number): void {
     // Files joined with `cat` keep their byte order marks, and `jq --seq` starts each line with a separator.
     const hasMark = buffer[start] === 0xef && buffer[start + 1] === 0xbb && buffer[start + 2] === 0xbf;
     const from = start + (hasMark ? 3 : buffer[start] === RECORD_SEPARATOR ? 1 : 0);
-    this.#handle(this.#line, buffer, from, end > from && buffer[end - 1] === CR ? end - 1 : end);
+    this.handle(this.line, buffer, from, end > from && buffer[end - 1] === CR ? end - 1 : end);
   }
 }
 

@@ -19,26 +19,26 @@ export interface Row extends Line {
  * sees it: given the whole file, it would lose every row after a stray quote.
  */
 export class RowReader {
-  readonly #delimiter: string;
+  private readonly delimiter: string;
   /** The lines of a row whose quote is still open. */
-  #open: Line[] = [];
-  #openLength = 0;
+  private open: Line[] = [];
+  private openLength = 0;
 
   constructor(delimiter: string) {
-    this.#delimiter = delimiter;
+    this.delimiter = delimiter;
   }
 
   read(lines: readonly Line[], isLast: boolean): Row[] {
     const rows: Row[] = [];
     const quoted: { index: number; row: Line }[] = [];
     const waiting = lines.toReversed();
-    while (waiting.length > 0 || (isLast && this.#open.length > 0)) {
+    while (waiting.length > 0 || (isLast && this.open.length > 0)) {
       const next = waiting.pop();
-      const state = next === undefined ? 'stray' : this.#take(next);
+      const state = next === undefined ? 'stray' : this.take(next);
       if (state === 'open') continue;
-      const [first, ...others] = this.#open as [Line, ...Line[]];
-      this.#open = [];
-      this.#openLength = 0;
+      const [first, ...others] = this.open as [Line, ...Line[]];
+      this.open = [];
+      this.openLength = 0;
       if (state === 'stray') {
         rows.push({ ...first, cells: null });
         waiting.push(...others.reverse());
@@ -46,32 +46,32 @@ export class RowReader {
         const row = { line: first.line, text: [first, ...others].map(({ text }) => text).join('\n') };
         quoted.push({ index: rows.push({ ...row, cells: null }) - 1, row });
       } else {
-        rows.push({ line: first.line, text: first.text, cells: first.text.split(this.#delimiter).map(trim) });
+        rows.push({ line: first.line, text: first.text, cells: first.text.split(this.delimiter).map(trim) });
       }
     }
-    const cells = this.#parse(quoted.map(({ row }) => row.text));
+    const cells = this.parse(quoted.map(({ row }) => row.text));
     quoted.forEach(({ index, row }, at) => (rows[index] = { ...row, cells: cells[at] ?? null }));
     return rows;
   }
 
-  #take(line: Line): 'whole' | 'open' | 'stray' {
-    const state = scanQuotes(line.text, this.#delimiter, this.#open.length > 0);
-    this.#open.push(line);
-    this.#openLength += line.text.length;
-    return this.#open.length > MAX_ROW_LINES || this.#openLength > LIMITS.recordBytes ? 'stray' : state;
+  private take(line: Line): 'whole' | 'open' | 'stray' {
+    const state = scanQuotes(line.text, this.delimiter, this.open.length > 0);
+    this.open.push(line);
+    this.openLength += line.text.length;
+    return this.open.length > MAX_ROW_LINES || this.openLength > LIMITS.recordBytes ? 'stray' : state;
   }
 
   /** One call for many rows costs far less than one each. */
-  #parse(texts: readonly string[]): (string[] | null)[] {
+  private parse(texts: readonly string[]): (string[] | null)[] {
     if (texts.length === 0) return [];
-    const options = { delimiter: this.#delimiter, record_delimiter: '\n', relax_column_count: true };
+    const options = { delimiter: this.delimiter, record_delimiter: '\n', relax_column_count: true };
     try {
       const rows = parse(`${texts.join('\n')}\n`, { ...options, relax_quotes: true, trim: true });
       if (rows.length === texts.length) return rows;
     } catch {
       // Which row is at fault shows when they are read one by one.
     }
-    return texts.length === 1 ? [null] : texts.flatMap((text) => this.#parse([text]));
+    return texts.length === 1 ? [null] : texts.flatMap((text) => this.parse([text]));
   }
 }
 

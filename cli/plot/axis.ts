@@ -19,15 +19,15 @@ export interface Tick {
 export class Scale {
   readonly low: number;
   readonly high: number;
-  readonly #from: number;
-  readonly #to: number;
+  private readonly from: number;
+  private readonly to: number;
 
   constructor([low, high]: readonly [number, number], from: number, to: number) {
     const margin = (high - low) * MARGIN || 1;
     this.low = low - margin;
     this.high = high + margin;
-    this.#from = from;
-    this.#to = to;
+    this.from = from;
+    this.to = to;
   }
 
   holds(value: number): boolean {
@@ -37,7 +37,7 @@ export class Scale {
   /** A value outside the range goes on its edge. */
   pixel(value: number): number {
     const share = Math.max(0, Math.min(1, (value - this.low) / (this.high - this.low)));
-    return this.#from + share * (this.#to - this.#from);
+    return this.from + share * (this.to - this.from);
   }
 }
 

@@ -14,9 +14,9 @@ const DATED_CLOCK = 1e11;
 /** The plot's two axes: event time across, and processing time up. */
 export class Frame {
   readonly eventTime: Scale;
-  readonly #processing: Scale;
+  private readonly processing: Scale;
   /** Where the clock started, or null if it never moved, so that the order of arrival stands in for it. */
-  readonly #firstClock: number | null;
+  private readonly firstClock: number | null;
 
   constructor(trace: Trace) {
     const events = [...trace.events.items, ...trace.lateEvents.items];
@@ -34,8 +34,8 @@ export class Frame {
     const moments: Moment[] = [...events, ...panes];
     const [firstSet, lastSet] = rangeOf(moments.map(({ clock }) => clock));
     const firstClock = firstSet < DATED_CLOCK && moments.some(({ clock }) => Number.isNaN(clock)) ? 0 : firstSet;
-    this.#firstClock = lastSet > firstClock ? firstClock : null;
-    this.#processing = new Scale(rangeOf(moments.map((moment) => this.#valueOf(moment))), AREA.bottom, AREA.top);
+    this.firstClock = lastSet > firstClock ? firstClock : null;
+    this.processing = new Scale(rangeOf(moments.map((moment) => this.valueOf(moment))), AREA.bottom, AREA.top);
   }
 
   x(time: number): number {
@@ -43,18 +43,18 @@ export class Frame {
   }
 
   y(moment: Moment): number {
-    return this.#processing.pixel(this.#valueOf(moment));
+    return this.processing.pixel(this.valueOf(moment));
   }
 
   draw(): string[] {
     const { left, right, top, bottom } = AREA;
     const across = timeTicks(this.eventTime);
     const up =
-      this.#firstClock === null
-        ? { ticks: countTicks(this.#processing), note: 'events so far' }
-        : timeTicks(this.#processing);
+      this.firstClock === null
+        ? { ticks: countTicks(this.processing), note: 'events so far' }
+        : timeTicks(this.processing);
     const columns = across.ticks.map(({ at, label }) => ({ label, x: this.x(at) }));
-    const rows = up.ticks.map(({ at, label }) => ({ label, y: this.#processing.pixel(at) }));
+    const rows = up.ticks.map(({ at, label }) => ({ label, y: this.processing.pixel(at) }));
     return [
       element('g', { stroke: '#eceff2' }, [
         ...columns.map(({ x }) => element('line', { x1: x, x2: x, y1: top, y2: bottom })),
@@ -73,8 +73,8 @@ export class Frame {
     ];
   }
 
-  #valueOf({ clock, arrival }: Moment): number {
-    if (this.#firstClock === null) return arrival;
-    return Number.isNaN(clock) ? this.#firstClock : clock;
+  private valueOf({ clock, arrival }: Moment): number {
+    if (this.firstClock === null) return arrival;
+    return Number.isNaN(clock) ? this.firstClock : clock;
   }
 }

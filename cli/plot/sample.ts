@@ -1,27 +1,27 @@
 /** Keeps everything until it is full, and from then on an even share, in order. */
 export class Sample<Item> {
-  readonly #capacity: number;
-  #items: Item[] = [];
-  #stride = 1;
-  #offered = 0;
+  private readonly capacity: number;
+  private kept: Item[] = [];
+  private stride = 1;
+  private seen = 0;
 
   constructor(capacity: number) {
-    this.#capacity = capacity;
+    this.capacity = capacity;
   }
 
   get items(): readonly Item[] {
-    return this.#items;
+    return this.kept;
   }
 
   get offered(): number {
-    return this.#offered;
+    return this.seen;
   }
 
   /** `make` is called only for an item that is kept. */
   offer(make: () => Item): void {
-    if (this.#offered++ % this.#stride !== 0) return;
-    if (this.#items.push(make()) <= this.#capacity) return;
-    this.#items = this.#items.filter((_, at) => at % 2 === 0);
-    this.#stride *= 2;
+    if (this.seen++ % this.stride !== 0) return;
+    if (this.kept.push(make()) <= this.capacity) return;
+    this.kept = this.kept.filter((_, at) => at % 2 === 0);
+    this.stride *= 2;
   }
 }

@@ -41,13 +41,13 @@ export interface Box {
 
 /** Tells whether a label would cover something. */
 export class Occupancy {
-  readonly #boxes: Box[] = [];
+  private readonly boxes: Box[] = [];
 
   take(box: Box): void {
-    this.#boxes.push(box);
+    this.boxes.push(box);
   }
 
   isFree({ left, right, top, bottom }: Box): boolean {
-    return !this.#boxes.some((box) => left < box.right && right > box.left && top < box.bottom && bottom > box.top);
+    return !this.boxes.some((box) => left < box.right && right > box.left && top < box.bottom && bottom > box.top);
   }
 }

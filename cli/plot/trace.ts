@@ -44,8 +44,8 @@ export class Trace implements Observer {
     retraction: new Sample(1000),
   };
   lastWatermark: Point | null = null;
-  #clock = NaN;
-  #arrival = 0;
+  private clock = NaN;
+  private lastArrival = 0;
 
   /** With a `key`, as text, the other keys are left out. */
   constructor(step: string, key?: string) {
@@ -55,53 +55,53 @@ export class Trace implements Observer {
 
   /** Like `setWatermark`, call it before the run is told, so that the panes that follow get their place. */
   setClock(clock: number): void {
-    if (clock <= this.#clock) return;
-    this.#clock = clock;
-    this.#leaveEvent();
+    if (clock <= this.clock) return;
+    this.clock = clock;
+    this.leaveEvent();
   }
 
   setWatermark(time: number): void {
     if (time <= (this.lastWatermark?.time ?? -Infinity)) return;
-    this.#leaveEvent();
-    const point = { time, clock: this.#clock, arrival: this.#arrival };
+    this.leaveEvent();
+    const point = { time, clock: this.clock, arrival: this.lastArrival };
     this.lastWatermark = point;
     this.watermarks.offer(() => point);
   }
 
   arrival(step: string, key: Value): void {
-    if (this.#concerns({ step, key })) this.#arrival = Math.floor(this.#arrival) + 1;
+    if (this.concerns({ step, key })) this.lastArrival = Math.floor(this.lastArrival) + 1;
   }
 
   event(event: ObservedEvent): void {
-    if (!this.#concerns(event)) return;
+    if (!this.concerns(event)) return;
     (event.late ? this.lateEvents : this.events).offer(() => ({
       time: event.time,
-      clock: this.#clock,
-      arrival: this.#arrival,
+      clock: this.clock,
+      arrival: this.lastArrival,
       label: typeof event.input === 'number' || event.input instanceof Decimal ? event.input.toString() : '',
     }));
   }
 
   pane(pane: ObservedPane): void {
-    if (!this.#concerns(pane)) return;
+    if (!this.concerns(pane)) return;
     this.panes[pane.retraction ? 'retraction' : pane.timing].offer(() => ({
       start: pane.start,
       end: pane.end,
-      clock: this.#clock,
-      arrival: this.#arrival,
+      clock: this.clock,
+      arrival: this.lastArrival,
       key: shorten(pane.key),
       label: shorten(isMap(pane.result) ? (Object.values(pane.result)[0] ?? null) : pane.result),
     }));
   }
 
-  #concerns({ step, key }: Pick<ObservedEvent, 'step' | 'key'>): boolean {
+  private concerns({ step, key }: Pick<ObservedEvent, 'step' | 'key'>): boolean {
     return step === this.step && (this.key === undefined || printText(key) === this.key);
   }
 
   /** Each further move goes half of the remaining way to the next event. */
-  #leaveEvent(): void {
-    const last = Math.floor(this.#arrival);
-    this.#arrival = Math.min(last + 0.9, (this.#arrival + last + 1) / 2);
+  private leaveEvent(): void {
+    const last = Math.floor(this.lastArrival);
+    this.lastArrival = Math.min(last + 0.9, (this.lastArrival + last + 1) / 2);
   }
 }
 

@@ -21,18 +21,18 @@ export function describeRefusal({ message, place, step }: DeadLetter): string {
 /** Counts refusals by reason, and keeps the first few of each. */
 export class RefusalTally {
   total = 0;
-  readonly #reasons = new Map<string, { count: number; causes: string[] }>();
+  private readonly reasons = new Map<string, { count: number; causes: string[] }>();
 
   add(letter: DeadLetter): void {
     const { reason } = letter;
     this.total++;
-    let tally = this.#reasons.get(reason);
-    if (tally === undefined) this.#reasons.set(reason, (tally = { count: 0, causes: [] }));
+    let tally = this.reasons.get(reason);
+    if (tally === undefined) this.reasons.set(reason, (tally = { count: 0, causes: [] }));
     if (++tally.count <= CAUSES_SHOWN) tally.causes.push(describeRefusal(letter));
   }
 
   summary(): string {
-    const reasons = [...this.#reasons].flatMap(([reason, { count, causes }]) => [
+    const reasons = [...this.reasons].flatMap(([reason, { count, causes }]) => [
       `  ${reason}: ${count}`,
       ...causes.map((cause) => `    ${cause}`),
     ]);

@@ -13,37 +13,37 @@ export class ClosedPipe extends Error {}
  * in a single call, and a stream would queue them all in memory.
  */
 export class LineWriter {
-  readonly #descriptor: number;
-  readonly #name: string;
-  readonly #beforeWrite: (() => void) | undefined;
-  #pending = '';
+  private readonly descriptor: number;
+  private readonly name: string;
+  private readonly beforeWrite: (() => void) | undefined;
+  private pending = '';
 
   constructor(descriptor: number, name: string, beforeWrite?: () => void) {
-    this.#descriptor = descriptor;
-    this.#name = name;
-    this.#beforeWrite = beforeWrite;
+    this.descriptor = descriptor;
+    this.name = name;
+    this.beforeWrite = beforeWrite;
   }
 
   write(line: string): void {
-    this.#pending += `${line}\n`;
-    if (this.#pending.length >= FLUSH_AT) this.flush();
+    this.pending += `${line}\n`;
+    if (this.pending.length >= FLUSH_AT) this.flush();
   }
 
   flush(): void {
-    if (this.#pending === '') return;
-    const bytes = Buffer.from(this.#pending);
-    this.#pending = '';
-    this.#beforeWrite?.();
-    for (let written = 0; written < bytes.length;) written += this.#writeSome(bytes, written);
+    if (this.pending === '') return;
+    const bytes = Buffer.from(this.pending);
+    this.pending = '';
+    this.beforeWrite?.();
+    for (let written = 0; written < bytes.length;) written += this.writeSome(bytes, written);
   }
 
-  #writeSome(bytes: Buffer, from: number): number {
+  private writeSome(bytes: Buffer, from: number): number {
     try {
-      return writeSync(this.#descriptor, bytes, from);
+      return writeSync(this.descriptor, bytes, from);
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException;
-      if (this.#descriptor === 1 && (code === 'EPIPE' || code === 'ECONNRESET')) throw new ClosedPipe();
-      if (code !== 'EAGAIN') throw new Failure(`Cannot write to ${this.#name}. ${fileFault(error)}`);
+      if (this.descriptor === 1 && (code === 'EPIPE' || code === 'ECONNRESET')) throw new ClosedPipe();
+      if (code !== 'EAGAIN') throw new Failure(`Cannot write to ${this.name}. ${fileFault(error)}`);
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, FULL_PIPE_PAUSE_MS);
       return 0;
     }

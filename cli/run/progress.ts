@@ -17,29 +17,29 @@ export interface Progress {
 
 /** Shows only on a terminal, and only once a run has proved long. */
 export class ProgressBar {
-  readonly #terminal: Terminal;
-  readonly #now: () => number;
-  #nextDraw: number;
-  #shown = false;
+  private readonly terminal: Terminal;
+  private readonly now: () => number;
+  private nextDraw: number;
+  private shown = false;
 
   constructor(terminal: Terminal, now: () => number = Date.now) {
-    this.#terminal = terminal;
-    this.#now = now;
-    this.#nextDraw = terminal.isTTY ? now() + QUIET_START_MS : Infinity;
+    this.terminal = terminal;
+    this.now = now;
+    this.nextDraw = terminal.isTTY ? now() + QUIET_START_MS : Infinity;
   }
 
   update({ records, bytesRead, totalBytes }: Progress): void {
-    if (this.#now() < this.#nextDraw) return;
-    this.#nextDraw = this.#now() + REDRAW_MS;
+    if (this.now() < this.nextDraw) return;
+    this.nextDraw = this.now() + REDRAW_MS;
     const line = `${totalBytes ? bar(Math.min(1, bytesRead / totalBytes)) : ''}${records.toLocaleString('en')} records`;
     // A line that wraps cannot be cleared.
-    this.#terminal.write(CLEAR_LINE + line.slice(0, (this.#terminal.columns || 80) - 1));
-    this.#shown = true;
+    this.terminal.write(CLEAR_LINE + line.slice(0, (this.terminal.columns || 80) - 1));
+    this.shown = true;
   }
 
   clear(): void {
-    if (this.#shown) this.#terminal.write(CLEAR_LINE);
-    this.#shown = false;
+    if (this.shown) this.terminal.write(CLEAR_LINE);
+    this.shown = false;
   }
 }
 

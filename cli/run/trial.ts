@@ -33,25 +33,25 @@ export class Trial {
   results = 0;
   watermark = -Infinity;
   clock = 0;
-  readonly #run: LocalRun;
-  readonly #deadLetter: (letter: DeadLetter) => void;
-  readonly #followsEvents: boolean;
-  readonly #trace: Trace | undefined;
-  readonly #isScript: boolean;
+  private readonly run: LocalRun;
+  private readonly deadLetter: (letter: DeadLetter) => void;
+  private readonly followsEvents: boolean;
+  private readonly trace: Trace | undefined;
+  private readonly isScript: boolean;
 
   static async start(spec: FlowSpec, options: TrialOptions): Promise<Trial> {
     return new Trial(spec, await offlineFormats(spec), options);
   }
 
   private constructor(spec: FlowSpec, formats: OfflineFormats, { pacing, result, deadLetter, trace }: TrialOptions) {
-    this.#trace = trace;
-    this.#isScript = pacing === 'script';
+    this.trace = trace;
+    this.isScript = pacing === 'script';
     this.source = scriptSource(spec);
-    this.#deadLetter = deadLetter;
-    this.#followsEvents = pacing === 'stream' && spec.source.time.domain === 'Event';
-    this.#run = new LocalRun(spec, {
+    this.deadLetter = deadLetter;
+    this.followsEvents = pacing === 'stream' && spec.source.time.domain === 'Event';
+    this.run = new LocalRun(spec, {
       decoder: formats.decoder,
-      checkFuture: !this.#isScript,
+      checkFuture: !this.isScript,
       result: (each) => {
         formats.checkResult(each);
         result(each);
@@ -60,25 +60,25 @@ export class Trial {
       deadLetter,
       observer: trace,
     });
-    if (!this.#isScript) this.setClock(Date.now());
+    if (!this.isScript) this.setClock(Date.now());
   }
 
   get fields(): FieldTree {
-    return this.#run.fields;
+    return this.run.fields;
   }
 
   get counts(): LocalRun['counts'] {
-    return this.#run.counts;
+    return this.run.counts;
   }
 
   fieldsNeverSeen(): string[] {
-    return this.#run.fieldsNeverSeen();
+    return this.run.fieldsNeverSeen();
   }
 
   push(record: InputRecord): void {
     this.records++;
-    const time = this.#run.push(record);
-    if (this.#followsEvents) this.setWatermark(time - this.#run.time.maxOutOfOrder);
+    const time = this.run.push(record);
+    if (this.followsEvents) this.setWatermark(time - this.run.time.maxOutOfOrder);
   }
 
   /** For what the file's reader could not make a record of. */
@@ -86,7 +86,7 @@ export class Trial {
     this.records++;
     const { topic, partition, offset, timestamp, buffer, valueStart, valueEnd } = record;
     const value = Buffer.from(buffer.subarray(valueStart, valueEnd));
-    this.#deadLetter({
+    this.deadLetter({
       reason,
       message,
       place: { topic, partition, offset, timestamp },
@@ -106,15 +106,15 @@ export class Trial {
   setWatermark(time: number): void {
     if (!(time > this.watermark)) return;
     this.watermark = time;
-    this.#trace?.setWatermark(time);
-    if (time === Infinity) this.#run.end();
-    else this.#run.setWatermark(time);
+    this.trace?.setWatermark(time);
+    if (time === Infinity) this.run.end();
+    else this.run.setWatermark(time);
   }
 
   setClock(time: number): void {
     if (time <= this.clock) return;
     this.clock = time;
-    if (this.#isScript) this.#trace?.setClock(time);
-    this.#run.setClock(time);
+    if (this.isScript) this.trace?.setClock(time);
+    this.run.setClock(time);
   }
 }

@@ -4,14 +4,14 @@
  */
 export class Expansion {
   /** Only the first `#size` count. The array never shrinks, so that adding does not allocate. */
-  readonly #terms = [0.5, 0.5];
-  #size = 0;
+  private readonly doubles = [0.5, 0.5];
+  private size = 0;
 
   add(addend: number): void {
-    const terms = this.#terms;
+    const terms = this.doubles;
     let carry = addend + 0; // Without the sum, V8 boxes `carry` on each turn of the loop.
     let kept = 0;
-    for (let at = 0; at < this.#size; at++) {
+    for (let at = 0; at < this.size; at++) {
       const term = terms[at] as number;
       const sum = carry + term;
       const virtual = sum - carry;
@@ -20,26 +20,26 @@ export class Expansion {
       carry = sum;
     }
     if (carry !== 0) terms[kept++] = carry;
-    this.#size = kept;
+    this.size = kept;
   }
 
   terms(): number[] {
-    return this.#terms.slice(0, this.#size);
+    return this.doubles.slice(0, this.size);
   }
 
   copy(): Expansion {
     const copy = new Expansion();
-    for (let at = 0; at < this.#size; at++) copy.#terms[at] = this.#terms[at] ?? 0;
-    copy.#size = this.#size;
+    for (let at = 0; at < this.size; at++) copy.doubles[at] = this.doubles[at] ?? 0;
+    copy.size = this.size;
     return copy;
   }
 
   /** The nearest double, ties to even, whichever terms happen to make up the sum. */
   rounded(): number {
-    const terms = this.#terms;
+    const terms = this.doubles;
     let sum = 0;
     let error = 0;
-    let at = this.#size;
+    let at = this.size;
     while (at > 0 && error === 0) {
       const term = terms[--at] ?? 0;
       const next = sum + term;

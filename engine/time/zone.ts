@@ -22,17 +22,17 @@ export function isTimeZone(name: string): boolean {
 
 /** An IANA zone. A "wall time" is what its clocks show, counted in milliseconds as if that were UTC. */
 export class TimeZone {
-  readonly #format: Intl.DateTimeFormat;
-  readonly #days = new Map<number, Day>();
+  private readonly format: Intl.DateTimeFormat;
+  private readonly days = new Map<number, Day>();
 
   /** Throws a RangeError unless `isTimeZone(name)`. */
   constructor(name: string) {
-    this.#format = new Intl.DateTimeFormat('en-US', { timeZone: name, timeZoneName: 'longOffset' });
+    this.format = new Intl.DateTimeFormat('en-US', { timeZone: name, timeZoneName: 'longOffset' });
   }
 
   /** Wall time less UTC, at an instant. */
   offsetAt(time: number): number {
-    const day = this.#day(time);
+    const day = this.day(time);
     return time < day.change ? day.before : day.after;
   }
 
@@ -47,51 +47,51 @@ export class TimeZone {
   /** The first instant at which the clocks show `wall` or later. */
   firstReaches(wall: number): number {
     const time = this.instantOf(wall);
-    return time + this.offsetAt(time) === wall ? time : this.#lastChange(time);
+    return time + this.offsetAt(time) === wall ? time : this.lastChange(time);
   }
 
   /** The latest wall time that the clocks have shown by `time`. It stands still while an hour is repeated. */
   highestWallTime(time: number): number {
     const wall = time + this.offsetAt(time);
-    const change = this.#lastChange(time);
+    const change = this.lastChange(time);
     return change === -Infinity ? wall : Math.max(wall, change - 1 + this.offsetAt(change - 1));
   }
 
   /** The last change of the clocks at or before `time`, looking back a day at least. */
-  #lastChange(time: number): number {
-    const today = this.#day(time).change;
+  private lastChange(time: number): number {
+    const today = this.day(time).change;
     if (today <= time) return today;
-    const yesterday = this.#day(time - DAY).change;
+    const yesterday = this.day(time - DAY).change;
     return yesterday <= time ? yesterday : -Infinity;
   }
 
-  #day(time: number): Day {
+  private day(time: number): Day {
     const number = Math.floor(time / DAY);
-    let day = this.#days.get(number);
+    let day = this.days.get(number);
     if (day === undefined) {
-      if (this.#days.size >= MAX_CACHED_DAYS) this.#days.clear();
-      day = this.#survey(number * DAY);
-      this.#days.set(number, day);
+      if (this.days.size >= MAX_CACHED_DAYS) this.days.clear();
+      day = this.survey(number * DAY);
+      this.days.set(number, day);
     }
     return day;
   }
 
-  #survey(midnight: number): Day {
+  private survey(midnight: number): Day {
     let low = midnight - 1;
     let high = low + DAY;
-    const before = this.#lookUp(low);
-    const after = this.#lookUp(high);
+    const before = this.lookUp(low);
+    const after = this.lookUp(high);
     if (before === after) return { before, after, change: Infinity };
     while (high - low > 1) {
       const middle = low + Math.floor((high - low) / 2);
-      if (this.#lookUp(middle) === before) low = middle;
+      if (this.lookUp(middle) === before) low = middle;
       else high = middle;
     }
     return { before, after, change: high };
   }
 
-  #lookUp(time: number): number {
-    const text = this.#format.format(Math.max(-MAX_DATE, Math.min(MAX_DATE, time)));
+  private lookUp(time: number): number {
+    const text = this.format.format(Math.max(-MAX_DATE, Math.min(MAX_DATE, time)));
     const [, sign, hours = 0, minutes = 0, seconds = 0] = OFFSET.exec(text) ?? [];
     const size = (Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds)) * 1000;
     return sign === '+' || size === 0 ? size : -size;

@@ -21,79 +21,77 @@ export interface Throttle {
 /** A connection to one broker. It connects at its first request, and is of no more use after any failure. */
 export class Connection {
   readonly address: BrokerAddress;
-  readonly #settings: ConnectionSettings;
-  readonly #throttle: Throttle;
-  readonly #socket: FrameSocket;
-  readonly #clientId: Buffer;
-  readonly #closing = new AbortController();
-  #versions: Map<number, { minVersion: number; maxVersion: number }> | undefined;
-  #sessionEnd = Infinity;
-  #lastUsed = performance.now();
+  private readonly settings: ConnectionSettings;
+  private readonly throttle: Throttle;
+  private readonly socket: FrameSocket;
+  private readonly clientId: Buffer;
+  private readonly closing = new AbortController();
+  private versions: Map<number, { minVersion: number; maxVersion: number }> | undefined;
+  private sessionEnd = Infinity;
+  private lastUsed = performance.now();
 
   constructor(address: BrokerAddress, settings: ConnectionSettings, throttle: Throttle = { until: 0 }) {
     this.address = address;
-    this.#settings = settings;
-    this.#throttle = throttle;
-    this.#socket = new FrameSocket(address);
-    this.#clientId = Buffer.from(settings.clientId);
+    this.settings = settings;
+    this.throttle = throttle;
+    this.socket = new FrameSocket(address);
+    this.clientId = Buffer.from(settings.clientId);
   }
 
   /** False too when its SASL session is about to end: a new connection then signs in with current credentials. */
   get usable(): boolean {
     const now = performance.now();
     return (
-      this.#socket.open &&
-      Math.max(now, this.#throttle.until) < this.#sessionEnd &&
-      now - this.#lastUsed < LONGEST_IDLE_MS
+      this.socket.open && Math.max(now, this.throttle.until) < this.sessionEnd && now - this.lastUsed < LONGEST_IDLE_MS
     );
   }
 
   async send<Body>(request: Request<Body>, timeoutMs = REQUEST_TIMEOUT_MS): Promise<Reply<Body>> {
-    const pause = this.#throttle.until - performance.now();
+    const pause = this.throttle.until - performance.now();
     // Closing ends the pause, and the closed socket then gives the fault.
-    if (pause > 0) await sleep(pause, undefined, { signal: this.#closing.signal }).catch(() => undefined);
-    if (this.#versions) return this.#exchange(request, timeoutMs);
+    if (pause > 0) await sleep(pause, undefined, { signal: this.closing.signal }).catch(() => undefined);
+    if (this.versions) return this.exchange(request, timeoutMs);
 
-    await this.#open();
+    await this.open();
     try {
-      return await this.#exchange(request, timeoutMs);
+      return await this.exchange(request, timeoutMs);
     } catch (error) {
       const hungUp = error instanceof KafkaFault && error.details.unanswered === 'disconnect';
-      throw (hungUp && !this.#settings.usesSasl && (await this.#missingSaslFault())) || error;
+      throw (hungUp && !this.settings.usesSasl && (await this.missingSaslFault())) || error;
     }
   }
 
   close(): void {
-    this.#closing.abort();
-    this.#socket.close();
+    this.closing.abort();
+    this.socket.close();
   }
 
-  async #open(): Promise<void> {
+  private async open(): Promise<void> {
     try {
-      const credentials = await this.#settings.credentials();
-      await this.#socket.connect(await this.#settings.tls(), CONNECT_TIMEOUT_MS);
-      const { body } = await this.#exchange(apiVersions('', ''), CONNECT_TIMEOUT_MS);
-      this.#versions = new Map(body.apiKeys.map((api) => [api.apiKey, api]));
+      const credentials = await this.settings.credentials();
+      await this.socket.connect(await this.settings.tls(), CONNECT_TIMEOUT_MS);
+      const { body } = await this.exchange(apiVersions('', ''), CONNECT_TIMEOUT_MS);
+      this.versions = new Map(body.apiKeys.map((api) => [api.apiKey, api]));
       if (!credentials) return;
       const started = performance.now();
-      const send = <Body>(request: Request<Body>): Promise<Reply<Body>> => this.#exchange(request, CONNECT_TIMEOUT_MS);
+      const send = <Body>(request: Request<Body>): Promise<Reply<Body>> => this.exchange(request, CONNECT_TIMEOUT_MS);
       const lifetimeMs = await authenticate(send, credentials, this.address);
-      if (lifetimeMs > 0) this.#sessionEnd = started + lifetimeMs * SESSION_SHARE;
+      if (lifetimeMs > 0) this.sessionEnd = started + lifetimeMs * SESSION_SHARE;
     } catch (error) {
       this.close();
       if (!(error instanceof KafkaFault)) throw error;
-      if (error.reason === 'AuthenticationFailed') this.#settings.forgetToken();
+      if (error.reason === 'AuthenticationFailed') this.settings.forgetToken();
       // The caller's own request never left.
       throw new KafkaFault(error.reason, error.message, { transient: error.details.transient });
     }
   }
 
   /** A listener that wants SASL just hangs up on other requests. Asking for its mechanisms tells that from a crash. */
-  async #missingSaslFault(): Promise<KafkaFault | undefined> {
-    const probe = new Connection(this.address, this.#settings);
+  private async missingSaslFault(): Promise<KafkaFault | undefined> {
+    const probe = new Connection(this.address, this.settings);
     try {
-      await probe.#open();
-      const { code, body } = await probe.#exchange(saslHandshake(''), CONNECT_TIMEOUT_MS);
+      await probe.open();
+      const { code, body } = await probe.exchange(saslHandshake(''), CONNECT_TIMEOUT_MS);
       if (code !== Code.unsupportedMechanism) return undefined;
       const wants = `wants SASL (${mechanismList(body.mechanisms)})`;
       return new KafkaFault(
@@ -107,21 +105,20 @@ export class Connection {
     }
   }
 
-  async #exchange<Body>(request: Request<Body>, timeoutMs: number): Promise<Reply<Body>> {
-    const version = this.#negotiate(request);
+  private async exchange<Body>(request: Request<Body>, timeoutMs: number): Promise<Reply<Body>> {
+    const version = this.negotiate(request);
     const encoded = request.encode(version);
-    const header = Buffer.alloc(14 + this.#clientId.length + (encoded.flexible ? 1 : 0));
+    const header = Buffer.alloc(14 + this.clientId.length + (encoded.flexible ? 1 : 0));
     header.writeInt16BE(request.key, 4);
     header.writeInt16BE(version, 6);
-    header.writeInt16BE(this.#clientId.length, 12);
-    this.#clientId.copy(header, 14);
+    header.writeInt16BE(this.clientId.length, 12);
+    this.clientId.copy(header, 14);
 
-    const bytes = await this.#socket.exchange(header, encoded.payload, timeoutMs);
-    this.#lastUsed = performance.now();
+    const bytes = await this.socket.exchange(header, encoded.payload, timeoutMs);
+    this.lastUsed = performance.now();
     try {
       const reply = encoded.parse(encoded.flexible ? afterTaggedFields(bytes) : bytes);
-      if (reply.throttleMs > 0)
-        this.#throttle.until = Math.max(this.#throttle.until, this.#lastUsed + reply.throttleMs);
+      if (reply.throttleMs > 0) this.throttle.until = Math.max(this.throttle.until, this.lastUsed + reply.throttleMs);
       return reply;
     } catch {
       this.close();
@@ -129,8 +126,8 @@ export class Connection {
     }
   }
 
-  #negotiate({ name, key, versions }: Request<unknown>): number {
-    const range = this.#versions ? this.#versions.get(key) : { minVersion: 0, maxVersion: Infinity };
+  private negotiate({ name, key, versions }: Request<unknown>): number {
+    const range = this.versions ? this.versions.get(key) : { minVersion: 0, maxVersion: Infinity };
     const version = range && versions.find((each) => each >= range.minVersion && each <= range.maxVersion);
     if (version !== undefined) return version;
     throw new KafkaFault(

@@ -11,88 +11,88 @@ const MOST_CONNECTIONS = 8;
  * so on a shared one a write that waits for replicas would hold up every other task.
  */
 export class BrokerPool {
-  readonly #address: BrokerAddress;
-  readonly #settings: ConnectionSettings;
-  readonly #throttle: Throttle = { until: 0 };
-  readonly #lent = new Set<Connection>();
-  readonly #idle: Connection[] = [];
-  readonly #waiting = new Set<(connection: Connection) => void>();
-  #closed = false;
+  private readonly address: BrokerAddress;
+  private readonly settings: ConnectionSettings;
+  private readonly throttle: Throttle = { until: 0 };
+  private readonly lent = new Set<Connection>();
+  private readonly idle: Connection[] = [];
+  private readonly waiting = new Set<(connection: Connection) => void>();
+  private closed = false;
 
   constructor(address: BrokerAddress, settings: ConnectionSettings) {
-    this.#address = address;
-    this.#settings = settings;
+    this.address = address;
+    this.settings = settings;
   }
 
   async send<Body>(request: Request<Body>, timeoutMs: number): Promise<Reply<Body>> {
-    const connection = this.#lent.size < MOST_CONNECTIONS ? this.#lend() : await this.#waitForTurn(timeoutMs);
+    const connection = this.lent.size < MOST_CONNECTIONS ? this.lend() : await this.waitForTurn(timeoutMs);
     try {
       return await connection.send(request, timeoutMs);
     } finally {
-      this.#lent.delete(connection);
-      this.#idle.push(connection);
-      const [next] = this.#waiting;
-      next?.(this.#lend());
+      this.lent.delete(connection);
+      this.idle.push(connection);
+      const [next] = this.waiting;
+      next?.(this.lend());
     }
   }
 
   close(): void {
-    this.#closed = true;
-    for (const connection of [...this.#lent, ...this.#idle]) connection.close();
+    this.closed = true;
+    for (const connection of [...this.lent, ...this.idle]) connection.close();
   }
 
-  #lend(): Connection {
-    let connection = this.#idle.pop();
+  private lend(): Connection {
+    let connection = this.idle.pop();
     while (connection && !connection.usable) {
       connection.close();
-      connection = this.#idle.pop();
+      connection = this.idle.pop();
     }
-    connection ??= new Connection(this.#address, this.#settings, this.#throttle);
-    if (this.#closed) connection.close();
-    this.#lent.add(connection);
+    connection ??= new Connection(this.address, this.settings, this.throttle);
+    if (this.closed) connection.close();
+    this.lent.add(connection);
     return connection;
   }
 
-  #waitForTurn(timeoutMs: number): Promise<Connection> {
+  private waitForTurn(timeoutMs: number): Promise<Connection> {
     return new Promise((resolve, reject) => {
       const take = (connection: Connection): void => {
         clearTimeout(timer);
-        this.#waiting.delete(take);
+        this.waiting.delete(take);
         resolve(connection);
       };
       const timer = setTimeout(() => {
-        this.#waiting.delete(take);
-        reject(socketFault(this.#address, 'ETIMEDOUT', false));
+        this.waiting.delete(take);
+        reject(socketFault(this.address, 'ETIMEDOUT', false));
       }, timeoutMs);
-      this.#waiting.add(take);
+      this.waiting.add(take);
     });
   }
 }
 
 /** A connection that is kept for one caller, such as a long poll, and replaced when it fails or its broker changes. */
 export class OwnConnection {
-  readonly #settings: ConnectionSettings;
-  readonly #onClose: () => void;
-  #connection: Connection | undefined;
-  #closed = false;
+  private readonly settings: ConnectionSettings;
+  private readonly onClose: () => void;
+  private connection: Connection | undefined;
+  private closed = false;
 
   constructor(settings: ConnectionSettings, onClose: () => void) {
-    this.#settings = settings;
-    this.#onClose = onClose;
+    this.settings = settings;
+    this.onClose = onClose;
   }
 
   async send<Body>(address: BrokerAddress, request: Request<Body>, timeoutMs: number): Promise<Reply<Body>> {
-    if (this.#closed) throw closedFault('connection');
-    if (!this.#connection?.usable || addressText(this.#connection.address) !== addressText(address)) {
-      this.#connection?.close();
-      this.#connection = new Connection(address, this.#settings);
+    if (this.closed) throw closedFault('connection');
+    if (!this.connection?.usable || addressText(this.connection.address) !== addressText(address)) {
+      this.connection?.close();
+      this.connection = new Connection(address, this.settings);
     }
-    return this.#connection.send(request, timeoutMs);
+    return this.connection.send(request, timeoutMs);
   }
 
   close(): void {
-    this.#closed = true;
-    this.#connection?.close();
-    this.#onClose();
+    this.closed = true;
+    this.connection?.close();
+    this.onClose();
   }
 }

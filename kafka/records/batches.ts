@@ -72,26 +72,26 @@ function corruptBatch({ topic, partition, offset }: Place): KafkaFault {
 /** Follows which producers are inside an aborted transaction, batch by batch. */
 class AbortTracker {
   /** Latest first. A broker lists them in the order in which they ended. */
-  readonly #ahead: AbortedTransaction[];
-  readonly #aborting = new Set<bigint>();
+  private readonly ahead: AbortedTransaction[];
+  private readonly aborting = new Set<bigint>();
 
   constructor(aborted: readonly AbortedTransaction[]) {
-    this.#ahead = aborted.toSorted((a, b) => b.firstOffset - a.firstOffset);
+    this.ahead = aborted.toSorted((a, b) => b.firstOffset - a.firstOffset);
   }
 
   admits(batch: Buffer, lastOffset: number): boolean {
-    for (let next = this.#ahead.at(-1); next && next.firstOffset <= lastOffset; next = this.#ahead.at(-1)) {
-      this.#aborting.add(next.producerId);
-      this.#ahead.pop();
+    for (let next = this.ahead.at(-1); next && next.firstOffset <= lastOffset; next = this.ahead.at(-1)) {
+      this.aborting.add(next.producerId);
+      this.ahead.pop();
     }
     const attributes = batch.readInt16BE(At.attributes);
     if (attributes & Attribute.control) {
-      if (this.#aborting.size > 0 && isAbortMarker(batch)) this.#aborting.delete(batch.readBigInt64BE(At.producerId));
+      if (this.aborting.size > 0 && isAbortMarker(batch)) this.aborting.delete(batch.readBigInt64BE(At.producerId));
       return false;
     }
     if (batch.length === At.records && batch.readInt32BE(At.count) === 0) return false;
-    const mayBeAborted = this.#aborting.size > 0 && (attributes & Attribute.transactional) !== 0;
-    return !(mayBeAborted && this.#aborting.has(batch.readBigInt64BE(At.producerId)));
+    const mayBeAborted = this.aborting.size > 0 && (attributes & Attribute.transactional) !== 0;
+    return !(mayBeAborted && this.aborting.has(batch.readBigInt64BE(At.producerId)));
   }
 }
 

@@ -19,63 +19,63 @@ const LONG_COPY_BYTES = 96;
 /** What lz4 and snappy both decode into: runs of the input, and repeats of earlier output. It grows up to the cap. */
 export class Output {
   length = 0;
-  readonly #input: Buffer;
-  readonly #inputView: DataView;
-  #bytes: Buffer;
-  #view: DataView;
-  #capacity: number;
+  private readonly input: Buffer;
+  private readonly inputView: DataView;
+  private bytes: Buffer;
+  private view: DataView;
+  private capacity: number;
 
   constructor(input: Buffer, expectedBytes: number) {
-    this.#input = input;
-    this.#inputView = viewOf(input);
-    this.#capacity = Math.min(expectedBytes, MAX_BATCH_BYTES);
-    this.#bytes = Buffer.allocUnsafe(this.#capacity + SLACK_BYTES);
-    this.#view = viewOf(this.#bytes);
+    this.input = input;
+    this.inputView = viewOf(input);
+    this.capacity = Math.min(expectedBytes, MAX_BATCH_BYTES);
+    this.bytes = Buffer.allocUnsafe(this.capacity + SLACK_BYTES);
+    this.view = viewOf(this.bytes);
   }
 
   /** The caller has checked that the run lies inside the input. */
   literal(from: number, count: number): void {
-    const to = this.#extend(count);
-    if (count >= LONG_COPY_BYTES || from + count + SLACK_BYTES > this.#input.length) {
-      this.#input.copy(this.#bytes, to, from, from + count);
+    const to = this.extend(count);
+    if (count >= LONG_COPY_BYTES || from + count + SLACK_BYTES > this.input.length) {
+      this.input.copy(this.bytes, to, from, from + count);
     } else {
-      copyWords(this.#inputView, from, this.#view, to, count);
+      copyWords(this.inputView, from, this.view, to, count);
     }
   }
 
   /** The caller has checked that `distance` is between 1 and `length`. */
   repeat(distance: number, count: number): void {
-    const to = this.#extend(count);
+    const to = this.extend(count);
     const from = to - distance;
-    const bytes = this.#bytes;
+    const bytes = this.bytes;
     if (count >= LONG_COPY_BYTES) {
       if (distance >= count) bytes.copyWithin(to, from, from + count);
       else bytes.fill(bytes.subarray(from, to), to, to + count);
     } else if (distance >= 4) {
-      copyWords(this.#view, from, this.#view, to, count);
+      copyWords(this.view, from, this.view, to, count);
     } else {
       for (let index = 0; index < count; index++) bytes[to + index] = bytes[from + index] as number;
     }
   }
 
   finish(): Buffer {
-    return this.#bytes.subarray(0, this.length);
+    return this.bytes.subarray(0, this.length);
   }
 
-  #extend(count: number): number {
+  private extend(count: number): number {
     const start = this.length;
-    if (start + count > this.#capacity) this.#grow(start + count);
+    if (start + count > this.capacity) this.grow(start + count);
     this.length = start + count;
     return start;
   }
 
-  #grow(needed: number): void {
+  private grow(needed: number): void {
     if (needed > MAX_BATCH_BYTES) throw overTheCap();
-    this.#capacity = Math.min(needed * 4, MAX_BATCH_BYTES);
-    const grown = Buffer.allocUnsafe(this.#capacity + SLACK_BYTES);
-    this.#bytes.copy(grown, 0, 0, this.length);
-    this.#bytes = grown;
-    this.#view = viewOf(grown);
+    this.capacity = Math.min(needed * 4, MAX_BATCH_BYTES);
+    const grown = Buffer.allocUnsafe(this.capacity + SLACK_BYTES);
+    this.bytes.copy(grown, 0, 0, this.length);
+    this.bytes = grown;
+    this.view = viewOf(grown);
   }
 }
 

@@ -29,43 +29,43 @@ function storeHindrance({ metadata, status }: Store, alreadyUsed: boolean): Outc
 /** Takes a flow's live spec through every check and provisions its topics. Only then does the ledger accept it. */
 export class Admission {
   readonly topicCheck: Recheck;
-  readonly #context: Context;
-  readonly #ledger: Ledger;
-  #judged: { readonly generation?: number; readonly verdict: Verdict } | undefined;
-  #topicWarnings: readonly string[] = [];
+  private readonly context: Context;
+  private readonly ledger: Ledger;
+  private judged: { readonly generation?: number; readonly verdict: Verdict } | undefined;
+  private topicWarnings: readonly string[] = [];
 
   constructor(context: Context, ledger: Ledger) {
-    this.#context = context;
-    this.#ledger = ledger;
+    this.context = context;
+    this.ledger = ledger;
     this.topicCheck = new Recheck(context.timing.resyncMs);
   }
 
   get warnings(): string[] {
-    return [...(this.#judged?.verdict.warnings ?? []), ...this.#topicWarnings];
+    return [...(this.judged?.verdict.warnings ?? []), ...this.topicWarnings];
   }
 
   /** Gives what stands in the way, or nothing once the spec is accepted. */
   async admit(flow: Flow): Promise<Outcome | undefined> {
-    const examined = await this.#examine(flow);
-    const { active } = this.#ledger;
+    const examined = await this.examine(flow);
+    const { active } = this.ledger;
     const running = wantedReplicas(flow) > 0 && !active?.completed;
     if ('reason' in examined) {
       // The old workers run on, so their topics are still looked after.
-      if (active && running) await this.#provision(flow, acceptedOf(active));
+      if (active && running) await this.provision(flow, acceptedOf(active));
       return examined;
     }
-    return running || active?.accepted !== canonicalJson(examined) ? this.#provision(flow, examined) : undefined;
+    return running || active?.accepted !== canonicalJson(examined) ? this.provision(flow, examined) : undefined;
   }
 
-  async #examine(flow: Flow): Promise<Accepted | Outcome> {
-    const { flows, stores, secrets } = this.#context;
+  private async examine(flow: Flow): Promise<Accepted | Outcome> {
+    const { flows, stores, secrets } = this.context;
     const { namespace } = flow.metadata;
     const { storeRef, stateVersion } = flow.spec;
     const refusal =
-      this.#judge(flow).refusal ?? judgeFlowId(flow, this.#ledger.records.length > 0, flows.list(namespace));
+      this.judge(flow).refusal ?? judgeFlowId(flow, this.ledger.records.length > 0, flows.list(namespace));
     if (refusal) return refusal;
 
-    const record = this.#ledger.find(stateVersion);
+    const record = this.ledger.find(stateVersion);
     if (record?.phase === 'Deleting')
       return waiting('Provisioning', `The earlier state of stateVersion ${stateVersion} is still being deleted.`);
     const store = storeRef && stores.get({ namespace, name: storeRef.name });
@@ -85,27 +85,27 @@ export class Admission {
     return judgeEdit(record, wanted) ?? hindrance ?? (store && storeHindrance(store, record !== undefined)) ?? wanted;
   }
 
-  #judge(flow: Flow): Verdict {
+  private judge(flow: Flow): Verdict {
     const { generation } = flow.metadata;
-    if (!this.#judged || this.#judged.generation !== generation)
-      this.#judged = { generation, verdict: judgeSpec(flow, this.#context.workers) };
-    return this.#judged.verdict;
+    if (!this.judged || this.judged.generation !== generation)
+      this.judged = { generation, verdict: judgeSpec(flow, this.context.workers) };
+    return this.judged.verdict;
   }
 
-  #provision(flow: Flow, wanted: Accepted): Promise<Outcome | undefined> {
-    return this.topicCheck.run(wanted, () => faultOf(() => this.#accept(flow, wanted)));
+  private provision(flow: Flow, wanted: Accepted): Promise<Outcome | undefined> {
+    return this.topicCheck.run(wanted, () => faultOf(() => this.accept(flow, wanted)));
   }
 
-  async #accept(flow: Flow, wanted: Accepted): Promise<void> {
+  private async accept(flow: Flow, wanted: Accepted): Promise<void> {
     const version = wanted.spec.stateVersion;
-    const record = this.#ledger.find(version);
+    const record = this.ledger.find(version);
     const accepted = canonicalJson(wanted);
     const kept = record?.disputed && changedField(record, wanted) !== undefined ? undefined : record;
-    const { topics, madeAll, warnings } = await new StateTopics(this.#context, flow, wanted).provision(
+    const { topics, madeAll, warnings } = await new StateTopics(this.context, flow, wanted).provision(
       kept?.topics ?? [],
     );
-    this.#topicWarnings = warnings;
-    this.#ledger.put({
+    this.topicWarnings = warnings;
+    this.ledger.put({
       ...kept,
       version,
       phase: record?.phase ?? 'Retained',

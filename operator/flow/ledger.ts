@@ -6,39 +6,39 @@ const MAX_BYTES = 640 * 1024;
 
 /** The operator's record of a flow's state versions. It is kept in `status.states`, the latest to run last. */
 export class Ledger {
-  #records: readonly StateRecord[];
+  private known: readonly StateRecord[];
 
   constructor(records: readonly StateRecord[] = []) {
-    this.#records = records;
+    this.known = records;
   }
 
   get records(): readonly StateRecord[] {
-    return this.#records;
+    return this.known;
   }
 
   get active(): StateRecord | undefined {
-    return this.#records.find(({ phase }) => phase === 'Active');
+    return this.known.find(({ phase }) => phase === 'Active');
   }
 
   find(version: number): StateRecord | undefined {
-    return this.#records.find((record) => record.version === version);
+    return this.known.find((record) => record.version === version);
   }
 
   update(version: number, change: Partial<StateRecord>): void {
-    this.#records = this.#records.map((record) => (record.version === version ? { ...record, ...change } : record));
+    this.known = this.known.map((record) => (record.version === version ? { ...record, ...change } : record));
   }
 
   put(record: StateRecord): void {
     this.remove(record.version);
-    this.#records = [...this.#records, record];
-    while (this.#records.length > MAX_RECORDS || JSON.stringify(this.#records).length > MAX_BYTES) {
-      const oldest = this.#records.find((other) => other.phase === 'Retained' && other !== record);
+    this.known = [...this.known, record];
+    while (this.known.length > MAX_RECORDS || JSON.stringify(this.known).length > MAX_BYTES) {
+      const oldest = this.known.find((other) => other.phase === 'Retained' && other !== record);
       if (!oldest) return;
       this.remove(oldest.version);
     }
   }
 
   remove(version: number): void {
-    this.#records = this.#records.filter((record) => record.version !== version);
+    this.known = this.known.filter((record) => record.version !== version);
   }
 }

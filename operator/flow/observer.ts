@@ -49,19 +49,19 @@ export function lessonsOf(reports: readonly WorkerReport[], { spec }: Accepted):
 
 /** Follows one flow's workers from report to report. */
 export class Observer {
-  readonly #poller = new ReportPoller();
-  readonly #tracker = new ResultTracker();
-  readonly #createdAt = Date.now();
+  private readonly poller = new ReportPoller();
+  private readonly tracker = new ResultTracker();
+  private readonly createdAt = Date.now();
   /** What an earlier leader had found. Counts alone cannot tell a new one when the last result was written. */
-  #inherited: Condition | undefined;
+  private inherited: Condition | undefined;
 
   constructor(inherited: Condition | undefined) {
-    this.#inherited = inherited?.status === 'False' ? inherited : undefined;
+    this.inherited = inherited?.status === 'False' ? inherited : undefined;
   }
 
   async observe(flow: Flow, accepted: Accepted, deployment: Deployment, pods: readonly Pod[]): Promise<Observation> {
     const staying = pods.filter(({ metadata }) => !metadata.deletionTimestamp);
-    const reports = await this.#poller.poll(staying, flowIdOf(flow), accepted.spec.stateVersion);
+    const reports = await this.poller.poll(staying, flowIdOf(flow), accepted.spec.stateVersion);
     const outcome = readinessOf(flow, { deployment, pods, reports });
     const [replicas, flowTasks, tasks] = [wantedReplicas(flow), flowTasksOf(reports), tasksOf(reports)];
     const surplus = `spec.replicas: The flow has ${flowTasks} tasks, so only ${flowTasks} of its ${replicas} workers have work. Lower replicas.`;
@@ -71,18 +71,18 @@ export class Observer {
       tasks.length >= Math.max(flowTasks, 1) &&
       tasks.every(({ phase }) => phase === 'Running' || phase === 'Completed');
     const unheard = outcome.reason === 'Running' && reports.length < replicas;
-    const producing = allRun ? this.#production(flow, accepted, tasks) : unheard ? UNREACHABLE : NOT_RUNNING;
+    const producing = allRun ? this.production(flow, accepted, tasks) : unheard ? UNREACHABLE : NOT_RUNNING;
     return { outcome, producing, reports, warnings };
   }
 
-  #production(flow: Flow, accepted: Accepted, tasks: readonly TaskReport[]): Finding {
+  private production(flow: Flow, accepted: Accepted, tasks: readonly TaskReport[]): Finding {
     const { spec } = accepted;
     const now = Date.now();
-    const { lastResultAt, stages, firstSeen } = this.#tracker.observe(tasks, now);
+    const { lastResultAt, stages, firstSeen } = this.tracker.observe(tasks, now);
     const stillHolds =
-      firstSeen && now - this.#createdAt < QUIET_MS && this.#inherited?.observedGeneration === flow.metadata.generation;
-    if (!stillHolds) this.#inherited = undefined;
+      firstSeen && now - this.createdAt < QUIET_MS && this.inherited?.observedGeneration === flow.metadata.generation;
+    if (!stillHolds) this.inherited = undefined;
     const deadLetterTopic = spec.deadLetter?.topic ?? namesOf({ ...flow, spec }).defaultDeadLetterTopic;
-    return this.#inherited ?? diagnose({ spec, deadLetterTopic, tasks, stages, lastResultAt, now });
+    return this.inherited ?? diagnose({ spec, deadLetterTopic, tasks, stages, lastResultAt, now });
   }
 }

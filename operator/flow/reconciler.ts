@@ -27,35 +27,35 @@ interface Summary {
 }
 
 export class FlowReconciler implements Reconciler<Flow> {
-  readonly #context: Context;
-  readonly #ledger: Ledger;
-  readonly #admission: Admission;
-  readonly #retirement: Retirement;
-  #observer: Observer;
+  private readonly context: Context;
+  private readonly ledger: Ledger;
+  private readonly admission: Admission;
+  private readonly retirement: Retirement;
+  private observer: Observer;
 
   constructor(context: Context, { status }: Flow) {
-    this.#context = context;
-    this.#ledger = new Ledger(status?.states);
-    this.#admission = new Admission(context, this.#ledger);
-    this.#retirement = new Retirement(context, this.#ledger);
-    this.#observer = new Observer(conditionOf(status?.conditions, 'Producing'));
+    this.context = context;
+    this.ledger = new Ledger(status?.states);
+    this.admission = new Admission(context, this.ledger);
+    this.retirement = new Retirement(context, this.ledger);
+    this.observer = new Observer(conditionOf(status?.conditions, 'Producing'));
   }
 
   async reconcile(flow: Flow): Promise<Result> {
-    const { flows, timing } = this.#context;
-    const reporter = new Reporter(this.#context, flows, flow);
-    const workers = new Workers(this.#context, flow);
+    const { flows, timing } = this.context;
+    const reporter = new Reporter(this.context, flows, flow);
+    const workers = new Workers(this.context, flow);
     const publish = (summary: Summary): Promise<void> =>
-      reporter.publish(this.#status(flow, reporter.status, workers, summary));
+      reporter.publish(this.status(flow, reporter.status, workers, summary));
     let summary: Summary | undefined;
     try {
       if (flow.metadata.deletionTimestamp) {
-        summary = await this.#finalize(flow, reporter, workers);
+        summary = await this.finalize(flow, reporter, workers);
       } else {
         await reporter.setFinalizer(flow.spec.deletionPolicy === 'Delete');
         if (!flow.status?.conditions)
           await publish({ outcome: waiting('Provisioning', 'The flow is being checked and its topics made.') });
-        summary = await this.#converge(flow, reporter, workers);
+        summary = await this.converge(flow, reporter, workers);
       }
     } catch (error) {
       if (!hasCode(error, 0, 404, 409)) await publish({ outcome: unexpected(error) });
@@ -67,24 +67,24 @@ export class FlowReconciler implements Reconciler<Flow> {
     const retryMs = summary.outcome.kind === 'done' ? Infinity : timing.pollMs * 6;
     return {
       kind: summary.outcome.kind,
-      againInMs: Math.min(pollMs, retryMs, this.#admission.topicCheck.dueInMs, this.#retirement.dueInMs),
+      againInMs: Math.min(pollMs, retryMs, this.admission.topicCheck.dueInMs, this.retirement.dueInMs),
     };
   }
 
-  async #converge(flow: Flow, reporter: Reporter<Flow>, workers: Workers): Promise<Summary> {
+  private async converge(flow: Flow, reporter: Reporter<Flow>, workers: Workers): Promise<Summary> {
     const { stateVersion } = flow.spec;
-    const finished = this.#ledger.find(stateVersion)?.completed;
-    const hindrance = finished ? undefined : await this.#admission.admit(flow);
-    if (!hindrance && this.#ledger.active?.version !== stateVersion) {
-      const mustStop = this.#ledger.active !== undefined || workers.runOtherThan(stateVersion);
+    const finished = this.ledger.find(stateVersion)?.completed;
+    const hindrance = finished ? undefined : await this.admission.admit(flow);
+    if (!hindrance && this.ledger.active?.version !== stateVersion) {
+      const mustStop = this.ledger.active !== undefined || workers.runOtherThan(stateVersion);
       const stopping = mustStop ? await workers.stop(`stateVersion is now ${stateVersion}.`) : undefined;
-      const switching = stopping ?? (await this.#retirement.switchVersion(flow, reporter));
+      const switching = stopping ?? (await this.retirement.switchVersion(flow, reporter));
       if (switching) return { outcome: switching };
-      this.#observer = new Observer(undefined);
+      this.observer = new Observer(undefined);
     }
-    const { active } = this.#ledger;
-    const running = active && (await this.#run(flow, active, workers));
-    const sweeping = await this.#retirement.sweep(flow, reporter);
+    const { active } = this.ledger;
+    const running = active && (await this.run(flow, active, workers));
+    const sweeping = await this.retirement.sweep(flow, reporter);
     const outcomes = [hindrance, running?.outcome].filter((outcome) => outcome !== undefined);
     const outcome =
       outcomes.find(({ kind }) => kind === 'stalled') ??
@@ -93,8 +93,8 @@ export class FlowReconciler implements Reconciler<Flow> {
     return { ...running, outcome, warnings: [...(running?.warnings ?? []), ...(sweeping ? [sweeping.message] : [])] };
   }
 
-  async #run(flow: Flow, record: StateRecord, workers: Workers): Promise<Summary> {
-    const { syncBoard } = this.#context;
+  private async run(flow: Flow, record: StateRecord, workers: Workers): Promise<Summary> {
+    const { syncBoard } = this.context;
     if (record.completed) {
       syncBoard.set(flow.metadata, undefined);
       const cause = 'Every partition has reached source.stopAt, and every result is committed.';
@@ -103,27 +103,27 @@ export class FlowReconciler implements Reconciler<Flow> {
     const accepted = acceptedOf(record);
     const applied = await workers.run(accepted);
     if ('reason' in applied) return { outcome: applied };
-    const observation = await this.#observer.observe(flow, accepted, applied, workers.pods);
+    const observation = await this.observer.observe(flow, accepted, applied, workers.pods);
     const { reports } = observation;
     const lessons = lessonsOf(reports, accepted);
-    this.#ledger.update(record.version, lessons);
+    this.ledger.update(record.version, lessons);
     const problem = tasksOf(reports).find(({ sync }) => sync?.problem)?.sync?.problem;
     syncBoard.set(flow.metadata, problem && accepted.store && { store: accepted.store.name, problem });
     if (problemsOf(reports).some(({ reason }) => reason === 'TopicMissing'))
-      this.#admission.topicCheck.hurry(TOPIC_RECHECK_MS);
+      this.admission.topicCheck.hurry(TOPIC_RECHECK_MS);
     // The workers go in the next reconcile, once the status holds the completion.
     return lessons.completed ? { outcome: waiting('WorkersStopping', 'The flow has completed.') } : observation;
   }
 
   /** Gives nothing once the flow may go. Its children go with it, by their owner references. */
-  async #finalize(flow: Flow, reporter: Reporter<Flow>, workers: Workers): Promise<Summary | undefined> {
+  private async finalize(flow: Flow, reporter: Reporter<Flow>, workers: Workers): Promise<Summary | undefined> {
     if (!reporter.holdsFinalizer) return undefined;
     if (flow.spec.deletionPolicy === 'Delete') {
       const stopping = await workers.stop('The flow is being deleted.');
-      const outcome = stopping ?? (await this.#retirement.sweep(flow, reporter));
+      const outcome = stopping ?? (await this.retirement.sweep(flow, reporter));
       const givenUp = outcome && (await reporter.isOutOfPatience({ withNamespace: !stopping }));
       if (outcome && !givenUp) return { outcome };
-      const left = this.#ledger.records.flatMap(({ topics }) => topics.map(({ name }) => name)).join(', ');
+      const left = this.ledger.records.flatMap(({ topics }) => topics.map(({ name }) => name)).join(', ');
       if (outcome)
         await reporter.notify(
           'Warning',
@@ -135,11 +135,11 @@ export class FlowReconciler implements Reconciler<Flow> {
     return undefined;
   }
 
-  #status(flow: Flow, before: FlowStatus | undefined, workers: Workers, summary: Summary): FlowStatus {
+  private status(flow: Flow, before: FlowStatus | undefined, workers: Workers, summary: Summary): FlowStatus {
     const { generation } = flow.metadata;
-    const { records, active } = this.#ledger;
+    const { records, active } = this.ledger;
     const outcome = steadied(summary.outcome, conditionOf(before?.conditions, 'Ready'), generation);
-    const warnings = [...this.#admission.warnings, ...(summary.warnings ?? [])].slice(0, MAX_WARNINGS);
+    const warnings = [...this.admission.warnings, ...(summary.warnings ?? [])].slice(0, MAX_WARNINGS);
     return {
       observedGeneration: generation,
       conditions: stamp(
@@ -152,7 +152,7 @@ export class FlowReconciler implements Reconciler<Flow> {
       selector: Object.entries(selectorOf(flow))
         .map((pair) => pair.join('='))
         .join(),
-      installation: this.#context.workers.installation,
+      installation: this.context.workers.installation,
       stateVersion: active?.version,
       warnings: warnings.length > 0 ? warnings.map((warning) => clip(warning, 1024)) : undefined,
       states: records.length > 0 ? [...records] : undefined,

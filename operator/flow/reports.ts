@@ -76,20 +76,20 @@ async function fetchReport(pod: Pod): Promise<WorkerReport | undefined> {
 
 /** Asks one flow's workers how their tasks stand. */
 export class ReportPoller {
-  #answers = new Map<string, { readonly report: WorkerReport; readonly at: number }>();
+  private answers = new Map<string, { readonly report: WorkerReport; readonly at: number }>();
 
   /** The reports of those pods that have answered lately, for that life of the flow. */
   async poll(pods: readonly Pod[], flowId: string, stateVersion: number): Promise<WorkerReport[]> {
     const fetched = await Promise.all(pods.map(fetchReport));
     const at = performance.now();
-    const before = this.#answers;
-    this.#answers = new Map();
+    const before = this.answers;
+    this.answers = new Map();
     for (const [index, { metadata }] of pods.entries()) {
       const report = fetched[index];
       const answer = report ? { report, at } : before.get(metadata.uid);
-      if (answer && at - answer.at < KEEP_MS) this.#answers.set(metadata.uid, answer);
+      if (answer && at - answer.at < KEEP_MS) this.answers.set(metadata.uid, answer);
     }
-    const reports = [...this.#answers.values()].map(({ report }) => report);
+    const reports = [...this.answers.values()].map(({ report }) => report);
     return reports.filter((report) => report.flowId === flowId && report.stateVersion === stateVersion);
   }
 }

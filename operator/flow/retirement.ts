@@ -16,29 +16,29 @@ function onSameCluster({ spec }: Flow, old: Accepted): boolean {
 
 /** Ends state versions: fences the one that is left, and deletes those that `deletionPolicy` gives up. */
 export class Retirement {
-  readonly #context: Context;
-  readonly #ledger: Ledger;
-  readonly #fencing: Recheck;
-  readonly #deletion: Recheck;
+  private readonly context: Context;
+  private readonly ledger: Ledger;
+  private readonly fencing: Recheck;
+  private readonly deletion: Recheck;
 
   constructor(context: Context, ledger: Ledger) {
-    this.#context = context;
-    this.#ledger = ledger;
-    this.#fencing = new Recheck(context.timing.resyncMs);
-    this.#deletion = new Recheck(context.timing.resyncMs);
+    this.context = context;
+    this.ledger = ledger;
+    this.fencing = new Recheck(context.timing.resyncMs);
+    this.deletion = new Recheck(context.timing.resyncMs);
   }
 
   get dueInMs(): number {
-    return Math.min(this.#fencing.dueInMs, this.#deletion.dueInMs);
+    return Math.min(this.fencing.dueInMs, this.deletion.dueInMs);
   }
 
   /** Makes the spec's state version the active one. The old one's workers must have stopped. */
   async switchVersion(flow: Flow, reporter: Reporter<Flow>): Promise<Outcome | undefined> {
-    const old = this.#ledger.active;
+    const old = this.ledger.active;
     if (old) {
-      const accepted = this.#reachable(flow, old);
-      const fault = await this.#fencing.run([flow.metadata.generation, old.version], () =>
-        faultOf(() => new StateTopics(this.#context, flow, accepted).fence()),
+      const accepted = this.reachable(flow, old);
+      const fault = await this.fencing.run([flow.metadata.generation, old.version], () =>
+        faultOf(() => new StateTopics(this.context, flow, accepted).fence()),
       );
       if (fault && onSameCluster(flow, accepted))
         return { ...fault, message: `The tasks of stateVersion ${old.version} could not be fenced. ${fault.message}` };
@@ -49,28 +49,28 @@ export class Retirement {
           'FencingSkipped',
           `The tasks of stateVersion ${old.version} were not fenced on their own cluster. ${fault.message}`,
         );
-      this.#ledger.update(old.version, {
+      this.ledger.update(old.version, {
         phase: flow.spec.deletionPolicy === 'Delete' ? 'Deleting' : 'Retained',
         completed: undefined,
       });
     }
-    this.#ledger.update(flow.spec.stateVersion, { phase: 'Active' });
+    this.ledger.update(flow.spec.stateVersion, { phase: 'Active' });
     return undefined;
   }
 
   /** Deletes the state versions that have gone: all of them, once the flow has. Gives what blocks that. */
   async sweep(flow: Flow, reporter: Reporter<Flow>): Promise<Outcome | undefined> {
-    const doomed = this.#ledger.records.filter(({ phase }) => phase === 'Deleting' || flow.metadata.deletionTimestamp);
+    const doomed = this.ledger.records.filter(({ phase }) => phase === 'Deleting' || flow.metadata.deletionTimestamp);
     if (flow.spec.deletionPolicy === 'Retain') {
-      for (const { version } of doomed) this.#ledger.update(version, { phase: 'Retained' });
+      for (const { version } of doomed) this.ledger.update(version, { phase: 'Retained' });
       return undefined;
     }
     if (doomed.length === 0) return undefined;
-    return this.#deletion.run([flow.metadata.generation, doomed.map(({ version }) => version)], async () => {
+    return this.deletion.run([flow.metadata.generation, doomed.map(({ version }) => version)], async () => {
       let blocked: Outcome | undefined;
       for (const record of doomed) {
-        const fault = await faultOf(() => this.#delete(flow, record, reporter));
-        if (!fault) this.#ledger.remove(record.version);
+        const fault = await faultOf(() => this.delete(flow, record, reporter));
+        if (!fault) this.ledger.remove(record.version);
         else
           blocked ??= waiting(
             'CleanupBlocked',
@@ -81,7 +81,7 @@ export class Retirement {
     });
   }
 
-  async #delete(flow: Flow, record: StateRecord, reporter: Reporter<Flow>): Promise<void> {
+  private async delete(flow: Flow, record: StateRecord, reporter: Reporter<Flow>): Promise<void> {
     const { version, topics, owned } = record;
     if (!owned) {
       const names = topics.map(({ name }) => name).join(', ');
@@ -91,12 +91,12 @@ export class Retirement {
         `The state of stateVersion ${version} stays, since this installation did not make it: ${names}.`,
       );
     }
-    const accepted = this.#reachable(flow, record);
-    const kafka = new StateTopics(this.#context, flow, accepted);
+    const accepted = this.reachable(flow, record);
+    const kafka = new StateTopics(this.context, flow, accepted);
     await kafka.deleteGroup();
     // Rows first: a topic's id is the only way to find them.
     if (accepted.store) {
-      await withStoreAdmin(this.#context, flow.metadata.namespace, accepted.store.spec, (admin) =>
+      await withStoreAdmin(this.context, flow.metadata.namespace, accepted.store.spec, (admin) =>
         admin.dropJobs(kafka.jobs(topics)),
       );
     }
@@ -105,11 +105,11 @@ export class Retirement {
   }
 
   /** The record's spec, with today's addresses and credentials where they lead to the same place. */
-  #reachable(flow: Flow, record: StateRecord): Accepted {
+  private reachable(flow: Flow, record: StateRecord): Accepted {
     const old = acceptedOf(record);
     const { resourcePrefix } = old.spec.kafka;
     const kafka = onSameCluster(flow, old) ? { ...flow.spec.kafka, resourcePrefix } : old.spec.kafka;
-    const live = old.store && this.#context.stores.get({ namespace: flow.metadata.namespace, name: old.store.name });
+    const live = old.store && this.context.stores.get({ namespace: flow.metadata.namespace, name: old.store.name });
     const store =
       old.store && live && storeLocation(live.spec) === storeLocation(old.store.spec)
         ? { name: old.store.name, spec: live.spec }

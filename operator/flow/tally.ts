@@ -15,33 +15,33 @@ const runOf = ({ stage, partition, startedAt }: TaskReport): string => `${stage}
 
 /** Remembers when a flow last wrote a result, and where its tasks' counts stood then. */
 export class ResultTracker {
-  #counts = new Map<string, TaskCounts>();
-  #lastResultAt: number | null = null;
-  #firstLookAt: number | undefined;
+  private counts = new Map<string, TaskCounts>();
+  private lastResultAt: number | null = null;
+  private firstLookAt: number | undefined;
 
   /** Takes a report of every task. `firstSeen` says that every known result was there at the first look. */
   observe(
     tasks: readonly TaskReport[],
     now: number,
   ): { lastResultAt: number | null; stages: Tally[]; firstSeen: boolean } {
-    this.#firstLookAt ??= now;
+    this.firstLookAt ??= now;
     const lastStage = tasks.reduce((last, { stage }) => Math.max(last, Math.min(stage, LIMITS.steps)), 0);
     const wrote = (task: TaskReport): boolean =>
-      task.stage === lastStage && task.counts.results > (this.#counts.get(runOf(task))?.results ?? 0);
+      task.stage === lastStage && task.counts.results > (this.counts.get(runOf(task))?.results ?? 0);
     if (tasks.some(wrote)) {
-      this.#counts = new Map(tasks.map((task) => [runOf(task), task.counts]));
-      this.#lastResultAt = now;
+      this.counts = new Map(tasks.map((task) => [runOf(task), task.counts]));
+      this.lastResultAt = now;
     }
     const stages = Array.from({ length: lastStage + 1 }, (_, stage) =>
-      this.#tally(tasks.filter((task) => task.stage === stage)),
+      this.tally(tasks.filter((task) => task.stage === stage)),
     );
-    return { lastResultAt: this.#lastResultAt, stages, firstSeen: this.#lastResultAt === this.#firstLookAt };
+    return { lastResultAt: this.lastResultAt, stages, firstSeen: this.lastResultAt === this.firstLookAt };
   }
 
-  #tally(tasks: readonly TaskReport[]): Tally {
+  private tally(tasks: readonly TaskReport[]): Tally {
     const tally: Tally = { records: 0, skipped: 0, deadLetters: new Map(), openWindows: 0 };
     for (const task of tasks) {
-      const before = this.#counts.get(runOf(task));
+      const before = this.counts.get(runOf(task));
       const { records, filtered, tombstones, deadLetters } = task.counts;
       tally.records += records - (before?.records ?? 0);
       tally.skipped += filtered + tombstones - (before ? before.filtered + before.tombstones : 0);

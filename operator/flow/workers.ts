@@ -14,22 +14,22 @@ function isRefusal(error: unknown): error is KubeError {
 
 /** A flow's Deployment, ConfigMap, disruption budget and pods. */
 export class Workers {
-  readonly #context: Context;
-  readonly #flow: Flow;
+  private readonly context: Context;
+  private readonly flow: Flow;
 
   constructor(context: Context, flow: Flow) {
-    this.#context = context;
-    this.#flow = flow;
+    this.context = context;
+    this.flow = flow;
   }
 
   get deployment(): Deployment | undefined {
-    const found = this.#context.deployments.cache.get(childName(this.#flow));
-    return found && this.#isOurs(found) ? found : undefined;
+    const found = this.context.deployments.cache.get(childName(this.flow));
+    return found && this.isOurs(found) ? found : undefined;
   }
 
   get pods(): Pod[] {
-    const { namespace, name } = this.#flow.metadata;
-    const pods = this.#context.pods
+    const { namespace, name } = this.flow.metadata;
+    const pods = this.context.pods
       .list(namespace)
       .filter((pod) => pod.metadata.labels?.[FLOW_LABEL] === name && mayBeRunning(pod));
     return pods.sort((a, b) => a.metadata.name.localeCompare(b.metadata.name));
@@ -43,10 +43,10 @@ export class Workers {
 
   /** Gives the Deployment as it then is, or why it cannot be made. */
   async run(accepted: Accepted): Promise<Deployment | Outcome> {
-    const { deployments, configMaps, budgets, workers } = this.#context;
-    const name = childName(this.#flow);
+    const { deployments, configMaps, budgets, workers } = this.context;
+    const name = childName(this.flow);
     const live = await Promise.all([configMaps.find(name), deployments.find(name), budgets.find(name)]);
-    const taken = live.findIndex((object) => object && !this.#isOurs(object));
+    const taken = live.findIndex((object) => object && !this.isOurs(object));
     if (taken >= 0) {
       const kind = [configMaps, deployments, budgets][taken]?.cache.resource.kind;
       return stalled(
@@ -54,7 +54,7 @@ export class Workers {
         `A ${kind} named ${name.name} exists and is not this flow's. Remove it, or give the flow another name.`,
       );
     }
-    const { configMap, deployment, budget } = workerObjects(this.#flow, accepted, workers);
+    const { configMap, deployment, budget } = workerObjects(this.flow, accepted, workers);
     try {
       await configMaps.ensure(live[0], configMap, { '/data': configMap.data });
       await budgets.ensure(live[2], budget, { '/spec': budget.spec });
@@ -73,21 +73,21 @@ export class Workers {
 
   /** Gives nothing once every worker has gone. */
   async stop(why: string): Promise<Outcome | undefined> {
-    const { deployments, budgets } = this.#context;
-    const name = childName(this.#flow);
+    const { deployments, budgets } = this.context;
+    const name = childName(this.flow);
     const deployment = await deployments.find(name);
     const budget = budgets.cache.get(name);
-    const standing = deployment !== undefined && this.#isOurs(deployment);
+    const standing = deployment !== undefined && this.isOurs(deployment);
     if (standing) await deployments.remove(deployment);
-    if (budget && this.#isOurs(budget)) await budgets.remove(budget);
+    if (budget && this.isOurs(budget)) await budgets.remove(budget);
     return standing || this.pods.length > 0
       ? waiting('WorkersStopping', `${why} The workers are stopping.`)
       : undefined;
   }
 
   /** The label also marks what an earlier flow of this name left behind. */
-  #isOurs({ metadata }: KubeObject): boolean {
-    const { uid, name } = this.#flow.metadata;
+  private isOurs({ metadata }: KubeObject): boolean {
+    const { uid, name } = this.flow.metadata;
     return (
       metadata.labels?.[FLOW_LABEL] === name || (metadata.ownerReferences ?? []).some((owner) => owner.uid === uid)
     );

@@ -30,22 +30,22 @@ function revisionOf({ metadata }: KubeObject): number | string {
 
 /** Keeps the objects of one kind as the operator wants them, and writes only when one differs. */
 export class Children<T extends KubeObject> {
-  readonly #client: KubeClient;
+  private readonly client: KubeClient;
   readonly cache: Informer<T>;
   /** The revision that our last write left, by UID: the server may have reworded what we sent, as 0.5 to 500m. */
-  readonly #written = new Map<string, number | string>();
+  private readonly written = new Map<string, number | string>();
 
   constructor(client: KubeClient, cache: Informer<T>) {
-    this.#client = client;
+    this.client = client;
     this.cache = cache;
     cache.onChange(({ metadata }, { deleted }) => {
-      if (deleted) this.#written.delete(metadata.uid);
+      if (deleted) this.written.delete(metadata.uid);
     });
   }
 
   /** The cache holds only what carries our label, so a miss asks the server. */
   async find(name: ObjectName): Promise<T | undefined> {
-    return this.cache.get(name) ?? (await this.#client.get<T>(this.cache.resource, name));
+    return this.cache.get(name) ?? (await this.client.get<T>(this.cache.resource, name));
   }
 
   /**
@@ -59,20 +59,20 @@ export class Children<T extends KubeObject> {
       Object.entries(exact).filter(([pointer]) => touchedByOthers(object, pointer));
     if (live?.metadata.annotations?.[APPLIED] === digest) {
       if (contains(live, wanted) && intruded(live).length === 0) return live;
-      if (contains(live.metadata, wanted.metadata) && this.#written.get(live.metadata.uid) === revisionOf(live))
+      if (contains(live.metadata, wanted.metadata) && this.written.get(live.metadata.uid) === revisionOf(live))
         return live;
     }
     const { resource } = this.cache;
-    let object = await this.#client.apply<T>(resource, wanted);
+    let object = await this.client.apply<T>(resource, wanted);
     const fields = intruded(object);
     if (fields.length > 0)
-      object = await this.#client.overwrite<T>(resource, object.metadata, Object.fromEntries(fields));
-    this.#written.set(object.metadata.uid, revisionOf(object));
+      object = await this.client.overwrite<T>(resource, object.metadata, Object.fromEntries(fields));
+    this.written.set(object.metadata.uid, revisionOf(object));
     this.cache.updated(object);
     return object;
   }
 
   async remove(live: T): Promise<void> {
-    if (!live.metadata.deletionTimestamp) await this.#client.delete(this.cache.resource, live.metadata);
+    if (!live.metadata.deletionTimestamp) await this.client.delete(this.cache.resource, live.metadata);
   }
 }

@@ -86,19 +86,20 @@ async function refusal(response: http.IncomingMessage): Promise<KubeError> {
  * have no deadlines, open a connection for each request and drop the fields that their models lack.
  */
 export class KubeClient {
+  /** A `#` field, so that no dump of the object shows its credentials. */
   readonly #config: KubeConfig;
-  readonly #agent = new https.Agent({ keepAlive: true, timeout: 30_000 });
-  readonly #limiter = new Limiter(CONCURRENT_REQUESTS);
-  readonly #deadlineMs: number;
+  private readonly agent = new https.Agent({ keepAlive: true, timeout: 30_000 });
+  private readonly limiter = new Limiter(CONCURRENT_REQUESTS);
+  private readonly deadlineMs: number;
 
   constructor(config: KubeConfig, deadlineMs = DEADLINE_MS) {
     this.#config = config;
-    this.#deadlineMs = deadlineMs;
+    this.deadlineMs = deadlineMs;
   }
 
   async get<T extends KubeObject>(resource: Resource, name: ObjectName): Promise<T | undefined> {
     try {
-      return await this.#call<T>({ method: 'GET', path: pathOf(resource, name) });
+      return await this.call<T>({ method: 'GET', path: pathOf(resource, name) });
     } catch (error) {
       if (hasCode(error, 404)) return undefined;
       throw error;
@@ -108,7 +109,7 @@ export class KubeClient {
   async *list<T extends KubeObject>(resource: Resource, selection: Selection): AsyncIterable<Page<T>> {
     let next: string | undefined;
     do {
-      const page = await this.#call<Page<T>>({
+      const page = await this.call<Page<T>>({
         method: 'GET',
         path: pathOf(resource, selection),
         query: { labelSelector: selection.labelSelector, limit: PAGE_SIZE, continue: next },
@@ -134,7 +135,7 @@ export class KubeClient {
     const timer = setTimeout(() => stalled.abort(), silenceMs);
     try {
       const request = { method: 'GET', path: pathOf(resource, selection), query, accept };
-      const response = await this.#send(request, AbortSignal.any([signal, stalled.signal]));
+      const response = await this.send(request, AbortSignal.any([signal, stalled.signal]));
       let rest = '';
       for await (const chunk of response.setEncoding('utf8') as AsyncIterable<string>) {
         timer.refresh();
@@ -156,18 +157,18 @@ export class KubeClient {
   create<T extends KubeObject>(resource: Resource, draft: Draft, { dryRun = false } = {}): Promise<T> {
     const path = pathOf(resource, { namespace: draft.metadata.namespace });
     const query = { fieldManager: FIELD_MANAGER, dryRun: dryRun ? 'All' : undefined };
-    return this.#call({ method: 'POST', path, query, body: typed(resource, draft) });
+    return this.call({ method: 'POST', path, query, body: typed(resource, draft) });
   }
 
   /** Fails with 409 unless the draft has the object's current `resourceVersion`. */
   replace<T extends KubeObject>(resource: Resource, draft: Draft): Promise<T> {
     const query = { fieldManager: FIELD_MANAGER };
-    return this.#call({ method: 'PUT', path: pathOf(resource, draft.metadata), query, body: typed(resource, draft) });
+    return this.call({ method: 'PUT', path: pathOf(resource, draft.metadata), query, body: typed(resource, draft) });
   }
 
   /** Server-side apply, which takes back any field that another manager has changed. */
   apply<T extends KubeObject>(resource: Resource, draft: Draft, subresource?: 'status'): Promise<T> {
-    return this.#call({
+    return this.call({
       method: 'PATCH',
       path: pathOf(resource, draft.metadata) + (subresource ? `/${subresource}` : ''),
       query: { fieldManager: FIELD_MANAGER, force: 'true' },
@@ -179,7 +180,7 @@ export class KubeClient {
   /** Sets whole fields, by JSON Pointer. Fails with 409 if the object has changed since it was read. */
   overwrite<T extends KubeObject>(resource: Resource, read: ObjectMeta, fields: Record<string, unknown>): Promise<T> {
     const guarded = { ...fields, '/metadata/resourceVersion': read.resourceVersion };
-    return this.#call({
+    return this.call({
       method: 'PATCH',
       path: pathOf(resource, read),
       query: { fieldManager: FIELD_MANAGER },
@@ -192,21 +193,21 @@ export class KubeClient {
   async delete(resource: Resource, read: ObjectMeta): Promise<void> {
     const body = { propagationPolicy: 'Background', preconditions: { uid: read.uid } };
     try {
-      await this.#call({ method: 'DELETE', path: pathOf(resource, read), body });
+      await this.call({ method: 'DELETE', path: pathOf(resource, read), body });
     } catch (error) {
       if (!hasCode(error, 404)) throw error;
     }
   }
 
   close(): void {
-    this.#agent.destroy();
+    this.agent.destroy();
   }
 
-  #call<T>(request: Request): Promise<T> {
-    return this.#limiter.run('', async () => {
-      const signal = AbortSignal.timeout(this.#deadlineMs);
+  private call<T>(request: Request): Promise<T> {
+    return this.limiter.run('', async () => {
+      const signal = AbortSignal.timeout(this.deadlineMs);
       try {
-        return JSON.parse(await text(await this.#send(request, signal))) as T;
+        return JSON.parse(await text(await this.send(request, signal))) as T;
       } catch (cause) {
         if (cause instanceof KubeError) throw cause;
         const why = signal.aborted
@@ -217,7 +218,7 @@ export class KubeClient {
     });
   }
 
-  async #send(
+  private async send(
     { method, path, query = {}, accept, contentType, body }: Request,
     signal: AbortSignal,
   ): Promise<http.IncomingMessage> {
@@ -231,7 +232,7 @@ export class KubeClient {
     const options: https.RequestOptions = { method, headers, signal };
     await this.#config.applyToHTTPSOptions(options);
     const secure = url.protocol === 'https:';
-    if (secure && !cluster?.proxyUrl) options.agent = this.#agent;
+    if (secure && !cluster?.proxyUrl) options.agent = this.agent;
     const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
       (secure ? https : http).request(url, options, resolve).on('error', reject).end(payload);
     });

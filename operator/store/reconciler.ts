@@ -18,39 +18,39 @@ import { storesUsedBy } from './users.ts';
 const TROUBLE_RECHECK_MS = 10_000;
 
 export class StoreReconciler implements Reconciler<Store> {
-  readonly #context: Context;
-  readonly #recheck: Recheck;
-  #created: StoreStatus['created'];
-  #schemaVersion: number | undefined;
+  private readonly context: Context;
+  private readonly recheck: Recheck;
+  private created: StoreStatus['created'];
+  private schemaVersion: number | undefined;
 
   constructor(context: Context, { status }: Store) {
-    this.#context = context;
-    this.#recheck = new Recheck(context.timing.resyncMs);
-    this.#created = status?.created;
-    this.#schemaVersion = status?.schemaVersion;
+    this.context = context;
+    this.recheck = new Recheck(context.timing.resyncMs);
+    this.created = status?.created;
+    this.schemaVersion = status?.schemaVersion;
   }
 
   async reconcile(store: Store): Promise<Result> {
-    const { flows, stores, timing } = this.#context;
+    const { flows, stores, timing } = this.context;
     const { namespace, name, deletionTimestamp } = store.metadata;
-    const reporter = new Reporter(this.#context, stores, store);
+    const reporter = new Reporter(this.context, stores, store);
     const users = flows
       .list(namespace)
       .filter((flow) => storesUsedBy(flow).includes(name))
       .map(({ metadata }) => metadata.name)
       .sort();
     const publish = (outcome: Outcome): Promise<void> =>
-      reporter.publish(this.#status(store, reporter.status, users.length, outcome));
+      reporter.publish(this.status(store, reporter.status, users.length, outcome));
     let outcome: Outcome | undefined;
     try {
       if (deletionTimestamp) {
-        outcome = await this.#finalize(store, reporter, users);
+        outcome = await this.finalize(store, reporter, users);
       } else {
         const hasTables = backendOf(store.spec) !== 'kafka';
         await reporter.setFinalizer(users.length > 0 || (hasTables && store.spec.deletionPolicy === 'Delete'));
         if (hasTables && !store.status?.conditions)
           await publish(waiting('Provisioning', 'The store is being checked.'));
-        outcome = await this.#converge(store);
+        outcome = await this.converge(store);
       }
     } catch (error) {
       if (!hasCode(error, 0, 404, 409)) await publish(unexpected(error));
@@ -60,12 +60,12 @@ export class StoreReconciler implements Reconciler<Store> {
     await publish(outcome);
     return {
       kind: outcome.kind,
-      againInMs: Math.min(this.#recheck.dueInMs, outcome.kind === 'done' ? Infinity : timing.pollMs * 6),
+      againInMs: Math.min(this.recheck.dueInMs, outcome.kind === 'done' ? Infinity : timing.pollMs * 6),
     };
   }
 
-  async #converge(store: Store): Promise<Outcome> {
-    const { secrets, syncBoard } = this.#context;
+  private async converge(store: Store): Promise<Outcome> {
+    const { secrets, syncBoard } = this.context;
     const { apiVersion, kind, metadata, spec } = store;
     const checked = checkStore({ apiVersion, kind, metadata: { name: metadata.name }, spec });
     if (Array.isArray(checked)) return stalled('InvalidSpec', checked.map(formatProblem).join(' '));
@@ -73,25 +73,29 @@ export class StoreReconciler implements Reconciler<Store> {
       return done('Available', 'Each flow keeps its state in compacted topics on its own cluster.');
     let digest = '';
     const missing = await faultOf(async () => (digest = await secrets.digest(metadata.namespace, secretRefsOf(spec))));
-    const fault = missing ?? (await this.#recheck.run([spec, digest], () => faultOf(() => this.#provision(store))));
-    if (syncBoard.troubleOf(metadata)) this.#recheck.hurry(TROUBLE_RECHECK_MS);
+    const fault = missing ?? (await this.recheck.run([spec, digest], () => faultOf(() => this.provision(store))));
+    if (syncBoard.troubleOf(metadata)) this.recheck.hurry(TROUBLE_RECHECK_MS);
     return fault ?? done('Available', 'The store answers, and its schema is as it should be.');
   }
 
-  async #provision({ metadata: { namespace }, spec }: Store): Promise<void> {
-    const place = await placeOf(spec, this.#context.secrets.reader(namespace));
-    await withStoreAdmin(this.#context, namespace, spec, async (admin) => {
+  private async provision({ metadata: { namespace }, spec }: Store): Promise<void> {
+    const place = await placeOf(spec, this.context.secrets.reader(namespace));
+    await withStoreAdmin(this.context, namespace, spec, async (admin) => {
       const { schemaVersion, created } =
         spec.provisioning === 'Create' ? await admin.provision() : { ...(await admin.verify()), created: [] };
       // What was made somewhere else proves nothing about tables of the same name here.
-      const earlier = this.#created?.place === place ? this.#created.objects : [];
-      if (created.length > 0) this.#created = { place, objects: [...new Set([...earlier, ...created])] };
-      this.#schemaVersion = schemaVersion;
+      const earlier = this.created?.place === place ? this.created.objects : [];
+      if (created.length > 0) this.created = { place, objects: [...new Set([...earlier, ...created])] };
+      this.schemaVersion = schemaVersion;
     });
   }
 
   /** Gives nothing once the store may go. */
-  async #finalize(store: Store, reporter: Reporter<Store>, users: readonly string[]): Promise<Outcome | undefined> {
+  private async finalize(
+    store: Store,
+    reporter: Reporter<Store>,
+    users: readonly string[],
+  ): Promise<Outcome | undefined> {
     if (!reporter.holdsFinalizer) return undefined;
     if (users.length > 0) {
       return waiting(
@@ -99,10 +103,8 @@ export class StoreReconciler implements Reconciler<Store> {
         `The store cannot go while flows use it: ${users.slice(0, 10).join(', ')}. Delete them, or move them to another store.`,
       );
     }
-    if (store.spec.deletionPolicy === 'Delete' && this.#created) {
-      const fault = await this.#recheck.run(['destroy', store.spec], () =>
-        faultOf(() => this.#destroy(store, reporter)),
-      );
+    if (store.spec.deletionPolicy === 'Delete' && this.created) {
+      const fault = await this.recheck.run(['destroy', store.spec], () => faultOf(() => this.destroy(store, reporter)));
       if (fault && !(await reporter.isOutOfPatience({ withNamespace: true }))) {
         return waiting(
           'CleanupBlocked',
@@ -113,16 +115,16 @@ export class StoreReconciler implements Reconciler<Store> {
         await reporter.notify(
           'Warning',
           'CleanupAbandoned',
-          `The store goes, and leaves ${this.#created.objects.join(', ')}. ${fault.message}`,
+          `The store goes, and leaves ${this.created.objects.join(', ')}. ${fault.message}`,
         );
     }
     await reporter.setFinalizer(false);
     return undefined;
   }
 
-  async #destroy({ metadata: { namespace, uid }, spec }: Store, reporter: Reporter<Store>): Promise<void> {
-    const { stores, secrets } = this.#context;
-    const { place, objects = [] } = this.#created ?? {};
+  private async destroy({ metadata: { namespace, uid }, spec }: Store, reporter: Reporter<Store>): Promise<void> {
+    const { stores, secrets } = this.context;
+    const { place, objects = [] } = this.created ?? {};
     const stay = (why: string): Promise<void> =>
       reporter.notify('Warning', 'StateRetained', `These stay, since ${why}: ${objects.join(', ')}.`);
     if ((await placeOf(spec, secrets.reader(namespace))) !== place) return stay('the store has been pointed elsewhere');
@@ -130,30 +132,30 @@ export class StoreReconciler implements Reconciler<Store> {
       const theirs = await placeOf(other, secrets.reader(metadata.namespace)).catch(() => undefined);
       if (theirs === place) return stay('another WindowStore names them too');
     }
-    await withStoreAdmin(this.#context, namespace, spec, (admin) => admin.destroy(objects));
+    await withStoreAdmin(this.context, namespace, spec, (admin) => admin.destroy(objects));
     await reporter.notify('Normal', 'StateDeleted', `These were dropped: ${objects.join(', ')}.`);
   }
 
-  #status(store: Store, before: StoreStatus | undefined, flows: number, outcome: Outcome): StoreStatus {
+  private status(store: Store, before: StoreStatus | undefined, flows: number, outcome: Outcome): StoreStatus {
     const { generation } = store.metadata;
     const backend = backendOf(store.spec);
     const findings = findingsOf(outcome);
     return {
       observedGeneration: generation,
       conditions: stamp(
-        backend === 'kafka' ? findings : { ...findings, Synced: this.#synced(store) },
+        backend === 'kafka' ? findings : { ...findings, Synced: this.synced(store) },
         before?.conditions,
         generation,
       ),
       backend,
       flows,
-      schemaVersion: this.#schemaVersion,
-      created: this.#created,
+      schemaVersion: this.schemaVersion,
+      created: this.created,
     };
   }
 
-  #synced({ metadata }: Store): Finding<SyncedReason> {
-    const trouble = this.#context.syncBoard.troubleOf(metadata);
+  private synced({ metadata }: Store): Finding<SyncedReason> {
+    const trouble = this.context.syncBoard.troubleOf(metadata);
     if (!trouble)
       return { status: 'True', reason: 'InSync', message: 'No worker reports a fault in writing to the store.' };
     const message = `The workers of the flow ${trouble.flow.name} cannot write to the store. Their results go on, and the store will catch up. ${trouble.problem.message}`;

@@ -8,20 +8,20 @@ export interface SyncTrouble {
 
 /** Carries what workers say of their store from the flows' reconcilers to the store's. */
 export class SyncBoard {
-  readonly #troubles = new Map<string, SyncTrouble & { readonly flow: ObjectName }>();
-  readonly #wake: (store: ObjectName) => void;
+  private readonly troubles = new Map<string, SyncTrouble & { readonly flow: ObjectName }>();
+  private readonly wake: (store: ObjectName) => void;
 
   constructor(wake: (store: ObjectName) => void) {
-    this.#wake = wake;
+    this.wake = wake;
   }
 
   set({ namespace, name }: ObjectName, trouble: SyncTrouble | undefined): void {
     const flow = { namespace, name };
-    const before = this.#troubles.get(keyOf(flow));
+    const before = this.troubles.get(keyOf(flow));
     if (before?.store === trouble?.store && before?.problem.reason === trouble?.problem.reason) return;
-    if (trouble) this.#troubles.set(keyOf(flow), { ...trouble, flow });
-    else this.#troubles.delete(keyOf(flow));
-    for (const either of [before, trouble]) if (either) this.#wake({ namespace, name: either.store });
+    if (trouble) this.troubles.set(keyOf(flow), { ...trouble, flow });
+    else this.troubles.delete(keyOf(flow));
+    for (const either of [before, trouble]) if (either) this.wake({ namespace, name: either.store });
   }
 
   /** That of the first flow by name. */
@@ -29,7 +29,7 @@ export class SyncBoard {
     namespace,
     name,
   }: ObjectName): { readonly flow: ObjectName; readonly problem: WorkerProblem } | undefined {
-    const troubles = [...this.#troubles.values()].filter(
+    const troubles = [...this.troubles.values()].filter(
       ({ flow, store }) => flow.namespace === namespace && store === name,
     );
     return troubles.sort((a, b) => a.flow.name.localeCompare(b.flow.name))[0];

@@ -19,70 +19,70 @@ function hasOpenRow(keys: ReadonlySet<string>): boolean {
 }
 
 export class AdapterAdmin implements StoreAdmin {
-  readonly #client: AdapterClient;
-  readonly #topic: string;
-  readonly #label: string;
+  private readonly client: AdapterClient;
+  private readonly topic: string;
+  private readonly label: string;
 
   constructor(spec: AdapterStore, secrets: SecretReader) {
-    this.#client = new AdapterClient(spec, secrets);
-    this.#topic = spec.topic;
-    this.#label = `topic "${spec.topic}"`;
+    this.client = new AdapterClient(spec, secrets);
+    this.topic = spec.topic;
+    this.label = `topic "${spec.topic}"`;
   }
 
   async provision(): Promise<{ created: string[]; schemaVersion: number }> {
-    if (await this.#describe()) return { created: [], ...(await this.verify()) };
-    const request = { topic: this.#topic, partitions: PARTITIONS };
-    const { created } = await this.#client.call(STREAM_ADAPTER.createTopic, request);
-    return { created: created ? [this.#label] : [], schemaVersion: SCHEMA_VERSION };
+    if (await this.describe()) return { created: [], ...(await this.verify()) };
+    const request = { topic: this.topic, partitions: PARTITIONS };
+    const { created } = await this.client.call(STREAM_ADAPTER.createTopic, request);
+    return { created: created ? [this.label] : [], schemaVersion: SCHEMA_VERSION };
   }
 
   async verify(): Promise<{ schemaVersion: number }> {
-    const topic = await this.#describe();
-    if (!topic) throw schemaMismatch([`the ${this.#label} is missing`]);
+    const topic = await this.describe();
+    if (!topic) throw schemaMismatch([`the ${this.label} is missing`]);
     const problems = [
-      ...(topic.partitions >= PARTITIONS ? [] : [`the ${this.#label} needs ${PARTITIONS} partitions`]),
-      ...(topic.cleanupPolicy === 'compact' ? [] : [`the ${this.#label} needs cleanup.policy=compact`]),
+      ...(topic.partitions >= PARTITIONS ? [] : [`the ${this.label} needs ${PARTITIONS} partitions`]),
+      ...(topic.cleanupPolicy === 'compact' ? [] : [`the ${this.label} needs cleanup.policy=compact`]),
     ];
     if (problems.length > 0) throw schemaMismatch(problems);
     return { schemaVersion: SCHEMA_VERSION };
   }
 
   async dropJobs(jobs: readonly string[]): Promise<void> {
-    for (const partition of await this.#partitions()) {
+    for (const partition of await this.partitions()) {
       for (const job of jobs) {
-        await this.#client.publish(partition, tombstonesOf(await this.#liveKeys(partition, jobPrefix(job))));
+        await this.client.publish(partition, tombstonesOf(await this.liveKeys(partition, jobPrefix(job))));
       }
     }
   }
 
   async destroy(created: readonly string[]): Promise<void> {
-    if (!created.includes(this.#label)) return;
-    const partitions = await this.#partitions();
+    if (!created.includes(this.label)) return;
+    const partitions = await this.partitions();
     for (const partition of partitions) {
-      if (hasOpenRow(await this.#liveKeys(partition, ''))) throw inUse(`The ${this.#label}`);
+      if (hasOpenRow(await this.liveKeys(partition, ''))) throw inUse(`The ${this.label}`);
     }
-    if (partitions.length > 0) await this.#client.call(STREAM_ADAPTER.deleteTopic, { topic: this.#topic });
+    if (partitions.length > 0) await this.client.call(STREAM_ADAPTER.deleteTopic, { topic: this.topic });
   }
 
   close(): Promise<void> {
-    return this.#client.close();
+    return this.client.close();
   }
 
-  #describe(): Promise<TopicDescription | undefined> {
-    return this.#client.call(STREAM_ADAPTER.describeTopic, { topic: this.#topic }).catch((error: unknown) => {
+  private describe(): Promise<TopicDescription | undefined> {
+    return this.client.call(STREAM_ADAPTER.describeTopic, { topic: this.topic }).catch((error: unknown) => {
       if (error instanceof StoreError && error.reason === 'SchemaMismatch') return undefined;
       throw error;
     });
   }
 
   /** None, if the topic is missing. */
-  async #partitions(): Promise<number[]> {
-    return Array.from({ length: (await this.#describe())?.partitions ?? 0 }, (_, partition) => partition);
+  private async partitions(): Promise<number[]> {
+    return Array.from({ length: (await this.describe())?.partitions ?? 0 }, (_, partition) => partition);
   }
 
-  async #liveKeys(partition: number, prefix: string): Promise<Set<string>> {
+  private async liveKeys(partition: number, prefix: string): Promise<Set<string>> {
     const keys = new Set<string>();
-    for await (const records of this.#client.subscribe(partition, prefix)) {
+    for await (const records of this.client.subscribe(partition, prefix)) {
       for (const { key, tombstone } of records) {
         if (tombstone) keys.delete(key.toString('latin1'));
         else keys.add(key.toString('latin1'));

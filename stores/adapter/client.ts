@@ -123,18 +123,18 @@ interface Stream<Request, Response> {
 
 /** One topic behind an adapter. */
 export class AdapterClient {
-  readonly #link: Link<Channel>;
-  readonly #topic: string;
-  readonly #server: string;
+  private readonly link: Link<Channel>;
+  private readonly topic: string;
+  private readonly server: string;
 
   constructor(spec: AdapterStore, secrets: SecretReader) {
-    this.#topic = spec.topic;
-    this.#server = `The adapter at ${spec.endpoint}`;
-    this.#link = new Link({
-      server: this.#server,
+    this.topic = spec.topic;
+    this.server = `The adapter at ${spec.endpoint}`;
+    this.link = new Link({
+      server: this.server,
       open: () => openChannel(spec, secrets),
       close: ({ client }) => client.close(),
-      explain: (error) => explain(this.#server, spec.topic, error),
+      explain: (error) => explain(this.server, spec.topic, error),
     });
   }
 
@@ -152,7 +152,7 @@ export class AdapterClient {
           (error, reply) => (error ? reject(error) : resolve(reply as Response)),
         );
       });
-    return this.#link.use(send).finally(() => call?.cancel());
+    return this.link.use(send).finally(() => call?.cancel());
   }
 
   /** Resolves once every record is durable. */
@@ -160,13 +160,13 @@ export class AdapterClient {
     let stream: Stream<PublishRequest, object> | undefined;
     let unanswered = 0;
     const awaitAnswer = async (): Promise<void> => {
-      if (!(await stream?.next())) throw unreachable(this.#server, 'ended the stream before it had answered');
+      if (!(await stream?.next())) throw unreachable(this.server, 'ended the stream before it had answered');
       unanswered--;
     };
     try {
       for (const request of requestsOf(records)) {
-        stream ??= await this.#open(STREAM_ADAPTER.publish);
-        stream.call.write({ topic: this.#topic, partition, records: request });
+        stream ??= await this.open(STREAM_ADAPTER.publish);
+        stream.call.write({ topic: this.topic, partition, records: request });
         if (++unanswered === WINDOW) await awaitAnswer();
       }
       stream?.call.end();
@@ -179,9 +179,9 @@ export class AdapterClient {
 
   /** The partition's records whose key has this prefix, up to its present end. */
   async *subscribe(partition: number, prefix: string): AsyncGenerator<StreamRecord[]> {
-    const stream = await this.#open(STREAM_ADAPTER.subscribe);
+    const stream = await this.open(STREAM_ADAPTER.subscribe);
     try {
-      stream.call.write({ topic: this.#topic, partition, keyPrefix: Buffer.from(prefix), credits: WINDOW });
+      stream.call.write({ topic: this.topic, partition, keyPrefix: Buffer.from(prefix), credits: WINDOW });
       for (let response: SubscribeResponse | undefined; (response = await stream.next());) {
         yield response.records;
         stream.call.write({ credits: 1 });
@@ -192,11 +192,11 @@ export class AdapterClient {
   }
 
   close(): Promise<void> {
-    return this.#link.close();
+    return this.link.close();
   }
 
-  #open<Request, Response>(method: MethodDefinition<Request, Response>): Promise<Stream<Request, Response>> {
-    return this.#link.use(({ client, metadata }) => {
+  private open<Request, Response>(method: MethodDefinition<Request, Response>): Promise<Stream<Request, Response>> {
+    return this.link.use(({ client, metadata }) => {
       const call = client.makeBidiStreamRequest(
         method.path,
         method.requestSerialize,
@@ -213,7 +213,7 @@ export class AdapterClient {
         if (status.code !== grpc.status.OK) throw Object.assign(new Error(status.details), status);
         return undefined;
       };
-      return Promise.resolve({ call, next: () => this.#link.use(next) });
+      return Promise.resolve({ call, next: () => this.link.use(next) });
     });
   }
 }

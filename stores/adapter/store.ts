@@ -29,58 +29,58 @@ function* chunksOf<T>(items: Iterable<T>, size: number): Generator<T[]> {
 }
 
 export class AdapterTableStore implements TableStore {
-  readonly #client: AdapterClient;
-  readonly #tasks = new Map<string, Known>();
+  private readonly client: AdapterClient;
+  private readonly tasks = new Map<string, Known>();
 
   constructor(spec: AdapterStore, secrets: SecretReader) {
-    this.#client = new AdapterClient(spec, secrets);
+    this.client = new AdapterClient(spec, secrets);
   }
 
   async apply(address: TaskAddress, rows: readonly Row[]): Promise<void> {
     const prefix = taskPrefix(address);
-    const { slots } = this.#known(address);
-    await this.#client.publish(
+    const { slots } = this.known(address);
+    await this.client.publish(
       partitionOf(address),
       rows.map((row) => recordOf(prefix, row)),
     );
     // Only now that the newer versions are durable may the older ones go.
     for (const row of rows) slots.add(slotOf(row));
-    await this.#remove(address, slots, slots.outranked());
+    await this.remove(address, slots, slots.outranked());
   }
 
   async *load(address: TaskAddress, range: IdRange, signal: AbortSignal): AsyncGenerator<StoredRow[]> {
     signal.throwIfAborted();
     if (range.floor >= range.nextId) return;
-    yield* chunksOf((await this.#scan(address, range, signal)).values(), PAGE_ROWS);
+    yield* chunksOf((await this.scan(address, range, signal)).values(), PAGE_ROWS);
   }
 
   async purge(address: TaskAddress, floor: number): Promise<void> {
-    const { slots, scanned } = this.#known(address);
-    if (!scanned) await this.#scan(address, { floor: 0, nextId: 0 });
-    await this.#remove(address, slots, slots.outranked());
-    await this.#remove(address, slots, slots.below(floor));
+    const { slots, scanned } = this.known(address);
+    if (!scanned) await this.scan(address, { floor: 0, nextId: 0 });
+    await this.remove(address, slots, slots.outranked());
+    await this.remove(address, slots, slots.below(floor));
   }
 
   close(): Promise<void> {
-    return this.#client.close();
+    return this.client.close();
   }
 
-  #known(address: TaskAddress): Known {
+  private known(address: TaskAddress): Known {
     const now = performance.now();
-    const known = this.#tasks.get(taskPrefix(address)) ?? { slots: new Slots(), scanned: false, usedAt: now };
+    const known = this.tasks.get(taskPrefix(address)) ?? { slots: new Slots(), scanned: false, usedAt: now };
     known.usedAt = now;
-    this.#tasks.set(taskPrefix(address), known);
-    for (const [prefix, { usedAt }] of this.#tasks) if (now - usedAt > FORGET_AFTER_MS) this.#tasks.delete(prefix);
+    this.tasks.set(taskPrefix(address), known);
+    for (const [prefix, { usedAt }] of this.tasks) if (now - usedAt > FORGET_AFTER_MS) this.tasks.delete(prefix);
     return known;
   }
 
   /** Reads the task's partition, for the rows in the range and for the list of all its records. */
-  async #scan(address: TaskAddress, range: IdRange, signal?: AbortSignal): Promise<Map<number, StoredRow>> {
+  private async scan(address: TaskAddress, range: IdRange, signal?: AbortSignal): Promise<Map<number, StoredRow>> {
     const prefix = taskPrefix(address);
     const prefixBytes = Buffer.byteLength(prefix);
     const found = new Slots();
     const rows = new Map<number, StoredRow>();
-    for await (const records of this.#client.subscribe(partitionOf(address), prefix)) {
+    for await (const records of this.client.subscribe(partitionOf(address), prefix)) {
       signal?.throwIfAborted();
       for (const { key, value, tombstone } of records) {
         const slot = parseSlot(key, prefixBytes);
@@ -91,17 +91,17 @@ export class AdapterTableStore implements TableStore {
         }
       }
     }
-    const known = this.#known(address);
+    const known = this.known(address);
     for (const slot of found.below(Infinity)) known.slots.add(slot);
     for (const slot of found.outranked()) known.slots.add(slot);
     known.scanned = true;
     return rows;
   }
 
-  async #remove(address: TaskAddress, slots: Slots, going: Iterable<Slot>): Promise<void> {
+  private async remove(address: TaskAddress, slots: Slots, going: Iterable<Slot>): Promise<void> {
     const prefix = taskPrefix(address);
     for (const chunk of chunksOf(going, REMOVE_ROWS)) {
-      await this.#client.publish(
+      await this.client.publish(
         partitionOf(address),
         chunk.map((slot) => tombstoneOf(prefix, slot)),
       );

@@ -45,67 +45,67 @@ function* rangesOf({ floor, nextId }: IdRange): Generator<number> {
 
 /** A row's version is its write timestamp, so Cassandra itself keeps the highest, in whatever order writes land. */
 export class CassandraTableStore implements TableStore {
-  readonly #link: Link<Client>;
-  readonly #tables: Tables;
+  private readonly link: Link<Client>;
+  private readonly tables: Tables;
 
   constructor(spec: CassandraStore, secrets: SecretReader) {
-    this.#link = connectCassandra(spec, secrets);
-    this.#tables = tablesOf(spec);
+    this.link = connectCassandra(spec, secrets);
+    this.tables = tablesOf(spec);
   }
 
   async apply(address: TaskAddress, rows: readonly Row[]): Promise<void> {
     if (rows.length === 0) return;
     const ranges = byRange(rows);
-    const query = `INSERT INTO ${this.#tables.ranges.cql} (job, task, id_range) VALUES (?, ?, ?)`;
+    const query = `INSERT INTO ${this.tables.ranges.cql} (job, task, id_range) VALUES (?, ?, ?)`;
     // A range is listed before it has rows, so that none is ever beyond a purge's reach.
-    await this.#write([...ranges.keys()].map((range) => ({ query, params: [address.job, address.task, range] })));
-    await forEachPipelined(this.#batches(address, ranges), WIDTH, (batch) => this.#write(batch));
+    await this.write([...ranges.keys()].map((range) => ({ query, params: [address.job, address.task, range] })));
+    await forEachPipelined(this.batches(address, ranges), WIDTH, (batch) => this.write(batch));
   }
 
   async *load(address: TaskAddress, ids: IdRange, signal: AbortSignal): AsyncGenerator<StoredRow[]> {
     signal.throwIfAborted();
-    for await (const rows of pipelined(rangesOf(ids), WIDTH, (range) => this.#read(address, range, ids, signal))) {
+    for await (const rows of pipelined(rangesOf(ids), WIDTH, (range) => this.read(address, range, ids, signal))) {
       if (rows.length > 0) yield rows;
     }
   }
 
   /** Drops only whole ranges: rows deleted one by one would leave tombstones in a restore's way. */
   async purge({ job, task }: TaskAddress, floor: number): Promise<void> {
-    const { entries, ranges } = this.#tables;
+    const { entries, ranges } = this.tables;
     const list = `SELECT id_range FROM ${ranges.cql} WHERE job = ? AND task = ? AND id_range < ?`;
     const drop = `DELETE FROM ${entries.cql} USING TIMESTAMP ${FOR_GOOD} WHERE job = ? AND task = ? AND id_range = ?`;
     const unlist = `DELETE FROM ${ranges.cql} WHERE job = ? AND task = ? AND id_range < ?`;
     const below = [job, task, rangeOf(floor)];
-    const dead = await selectAll<{ id_range: types.Long }>(this.#link, list, below);
+    const dead = await selectAll<{ id_range: types.Long }>(this.link, list, below);
     if (dead.length === 0) return;
     await forEachPipelined(dead, WIDTH, (row) =>
-      this.#link.use((client) => client.execute(drop, [job, task, row.id_range])),
+      this.link.use((client) => client.execute(drop, [job, task, row.id_range])),
     );
-    await this.#link.use((client) => client.execute(unlist, below));
+    await this.link.use((client) => client.execute(unlist, below));
   }
 
   close(): Promise<void> {
-    return this.#link.close();
+    return this.link.close();
   }
 
-  #write(batch: Batch): Promise<unknown> {
-    return this.#link.use((client) => client.batch(batch, { logged: false }));
+  private write(batch: Batch): Promise<unknown> {
+    return this.link.use((client) => client.batch(batch, { logged: false }));
   }
 
-  *#batches(address: TaskAddress, ranges: Map<number, Row[]>): Generator<Batch> {
+  private *batches(address: TaskAddress, ranges: Map<number, Row[]>): Generator<Batch> {
     for (const [range, rows] of ranges) {
       for (const batch of batchesOf(rows, BATCH_ROWS, BATCH_BYTES)) {
-        yield this.#entryBatch(address, range, batch);
+        yield this.entryBatch(address, range, batch);
         // A window that outgrew one row closes as a part.
         const windows = batch.filter(({ kind, closed }) => kind === 'window' || (closed && kind === 'part'));
-        if (windows.length > 0) yield this.#windowBatch(address, windows);
+        if (windows.length > 0) yield this.windowBatch(address, windows);
       }
     }
   }
 
-  #entryBatch({ job, task }: TaskAddress, range: number, rows: readonly Row[]): Batch {
+  private entryBatch({ job, task }: TaskAddress, range: number, rows: readonly Row[]): Batch {
     const query =
-      `INSERT INTO ${this.#tables.entries.cql} (job, task, id_range, id, version, kind, step, aggregation_key, ` +
+      `INSERT INTO ${this.tables.entries.cql} (job, task, id_range, id, version, kind, step, aggregation_key, ` +
       'timestamp, entry, closed_window, result) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) USING TIMESTAMP ?';
     return rows.map(({ id, version, kind, step, key, start, entry, closed, result }) => {
       // Undefined leaves a column unset, where null would write a tombstone.
@@ -115,8 +115,8 @@ export class CassandraTableStore implements TableStore {
     });
   }
 
-  #windowBatch({ job, task }: TaskAddress, rows: readonly Row[]): Batch {
-    const { cql } = this.#tables.windows;
+  private windowBatch({ job, task }: TaskAddress, rows: readonly Row[]): Batch {
+    const { cql } = this.tables.windows;
     const open =
       `INSERT INTO ${cql} (job, task, aggregation_key, step, id, timestamp, result) ` +
       'VALUES (?, ?, ?, ?, ?, ?, ?) USING TIMESTAMP ?';
@@ -128,13 +128,18 @@ export class CassandraTableStore implements TableStore {
     );
   }
 
-  async #read({ job, task }: TaskAddress, range: number, ids: IdRange, signal: AbortSignal): Promise<StoredRow[]> {
+  private async read(
+    { job, task }: TaskAddress,
+    range: number,
+    ids: IdRange,
+    signal: AbortSignal,
+  ): Promise<StoredRow[]> {
     const query =
-      `SELECT id, version, closed_window, entry FROM ${this.#tables.entries.cql} ` +
+      `SELECT id, version, closed_window, entry FROM ${this.tables.entries.cql} ` +
       'WHERE job = ? AND task = ? AND id_range = ? AND id >= ? AND id < ?';
     const rows: StoredRow[] = [];
     for await (const page of pagesOf<EntryRow>(
-      this.#link,
+      this.link,
       query,
       [job, task, range, ids.floor, ids.nextId],
       PAGE_ROWS,

@@ -26,33 +26,31 @@ export type RowKey = readonly [taskKey: bigint, id: number];
 
 /** The few calls that the store makes, on one cache. */
 export class IgniteClient {
-  readonly #connection: IgniteConnection;
-  readonly #cacheId: number;
-  #typesRegistered = false;
+  private readonly connection: IgniteConnection;
+  private readonly cacheId: number;
+  private typesRegistered = false;
 
   constructor(connection: IgniteConnection, cache: string) {
-    this.#connection = connection;
-    this.#cacheId = javaHash(cache);
+    this.connection = connection;
+    this.cacheId = javaHash(cache);
   }
 
   async sql(statement: string, ...values: (string | bigint)[]): Promise<SqlValue[][]> {
-    let reply = await this.#connection.request(OP.query, (out) => writeQuery(out, statement, values));
+    let reply = await this.connection.request(OP.query, (out) => writeQuery(out, statement, values));
     const cursor = reply.long();
     const columns = reply.int();
     const rows: SqlValue[][] = [];
     for (;;) {
       for (let left = reply.int(); left > 0; left--) rows.push(Array.from({ length: columns }, () => reply.value()));
       if (reply.byte() === 0) return rows;
-      reply = await this.#connection.request(OP.nextPage, (out) => out.long(cursor));
+      reply = await this.connection.request(OP.nextPage, (out) => out.long(cursor));
     }
   }
 
   /** Undefined if there is no such cache. */
   async settings(): Promise<CacheSettings | undefined> {
     try {
-      return readCacheSettings(
-        await this.#connection.request(OP.cacheSettings, (out) => out.int(this.#cacheId).byte(0)),
-      );
+      return readCacheSettings(await this.connection.request(OP.cacheSettings, (out) => out.int(this.cacheId).byte(0)));
     } catch (error) {
       if (error instanceof IgniteError && error.status === STATUS.noCache) return undefined;
       throw error;
@@ -60,13 +58,13 @@ export class IgniteClient {
   }
 
   async getAll(taskKey: bigint, ids: readonly number[], transaction?: number): Promise<StoredRow[]> {
-    const reply = await this.#onCache(OP.getAll, transaction, ids, (out, id) => writeKey(out, taskKey, id));
+    const reply = await this.onCache(OP.getAll, transaction, ids, (out, id) => writeKey(out, taskKey, id));
     return Array.from({ length: reply.int() }, () => readRow(reply)).filter((row) => row !== undefined);
   }
 
   async removeAll(keys: readonly RowKey[]): Promise<void> {
     const inOrder = keys.toSorted((a, b) => a[1] - b[1]);
-    await this.#onCache(OP.removeKeys, undefined, inOrder, (out, [taskKey, id]) => writeKey(out, taskKey, id));
+    await this.onCache(OP.removeKeys, undefined, inOrder, (out, [taskKey, id]) => writeKey(out, taskKey, id));
   }
 
   /**
@@ -74,11 +72,11 @@ export class IgniteClient {
    * writes in one transaction. It is optimistic, so an owner that is paused halfway holds no lock.
    */
   async putNewer(address: TaskAddress, rows: readonly Row[]): Promise<void> {
-    await this.#registerTypes();
+    await this.registerTypes();
     for (let attempt = 1; ; attempt++) {
-      const transaction = await this.#stage(address, rows);
+      const transaction = await this.stage(address, rows);
       try {
-        return await this.#end(transaction, true);
+        return await this.end(transaction, true);
       } catch (error) {
         const mayBeConflict = error instanceof IgniteError && error.status === STATUS.failed;
         if (!mayBeConflict || attempt === COMMIT_ATTEMPTS) throw error;
@@ -87,12 +85,12 @@ export class IgniteClient {
   }
 
   close(): void {
-    this.#connection.close();
+    this.connection.close();
   }
 
-  async #stage(address: TaskAddress, rows: readonly Row[]): Promise<number> {
+  private async stage(address: TaskAddress, rows: readonly Row[]): Promise<number> {
     const taskKey = taskKeyOf(address);
-    const begun = await this.#connection.request(OP.begin, (out) =>
+    const begun = await this.connection.request(OP.begin, (out) =>
       out.byte(OPTIMISTIC).byte(SERIALIZABLE).long(REQUEST_TIMEOUT_MS).string('mullion'),
     );
     const transaction = begun.int();
@@ -100,37 +98,37 @@ export class IgniteClient {
       const ids = rows.map((row) => row.id);
       const stored = new Map((await this.getAll(taskKey, ids, transaction)).map((row) => [row.id, row.version]));
       const newer = rows.filter((row) => row.version > (stored.get(row.id) ?? -1));
-      await this.#onCache(OP.putAll, transaction, newer, (out, row) => {
+      await this.onCache(OP.putAll, transaction, newer, (out, row) => {
         writeKey(out, taskKey, row.id);
         writeValue(out, address, row);
       });
       return transaction;
     } catch (error) {
-      await this.#end(transaction, false).catch(() => undefined);
+      await this.end(transaction, false).catch(() => undefined);
       throw error;
     }
   }
 
-  async #end(transaction: number, commit: boolean): Promise<void> {
-    await this.#connection.request(OP.end, (out) => out.int(transaction).byte(Number(commit)));
+  private async end(transaction: number, commit: boolean): Promise<void> {
+    await this.connection.request(OP.end, (out) => out.int(transaction).byte(Number(commit)));
   }
 
   /** Once for each connection, since a cluster without persistence forgets types when it restarts. */
-  async #registerTypes(): Promise<void> {
-    if (this.#typesRegistered) return;
+  private async registerTypes(): Promise<void> {
+    if (this.typesRegistered) return;
     for (const type of [KEY_TYPE, VALUE_TYPE])
-      await this.#connection.request(OP.putBinaryType, (out) => type.describe(out));
-    this.#typesRegistered = true;
+      await this.connection.request(OP.putBinaryType, (out) => type.describe(out));
+    this.typesRegistered = true;
   }
 
-  #onCache<T>(
+  private onCache<T>(
     operation: number,
     transaction: number | undefined,
     items: readonly T[],
     write: (out: Writer, item: T) => void,
   ): Promise<Reader> {
-    return this.#connection.request(operation, (out) => {
-      out.int(this.#cacheId);
+    return this.connection.request(operation, (out) => {
+      out.int(this.cacheId);
       if (transaction === undefined) out.byte(CACHE_FLAG.keepBinary);
       else out.byte(CACHE_FLAG.keepBinary | CACHE_FLAG.transactional).int(transaction);
       out.int(items.length);

@@ -52,14 +52,14 @@ function readRefusal(reply: Reader): IgniteError {
 
 /** One socket that speaks Ignite's thin protocol. Many requests may be under way on it. */
 export class IgniteConnection {
-  readonly #socket: Socket;
-  readonly #waiters = new Map<number, Waiter>();
-  #greeting: Waiter | undefined;
-  #lastRequest = 0;
-  #failure: Error | undefined;
-  #chunks: Buffer[] = [];
-  #buffered = 0;
-  #wanted = 4;
+  private readonly socket: Socket;
+  private readonly waiters = new Map<number, Waiter>();
+  private greeting: Waiter | undefined;
+  private lastRequest = 0;
+  private failure: Error | undefined;
+  private chunks: Buffer[] = [];
+  private buffered = 0;
+  private wanted = 4;
 
   static async open({ host, port, tls, timeoutMs, username, password }: ConnectionOptions): Promise<IgniteConnection> {
     const socket = tls
@@ -72,9 +72,9 @@ export class IgniteConnection {
     );
     try {
       const reply = await new Promise<Reader>((resolve, reject) => {
-        connection.#greeting = { resolve, reject };
+        connection.greeting = { resolve, reject };
         // The password is not handed to the socket before the server has proved who it is.
-        socket.once(tls ? 'secureConnect' : 'connect', () => connection.#greet({ username, password }));
+        socket.once(tls ? 'secureConnect' : 'connect', () => connection.greet({ username, password }));
       });
       if (reply.byte() === 0) throw readRefusal(reply);
       return connection;
@@ -87,12 +87,12 @@ export class IgniteConnection {
   }
 
   constructor(socket: Socket) {
-    this.#socket = socket.setNoDelay().setKeepAlive(true, 30_000);
+    this.socket = socket.setNoDelay().setKeepAlive(true, 30_000);
     socket.on('error', (error) => this.close(error));
     socket.on('close', () => this.close());
     socket.on('data', (chunk: Buffer) => {
       try {
-        this.#receive(chunk);
+        this.receive(chunk);
       } catch (error) {
         this.close(error as Error);
       }
@@ -102,22 +102,22 @@ export class IgniteConnection {
   /** Gives the reply's body. */
   request(operation: number, writeBody: (out: Writer) => void): Promise<Reader> {
     return new Promise((resolve, reject) => {
-      if (this.#failure) throw this.#failure;
-      const id = ++this.#lastRequest;
-      this.#send((out) => writeBody(out.short(operation).long(id)));
-      this.#waiters.set(id, { resolve, reject });
+      if (this.failure) throw this.failure;
+      const id = ++this.lastRequest;
+      this.send((out) => writeBody(out.short(operation).long(id)));
+      this.waiters.set(id, { resolve, reject });
     });
   }
 
   close(reason: Error = Object.assign(new Error('The connection closed.'), { code: 'ECONNRESET' })): void {
-    this.#failure ??= reason;
-    this.#socket.destroy();
-    for (const waiter of [this.#greeting, ...this.#waiters.values()]) waiter?.reject(this.#failure);
-    this.#waiters.clear();
+    this.failure ??= reason;
+    this.socket.destroy();
+    for (const waiter of [this.greeting, ...this.waiters.values()]) waiter?.reject(this.failure);
+    this.waiters.clear();
   }
 
-  #greet({ username, password }: Login): void {
-    this.#send((out) => {
+  private greet({ username, password }: Login): void {
+    this.send((out) => {
       out.byte(HANDSHAKE);
       for (const part of PROTOCOL) out.short(part);
       out.byte(THIN_CLIENT);
@@ -125,43 +125,43 @@ export class IgniteConnection {
     });
   }
 
-  #send(write: (out: Writer) => void): void {
+  private send(write: (out: Writer) => void): void {
     const out = new Writer().int(0);
     write(out);
     out.buffer.writeInt32LE(out.length - 4);
-    this.#socket.write(out.finish());
+    this.socket.write(out.finish());
   }
 
   /** Cuts frames out of the stream, wherever its chunks happen to end. */
-  #receive(chunk: Buffer): void {
-    this.#chunks.push(chunk);
-    this.#buffered += chunk.length;
-    if (this.#buffered < this.#wanted) return;
-    let rest = Buffer.concat(this.#chunks);
+  private receive(chunk: Buffer): void {
+    this.chunks.push(chunk);
+    this.buffered += chunk.length;
+    if (this.buffered < this.wanted) return;
+    let rest = Buffer.concat(this.chunks);
     for (;;) {
       const size = rest.length < 4 ? 0 : rest.readUInt32LE();
-      if (size > (this.#greeting ? MAX_HANDSHAKE_BYTES : MAX_REPLY_BYTES)) throw new RangeError('Not a frame.');
-      this.#wanted = 4 + size;
-      if (rest.length < this.#wanted) break;
-      this.#dispatch(new Reader(rest.subarray(4, this.#wanted)));
-      rest = rest.subarray(this.#wanted);
+      if (size > (this.greeting ? MAX_HANDSHAKE_BYTES : MAX_REPLY_BYTES)) throw new RangeError('Not a frame.');
+      this.wanted = 4 + size;
+      if (rest.length < this.wanted) break;
+      this.dispatch(new Reader(rest.subarray(4, this.wanted)));
+      rest = rest.subarray(this.wanted);
     }
-    this.#chunks = [rest];
-    this.#buffered = rest.length;
+    this.chunks = [rest];
+    this.buffered = rest.length;
   }
 
-  #dispatch(reply: Reader): void {
-    if (this.#greeting) {
-      this.#greeting.resolve(reply);
-      this.#greeting = undefined;
+  private dispatch(reply: Reader): void {
+    if (this.greeting) {
+      this.greeting.resolve(reply);
+      this.greeting = undefined;
       return;
     }
     const id = reply.long();
     const flags = reply.short();
     const topologyVersionBytes = 12;
     if (flags & FLAG.topologyChanged) reply.skip(topologyVersionBytes);
-    if (flags & FLAG.error) this.#waiters.get(id)?.reject(new IgniteError(reply.int(), String(reply.value())));
-    else this.#waiters.get(id)?.resolve(reply);
-    this.#waiters.delete(id);
+    if (flags & FLAG.error) this.waiters.get(id)?.reject(new IgniteError(reply.int(), String(reply.value())));
+    else this.waiters.get(id)?.resolve(reply);
+    this.waiters.delete(id);
   }
 }

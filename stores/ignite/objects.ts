@@ -22,27 +22,27 @@ function schemaIdOf(fieldIds: readonly number[]): number {
 }
 
 class BinaryType {
-  readonly #shape: ObjectShape;
-  readonly #typeId: number;
-  readonly #fieldIds: number[];
+  private readonly shape: ObjectShape;
+  private readonly typeId: number;
+  private readonly fieldIds: number[];
   readonly schemaId: number;
 
   constructor(shape: ObjectShape) {
-    this.#shape = shape;
-    this.#typeId = idOf(shape.typeName);
-    this.#fieldIds = Object.keys(shape.fields).map(idOf);
-    this.schemaId = schemaIdOf(this.#fieldIds);
+    this.shape = shape;
+    this.typeId = idOf(shape.typeName);
+    this.fieldIds = Object.keys(shape.fields).map(idOf);
+    this.schemaId = schemaIdOf(this.fieldIds);
   }
 
   /** The body of the request that tells a cluster which field each offset of a footer belongs to. */
   describe(out: Writer): void {
     const affinityField = null;
-    out.int(this.#typeId).string(this.#shape.typeName).string(affinityField).int(this.#fieldIds.length);
-    for (const [name, type] of Object.entries(this.#shape.fields)) out.string(name).int(TYPE[type]).int(idOf(name));
+    out.int(this.typeId).string(this.shape.typeName).string(affinityField).int(this.fieldIds.length);
+    for (const [name, type] of Object.entries(this.shape.fields)) out.string(name).int(TYPE[type]).int(idOf(name));
     const isEnum = 0;
     const schemas = 1;
-    out.byte(isEnum).int(schemas).int(this.schemaId).int(this.#fieldIds.length);
-    for (const id of this.#fieldIds) out.int(id);
+    out.byte(isEnum).int(schemas).int(this.schemaId).int(this.fieldIds.length);
+    for (const id of this.fieldIds) out.int(id);
   }
 
   /** Completes the object that starts at `start`, given where each field starts. */
@@ -61,7 +61,7 @@ class BinaryType {
     out.length = start;
     out.byte(TYPE.OBJECT).byte(FORMAT_VERSION);
     out.short(FLAG.userType | FLAG.hasSchema | FLAG.compactFooter | offsets);
-    out.int(this.#typeId).int(hash);
+    out.int(this.typeId).int(hash);
     out.int(end - start).int(this.schemaId);
     out.int(footer - start);
     out.length = end;

@@ -38,17 +38,17 @@ export async function removeBelow(
 }
 
 export class IgniteTableStore implements TableStore {
-  readonly #link: Link<IgniteClient>;
-  readonly #table: string;
+  private readonly link: Link<IgniteClient>;
+  private readonly table: string;
 
   constructor(spec: IgniteStore, secrets: SecretReader) {
-    this.#link = connectIgnite(spec, secrets);
-    this.#table = sqlTable(spec);
+    this.link = connectIgnite(spec, secrets);
+    this.table = sqlTable(spec);
   }
 
   async apply(address: TaskAddress, rows: readonly Row[]): Promise<void> {
     for (const batch of batchesOf(rows, BATCH_ROWS, BATCH_BYTES)) {
-      await this.#link.use((client) => client.putNewer(address, batch));
+      await this.link.use((client) => client.putNewer(address, batch));
     }
   }
 
@@ -56,7 +56,7 @@ export class IgniteTableStore implements TableStore {
   async *load(address: TaskAddress, range: IdRange, signal: AbortSignal): AsyncGenerator<StoredRow[]> {
     signal.throwIfAborted();
     const taskKey = taskKeyOf(address);
-    const read = (ids: number[]): Promise<StoredRow[]> => this.#link.use((client) => client.getAll(taskKey, ids));
+    const read = (ids: number[]): Promise<StoredRow[]> => this.link.use((client) => client.getAll(taskKey, ids));
     for await (const rows of pipelined(pagesOf(range), 4, read)) {
       signal.throwIfAborted();
       if (rows.length > 0) yield rows;
@@ -64,10 +64,10 @@ export class IgniteTableStore implements TableStore {
   }
 
   purge(address: TaskAddress, floor: number): Promise<void> {
-    return removeBelow(this.#link, this.#table, taskKeyOf(address), floor);
+    return removeBelow(this.link, this.table, taskKeyOf(address), floor);
   }
 
   close(): Promise<void> {
-    return this.#link.close();
+    return this.link.close();
   }
 }

@@ -41,55 +41,55 @@ const OBSERVE = `
   LEFT JOIN pg_class AS t ON t.relnamespace = n.oid AND t.relname = $2::text`;
 
 export class PostgresAdmin implements StoreAdmin {
-  readonly #spec: PostgresStore;
-  readonly #names: Record<ObjectKind, string>;
-  readonly #link: Link<Pool>;
+  private readonly spec: PostgresStore;
+  private readonly names: Record<ObjectKind, string>;
+  private readonly link: Link<Pool>;
 
   constructor(spec: PostgresStore, secrets: SecretReader) {
-    this.#spec = spec;
-    this.#names = namesOf(spec);
-    this.#link = connectPostgres(spec, secrets);
+    this.spec = spec;
+    this.names = namesOf(spec);
+    this.link = connectPostgres(spec, secrets);
   }
 
   provision(): Promise<{ created: string[]; schemaVersion: number }> {
-    return this.#changeSchema(async (client, observed) => {
-      if (observed.table) this.#check({ ...observed, view: true });
+    return this.changeSchema(async (client, observed) => {
+      if (observed.table) this.check({ ...observed, view: true });
       const missing = KINDS.filter((kind) => !observed[kind]);
-      for (const statement of missing.flatMap((kind) => ddlOf(this.#spec)[kind])) await client.query(statement);
-      this.#check(await this.#observe(client));
-      return { created: missing.map((kind) => this.#label(kind)), schemaVersion: SCHEMA_VERSION };
+      for (const statement of missing.flatMap((kind) => ddlOf(this.spec)[kind])) await client.query(statement);
+      this.check(await this.observe(client));
+      return { created: missing.map((kind) => this.label(kind)), schemaVersion: SCHEMA_VERSION };
     });
   }
 
   async verify(): Promise<{ schemaVersion: number }> {
-    this.#check(await this.#link.use((pool) => this.#observe(pool)));
+    this.check(await this.link.use((pool) => this.observe(pool)));
     return { schemaVersion: SCHEMA_VERSION };
   }
 
   async dropJobs(jobs: readonly string[]): Promise<void> {
-    const { table } = this.#names;
-    if (!(await this.#link.use((pool) => this.#observe(pool))).table) return;
+    const { table } = this.names;
+    if (!(await this.link.use((pool) => this.observe(pool))).table) return;
     const text = `SELECT min(task) AS task FROM ${table} WHERE job = $1`;
     for (const job of jobs) {
       for (;;) {
-        const { rows } = await this.#link.use((pool) => pool.query<{ task: number | null }>(text, [job]));
+        const { rows } = await this.link.use((pool) => pool.query<{ task: number | null }>(text, [job]));
         const task = rows[0]?.task ?? null;
         if (task === null) break;
-        await deleteBelow(this.#link, table, { job, task }, Number.MAX_SAFE_INTEGER);
+        await deleteBelow(this.link, table, { job, task }, Number.MAX_SAFE_INTEGER);
       }
     }
   }
 
   destroy(created: readonly string[]): Promise<void> {
-    const { schema, table, view } = this.#names;
-    return this.#changeSchema(async (client, observed) => {
-      const goes = (kind: ObjectKind): boolean => observed[kind] && created.includes(this.#label(kind));
-      if (goes('view')) await this.#drop(client, `VIEW ${view}`);
+    const { schema, table, view } = this.names;
+    return this.changeSchema(async (client, observed) => {
+      const goes = (kind: ObjectKind): boolean => observed[kind] && created.includes(this.label(kind));
+      if (goes('view')) await this.drop(client, `VIEW ${view}`);
       if (goes('table')) {
         await client.query(`LOCK TABLE ${table}`);
         const open = await client.query(`SELECT FROM ${table} WHERE NOT closed_window LIMIT 1`);
         if (open.rowCount) throw inUse(`The table ${table}`);
-        await this.#drop(client, `TABLE ${table}`);
+        await this.drop(client, `TABLE ${table}`);
       }
       if (!goes('schema')) return;
       // Other stores may have moved into the schema, and then it stays.
@@ -102,14 +102,14 @@ export class PostgresAdmin implements StoreAdmin {
   }
 
   close(): Promise<void> {
-    return this.#link.close();
+    return this.link.close();
   }
 
-  #label(kind: ObjectKind): string {
-    return `${kind} ${this.#names[kind]}`;
+  private label(kind: ObjectKind): string {
+    return `${kind} ${this.names[kind]}`;
   }
 
-  async #drop(client: PoolClient, object: string): Promise<void> {
+  private async drop(client: PoolClient, object: string): Promise<void> {
     await client.query(`DROP ${object}`).catch((cause: unknown) => {
       if (codeOf(cause) !== HAS_DEPENDENTS) throw cause;
       const fix = 'Drop that first, or give the store deletionPolicy: Retain.';
@@ -117,19 +117,19 @@ export class PostgresAdmin implements StoreAdmin {
     });
   }
 
-  async #observe(client: Pool | PoolClient): Promise<Observed> {
-    const { rows } = await client.query<Observed>(OBSERVE, [this.#spec.schema, this.#spec.table, PRIVILEGES]);
+  private async observe(client: Pool | PoolClient): Promise<Observed> {
+    const { rows } = await client.query<Observed>(OBSERVE, [this.spec.schema, this.spec.table, PRIVILEGES]);
     return rows[0] as Observed;
   }
 
   /** One transaction, which no other on the same schema overlaps. */
-  #changeSchema<T>(work: (client: PoolClient, observed: Observed) => Promise<T>): Promise<T> {
-    return this.#link.use(async (pool) => {
+  private changeSchema<T>(work: (client: PoolClient, observed: Observed) => Promise<T>): Promise<T> {
+    return this.link.use(async (pool) => {
       const client = await pool.connect();
       try {
         await client.query("BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '20s'");
-        await client.query("SELECT pg_advisory_xact_lock(hashtext('mullion'), hashtext($1))", [this.#spec.schema]);
-        const result = await work(client, await this.#observe(client));
+        await client.query("SELECT pg_advisory_xact_lock(hashtext('mullion'), hashtext($1))", [this.spec.schema]);
+        const result = await work(client, await this.observe(client));
         await client.query('COMMIT');
         client.release();
         return result;
@@ -141,8 +141,8 @@ export class PostgresAdmin implements StoreAdmin {
     });
   }
 
-  #tableProblems({ columns, key, unlogged, comment }: Observed): string[] {
-    const table = `the ${this.#label('table')}`;
+  private tableProblems({ columns, key, unlogged, comment }: Observed): string[] {
+    const table = `the ${this.label('table')}`;
     return [
       ...columnProblems(table, COLUMNS, new Map(Object.entries(columns ?? {}))),
       ...(key?.join() === PRIMARY_KEY.join() ? [] : [`${table} lacks the primary key (${PRIMARY_KEY.join(', ')})`]),
@@ -151,19 +151,19 @@ export class PostgresAdmin implements StoreAdmin {
     ];
   }
 
-  #check(observed: Observed): void {
+  private check(observed: Observed): void {
     if (observed.replica) {
       throw new StoreError('StoreFailed', 'PostgreSQL is a read-only replica. Give the store its primary.');
     }
     const problems = [
       ...(observed.encoding === 'UTF8' ? [] : ["the database's encoding must be UTF8"]),
-      ...KINDS.filter((kind) => !observed[kind]).map((kind) => `the ${this.#label(kind)} is missing`),
-      ...(observed.table ? this.#tableProblems(observed) : []),
+      ...KINDS.filter((kind) => !observed[kind]).map((kind) => `the ${this.label(kind)} is missing`),
+      ...(observed.table ? this.tableProblems(observed) : []),
     ];
     if (problems.length > 0) throw schemaMismatch(problems);
     const lacking = [
-      ...(observed.usable ? [] : [`USAGE on the ${this.#label('schema')}`]),
-      ...(observed.denied ? [`${observed.denied.join(', ')} on the ${this.#label('table')}`] : []),
+      ...(observed.usable ? [] : [`USAGE on the ${this.label('schema')}`]),
+      ...(observed.denied ? [`${observed.denied.join(', ')} on the ${this.label('table')}`] : []),
     ];
     if (lacking.length > 0) throw new StoreError('StoreAccessDenied', `Grant the user ${lacking.join(' and ')}.`);
   }

@@ -71,27 +71,27 @@ export async function deleteBelow(link: Link<Pool>, table: string, address: Task
 }
 
 export class PostgresTableStore implements TableStore {
-  readonly #link: Link<Pool>;
-  readonly #table: string;
+  private readonly link: Link<Pool>;
+  private readonly table: string;
 
   constructor(spec: PostgresStore, secrets: SecretReader) {
-    this.#link = connectPostgres(spec, secrets);
-    this.#table = namesOf(spec).table;
+    this.link = connectPostgres(spec, secrets);
+    this.table = namesOf(spec).table;
   }
 
   apply({ job, task }: TaskAddress, rows: readonly Row[]): Promise<void> {
-    const text = upsert(this.#table);
+    const text = upsert(this.table);
     return forEachPipelined(batchesOf(rows, BATCH_ROWS, BATCH_BYTES), 2, (batch) =>
-      this.#link.use((pool) => pool.query(text, [job, task, ...columnsOf(batch)])),
+      this.link.use((pool) => pool.query(text, [job, task, ...columnsOf(batch)])),
     );
   }
 
   async *load({ job, task }: TaskAddress, range: IdRange, signal: AbortSignal): AsyncGenerator<StoredRow[]> {
-    const text = selectPage(this.#table);
+    const text = selectPage(this.table);
     for (let from = range.floor; from < range.nextId;) {
       signal.throwIfAborted();
       const query = { text, values: [job, task, from, range.nextId], rowMode: 'array' as const };
-      const { rows } = await this.#link.use((pool) => pool.query<[string, string, boolean, Buffer]>(query));
+      const { rows } = await this.link.use((pool) => pool.query<[string, string, boolean, Buffer]>(query));
       const page = rows.map(([id, version, closed, entry]) => ({ id: +id, version: +version, closed, entry }));
       const last = page.at(-1);
       if (!last) return;
@@ -101,10 +101,10 @@ export class PostgresTableStore implements TableStore {
   }
 
   purge(address: TaskAddress, floor: number): Promise<void> {
-    return deleteBelow(this.#link, this.#table, address, floor);
+    return deleteBelow(this.link, this.table, address, floor);
   }
 
   close(): Promise<void> {
-    return this.#link.close();
+    return this.link.close();
   }
 }

@@ -25,13 +25,13 @@ export interface FleetOptions {
 export class Fleet {
   readonly options: FleetOptions;
   readonly workers = new Map<string, WorkerProcess>();
-  readonly #all = new Map<string, WorkerProcess>();
-  readonly #unexplained: [string, WorkerProcess][] = [];
-  readonly #supervised: Workers;
+  private readonly all = new Map<string, WorkerProcess>();
+  private readonly unexplained: [string, WorkerProcess][] = [];
+  private readonly supervised: Workers;
 
   constructor(options: FleetOptions) {
     this.options = options;
-    this.#supervised = new Workers(options.main);
+    this.supervised = new Workers(options.main);
   }
 
   get topics() {
@@ -49,7 +49,7 @@ export class Fleet {
 
   /** The client id that the next worker will have. */
   get nextClient() {
-    return `${this.options.name}-${this.#all.size}`;
+    return `${this.options.name}-${this.all.size}`;
   }
 
   start({ stopAt, managed = true }: { stopAt?: string; managed?: boolean } = {}) {
@@ -71,19 +71,19 @@ export class Fleet {
       `${TRANSACTION_TIMEOUT_MS}ms`,
     ];
     const flags = [...timeouts, ...(managed ? ['--managed', '--windows-port', '0'] : [])];
-    const worker = this.#supervised.start([flowManifest(spec, { name }), ...storeManifests], {
+    const worker = this.supervised.start([flowManifest(spec, { name }), ...storeManifests], {
       flags,
       env: SIZED_HEAP,
     });
     this.workers.set(clientId, worker);
-    this.#all.set(clientId, worker);
+    this.all.set(clientId, worker);
     return worker;
   }
 
   async end(client: string, signal: NodeJS.Signals) {
     const worker = this.workers.get(client);
     this.workers.delete(client);
-    if (worker?.process.running === false) this.#unexplained.push([client, worker]);
+    if (worker?.process.running === false) this.unexplained.push([client, worker]);
     await worker?.process.kill(signal);
   }
 
@@ -94,8 +94,8 @@ export class Fleet {
 
   /** What no fault excuses: a worker that ended by itself, a stall, or an error that it did not know. */
   troubles() {
-    const died = [...this.#unexplained, ...[...this.workers].filter(([, worker]) => !worker.process.running)];
-    const alarming = [...this.#all].flatMap(([client, worker]) =>
+    const died = [...this.unexplained, ...[...this.workers].filter(([, worker]) => !worker.process.running)];
+    const alarming = [...this.all].flatMap(([client, worker]) =>
       worker
         .lines()
         .filter(({ message, reason }) => message === 'The task is stalled' || reason === 'WorkerFailed')
@@ -106,7 +106,7 @@ export class Fleet {
 
   /** How many takeovers there were, by where the state came from. */
   takeovers() {
-    const lines = [...this.#all.values()].flatMap((worker) => worker.lines());
+    const lines = [...this.all.values()].flatMap((worker) => worker.lines());
     return lines.filter(({ message }) => message === 'Took the task over').map(({ from }) => String(from));
   }
 
@@ -115,6 +115,6 @@ export class Fleet {
   }
 
   stop() {
-    return this.#supervised.stop();
+    return this.supervised.stop();
   }
 }

@@ -47,55 +47,55 @@ async function* frames(socket: Socket) {
 
 /** Stands in front of the brokers, and knows enough of the protocol to strike at one step of one client. */
 export class KafkaProxy {
-  readonly #servers: Server[] = [];
-  readonly #links = new Set<Link>();
-  readonly #traps = new Set<Trap>();
+  private readonly servers: Server[] = [];
+  private readonly links = new Set<Link>();
+  private readonly traps = new Set<Trap>();
 
   /** Gives the port that leads to a broker's. */
   async front(brokerPort: number) {
     const port = await freePort();
-    const server = createServer({ noDelay: true }, (socket) => this.#link(socket, brokerPort));
+    const server = createServer({ noDelay: true }, (socket) => this.link(socket, brokerPort));
     await once(server.listen(port, '127.0.0.1'), 'listening');
-    this.#servers.push(server);
+    this.servers.push(server);
     return port;
   }
 
   /** Gives whether the trap sprang in time. It springs once. */
   set(trap: Trap, patienceMs: number) {
     return new Promise<boolean>((resolve) => {
-      const timer = setTimeout(() => this.#traps.delete(armed) && resolve(false), patienceMs);
+      const timer = setTimeout(() => this.traps.delete(armed) && resolve(false), patienceMs);
       const armed: Trap = {
         ...trap,
         spring: (client) => trap.spring(client).finally(() => (clearTimeout(timer), resolve(true))),
       };
-      this.#traps.add(armed);
+      this.traps.add(armed);
     });
   }
 
   /** Resets a client's connections, and gives how many it had. */
   cut(client: string) {
-    const links = [...this.#links].filter((link) => link.client === client);
+    const links = [...this.links].filter((link) => link.client === client);
     for (const link of links) for (const socket of link.sockets) socket.destroy();
     return links.length;
   }
 
   /** Holds everything on a client's open connections until `ended`, then delivers it late. */
   stall(client: string, ended: Promise<unknown>) {
-    const links = [...this.#links].filter((link) => link.client === client);
+    const links = [...this.links].filter((link) => link.client === client);
     for (const link of links) link.stalled = ended;
     return links.length;
   }
 
   close() {
-    for (const server of this.#servers) server.close();
-    for (const { sockets } of this.#links) for (const socket of sockets) socket.destroy();
+    for (const server of this.servers) server.close();
+    for (const { sockets } of this.links) for (const socket of sockets) socket.destroy();
   }
 
-  #link(client: Socket, brokerPort: number) {
+  private link(client: Socket, brokerPort: number) {
     const broker = connect({ port: brokerPort, host: '127.0.0.1', noDelay: true });
     const link: Link = { client: '', sockets: [client, broker] };
     const requests = new Map<number, Buffer>();
-    this.#links.add(link);
+    this.links.add(link);
     const relay = async (
       from: Socket,
       to: Socket,
@@ -105,7 +105,7 @@ export class KafkaProxy {
       for await (const frame of frames(from)) {
         const request = requestOf(frame);
         await link.stalled;
-        if (request && (await this.#spring(link.client, request, at)) === 'cut') return;
+        if (request && (await this.spring(link.client, request, at)) === 'cut') return;
         to.write(frame);
       }
     };
@@ -123,17 +123,17 @@ export class KafkaProxy {
     void Promise.race([relay(client, broker, 'request', noteRequest), relay(broker, client, 'reply', takeRequest)])
       .catch(() => undefined)
       .then(() => {
-        this.#links.delete(link);
+        this.links.delete(link);
         client.destroy();
         broker.destroySoon();
       });
   }
 
-  async #spring(client: string, request: Buffer, at: Trap['at']) {
-    for (const trap of this.#traps) {
+  private async spring(client: string, request: Buffer, at: Trap['at']) {
+    for (const trap of this.traps) {
       if (trap.at !== at || trap.api !== request.readInt16BE(4) || !trap.client(client)) continue;
       if (trap.mentioning && !request.includes(trap.mentioning)) continue;
-      this.#traps.delete(trap);
+      this.traps.delete(trap);
       return trap.spring(client);
     }
     return 'pass';

@@ -25,39 +25,39 @@ export interface ChaosEvent {
 /** Writes events in transactions, a fifth of them aborted, until it is stopped. What counts is what the topic then holds. */
 export class Traffic {
   aborted = 0;
-  readonly #bootstrap: string;
-  readonly #topic: string;
-  readonly #random: Random;
-  readonly #writing: Promise<unknown>;
-  readonly #clocks = Array.from({ length: PARTITIONS }, (_, partition) => START - partition * SKEW_MS);
-  #nextId = 1;
-  #transactions = 0;
-  #stopped = false;
+  private readonly bootstrap: string;
+  private readonly topic: string;
+  private readonly random: Random;
+  private readonly writing: Promise<unknown>;
+  private readonly clocks = Array.from({ length: PARTITIONS }, (_, partition) => START - partition * SKEW_MS);
+  private nextId = 1;
+  private transactions = 0;
+  private stopped = false;
 
   constructor(bootstrap: string, topic: string, random: Random) {
-    this.#bootstrap = bootstrap;
-    this.#topic = topic;
-    this.#random = random;
-    this.#writing = this.#write();
+    this.bootstrap = bootstrap;
+    this.topic = topic;
+    this.random = random;
+    this.writing = this.write();
   }
 
   /** Ends with an event on each partition that closes every window before it. */
   async stop() {
-    this.#stopped = true;
-    await this.#writing;
-    const time = Math.max(...this.#clocks) + 3_600_000;
+    this.stopped = true;
+    await this.writing;
+    const time = Math.max(...this.clocks) + 3_600_000;
     for (let partition = 0; partition < PARTITIONS; partition++) {
-      const event = { id: this.#nextId++, key: 'end', order: `end-${partition}`, last: false, time, value: 0 };
-      await produce(this.#bootstrap, this.#topic, [JSON.stringify(event)], { partition });
+      const event = { id: this.nextId++, key: 'end', order: `end-${partition}`, last: false, time, value: 0 };
+      await produce(this.bootstrap, this.topic, [JSON.stringify(event)], { partition });
     }
   }
 
   abandon() {
-    this.#stopped = true;
+    this.stopped = true;
   }
 
-  async #write() {
-    const brokers = this.#bootstrap.split(',');
+  private async write() {
+    const brokers = this.bootstrap.split(',');
     const kafka = new kafkajs.Kafka({
       brokers,
       logLevel: kafkajs.logLevel.NOTHING,
@@ -65,15 +65,15 @@ export class Traffic {
       retry: { retries: 2 },
     });
     // After a failure it goes on until one transaction has ended, so that none is left open.
-    for (let settled = false; !this.#stopped || !settled;) {
+    for (let settled = false; !this.stopped || !settled;) {
       const producer = kafka.producer({
-        transactionalId: this.#topic,
+        transactionalId: this.topic,
         createPartitioner: kafkajs.Partitioners.DefaultPartitioner,
       });
       try {
         await producer.connect();
-        do await this.#transact(producer);
-        while (!this.#stopped);
+        do await this.transact(producer);
+        while (!this.stopped);
         settled = true;
       } catch {
         await sleep(200);
@@ -83,14 +83,14 @@ export class Traffic {
     }
   }
 
-  async #transact(producer: Producer) {
+  private async transact(producer: Producer) {
     const transaction = await producer.transaction();
     for (let partition = 0; partition < PARTITIONS; partition++) {
-      const messages = Array.from({ length: EVENTS_PER_SEND }, () => ({ partition, value: this.#record(partition) }));
-      await transaction.send({ topic: this.#topic, messages });
+      const messages = Array.from({ length: EVENTS_PER_SEND }, () => ({ partition, value: this.record(partition) }));
+      await transaction.send({ topic: this.topic, messages });
     }
     // By count, so that even the shortest run has one.
-    if (this.#transactions++ % 5 > 0) {
+    if (this.transactions++ % 5 > 0) {
       await transaction.commit();
     } else {
       await transaction.abort();
@@ -99,11 +99,11 @@ export class Traffic {
     await sleep(1200);
   }
 
-  #record(partition: number) {
-    const random = this.#random;
-    const id = this.#nextId++;
+  private record(partition: number) {
+    const random = this.random;
+    const id = this.nextId++;
     if (random.below(200) === 0) return `{"id": ${id}, "broken`;
-    const now = (this.#clocks[partition]! += random.below(200));
+    const now = (this.clocks[partition]! += random.below(200));
     const event: ChaosEvent = {
       id,
       key: `key-${random.below(60)}`,

@@ -26,12 +26,12 @@ function* endlessFlights(): Generator<Flight> {
 /** A restricted namespace, and a topic of the same name into which flights keep flowing. */
 export class Tenant {
   readonly feed: Feed<Flight>;
-  readonly #site: Installation;
-  readonly #name: string;
+  private readonly site: Installation;
+  private readonly name: string;
 
   private constructor(site: Installation, name: string) {
-    this.#site = site;
-    this.#name = name;
+    this.site = site;
+    this.name = name;
     const target = { bootstrap: site.bootstrap, topic: name, partitions: PARTITIONS };
     this.feed = new Feed(target, endlessFlights(), EVENTS_PER_SECOND);
   }
@@ -42,7 +42,7 @@ export class Tenant {
   }
 
   async apply(manifest: object): Promise<void> {
-    await this.#site.cluster.apply(manifest, '-n', this.#name);
+    await this.site.cluster.apply(manifest, '-n', this.name);
   }
 
   applyStore(name: string, spec: object): Promise<void> {
@@ -51,10 +51,10 @@ export class Tenant {
 
   /** The demo's flow, over this tenant's topic, with one worker and no store unless `changes` say otherwise. */
   async applyFlow(name: string, changes: object = {}): Promise<RunningFlow> {
-    const demo = parseAllDocuments(demoManifests(this.#site.podBootstrap))[1]!.toJS() as AggregationFlow;
+    const demo = parseAllDocuments(demoManifests(this.site.podBootstrap))[1]!.toJS() as AggregationFlow;
     const { kafka, source, steps } = demo.spec;
-    const flow = new RunningFlow(this.#site.cluster, this.#name, name);
-    const topics = { source: { ...source, topics: [this.#name] }, sink: { topic: this.sinkOf(flow) } };
+    const flow = new RunningFlow(this.site.cluster, this.name, name);
+    const topics = { source: { ...source, topics: [this.name] }, sink: { topic: this.sinkOf(flow) } };
     await this.apply({
       ...demo,
       metadata: { name },
@@ -64,12 +64,12 @@ export class Tenant {
   }
 
   sinkOf(flow: RunningFlow): string {
-    return `${this.#name}.${flow.name}`;
+    return `${this.name}.${flow.name}`;
   }
 
   /** Waits until the flow has written more results than it has now. */
   async producing(flow: RunningFlow): Promise<void> {
-    const count = async (): Promise<number> => (await consume(this.#site.bootstrap, this.sinkOf(flow))).length;
+    const count = async (): Promise<number> => (await consume(this.site.bootstrap, this.sinkOf(flow))).length;
     const before = await count();
     await flow.until('more results', async () => (await count()) > before);
   }
@@ -78,7 +78,7 @@ export class Tenant {
   async finish(flow: RunningFlow): Promise<{ got: string[]; expected: string[] }> {
     await flow.edit({ source: { stopAt: new Date(Date.now() + 1).toISOString() } });
     await flow.completed();
-    const got = asLines(await consumeJson(this.#site.bootstrap, this.sinkOf(flow)));
+    const got = asLines(await consumeJson(this.site.bootstrap, this.sinkOf(flow)));
     return { got, expected: expectedLines(this.feed.sent) };
   }
 }

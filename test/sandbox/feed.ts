@@ -7,43 +7,43 @@ const TICK_MS = 500;
 export class Feed<T> {
   /** All that the broker has acknowledged. */
   readonly sent: T[] = [];
-  readonly #events: Iterator<T>;
-  readonly #target: { bootstrap: string; topic: string; partitions: number };
-  readonly #running: Promise<void>;
-  #stopping = false;
+  private readonly events: Iterator<T>;
+  private readonly target: { bootstrap: string; topic: string; partitions: number };
+  private readonly running: Promise<void>;
+  private stopping = false;
 
   constructor(
     target: { bootstrap: string; topic: string; partitions: number },
     events: Iterable<T>,
     perSecond: number,
   ) {
-    this.#target = target;
-    this.#events = events[Symbol.iterator]();
-    this.#running = this.#run((perSecond * TICK_MS) / 1000);
+    this.target = target;
+    this.events = events[Symbol.iterator]();
+    this.running = this.run((perSecond * TICK_MS) / 1000);
     // A failure is reported by stop().
-    this.#running.catch(() => {});
+    this.running.catch(() => {});
   }
 
   async stop(): Promise<void> {
-    this.#stopping = true;
-    await this.#running;
+    this.stopping = true;
+    await this.running;
   }
 
   /** Sends all that is left at once. */
   async finish(): Promise<void> {
     await this.stop();
-    await this.#send(Infinity);
+    await this.send(Infinity);
   }
 
-  async #run(perTick: number): Promise<void> {
-    while (!this.#stopping) await Promise.all([this.#send(perTick), sleep(TICK_MS)]);
+  private async run(perTick: number): Promise<void> {
+    while (!this.stopping) await Promise.all([this.send(perTick), sleep(TICK_MS)]);
   }
 
-  async #send(most: number): Promise<void> {
-    const { bootstrap, topic, partitions } = this.#target;
+  private async send(most: number): Promise<void> {
+    const { bootstrap, topic, partitions } = this.target;
     const batch: T[] = [];
     while (batch.length < most) {
-      const next = this.#events.next();
+      const next = this.events.next();
       if (next.done) break;
       batch.push(next.value);
     }

@@ -27,11 +27,11 @@ export class Supervised {
   readonly logFile: string;
   /** The exit code, or the signal that ended it. */
   readonly exited: Promise<number | string>;
-  readonly #child: ChildProcess;
+  private readonly child: ChildProcess;
 
   constructor(name: string, argv: string[], logFile: string, options: StartOptions) {
     const log = openSync(logFile, 'w');
-    this.#child = spawn('/bin/sh', ['-c', RUN_UNTIL_PIPE_CLOSES, name, ...argv], {
+    this.child = spawn('/bin/sh', ['-c', RUN_UNTIL_PIPE_CLOSES, name, ...argv], {
       ...options,
       env: { ...process.env, ...options.env },
       detached: true,
@@ -39,13 +39,13 @@ export class Supervised {
     });
     closeSync(log);
     this.name = name;
-    this.pid = this.#child.pid!;
+    this.pid = this.child.pid!;
     this.logFile = logFile;
-    this.exited = new Promise((resolve) => this.#child.once('exit', (code, signal) => resolve(code ?? signal!)));
+    this.exited = new Promise((resolve) => this.child.once('exit', (code, signal) => resolve(code ?? signal!)));
   }
 
   get running(): boolean {
-    return this.#child.exitCode === null && this.#child.signalCode === null;
+    return this.child.exitCode === null && this.child.signalCode === null;
   }
 
   log(): string {
@@ -54,7 +54,7 @@ export class Supervised {
 
   /** Sends a signal without waiting: SIGSTOP and SIGCONT pause and resume. */
   signal(signal: NodeJS.Signals): void {
-    this.#child.kill(signal);
+    this.child.kill(signal);
   }
 
   /** Sends a signal and waits for the end. */
@@ -76,30 +76,30 @@ export class Supervised {
 /** A temporary folder and the programs that work in it. All go at `stop()`, or when this process ends in any way. */
 export class Supervisor {
   readonly dir: string;
-  readonly #programs: Supervised[] = [];
-  readonly #remover: ChildProcess;
+  private readonly programs: Supervised[] = [];
+  private readonly remover: ChildProcess;
 
   constructor(name: string) {
     this.dir = mkdtempSync(join(tmpdir(), `mullion-${name}-`));
-    this.#remover = spawn('/bin/sh', ['-c', REMOVE_WHEN_PIPE_CLOSES, 'remover', this.dir], {
+    this.remover = spawn('/bin/sh', ['-c', REMOVE_WHEN_PIPE_CLOSES, 'remover', this.dir], {
       detached: true,
       stdio: ['pipe', 'ignore', 'ignore'],
     });
-    this.#remover.unref();
-    (this.#remover.stdin as Socket).unref();
+    this.remover.unref();
+    (this.remover.stdin as Socket).unref();
   }
 
   start(name: string, argv: string[], options: StartOptions = {}): Supervised {
-    const logFile = join(this.dir, `${name}.${this.#programs.length}.log`);
+    const logFile = join(this.dir, `${name}.${this.programs.length}.log`);
     const program = new Supervised(name, argv, logFile, { cwd: this.dir, ...options });
-    this.#programs.push(program);
+    this.programs.push(program);
     return program;
   }
 
   async stop(): Promise<void> {
-    await Promise.all(this.#programs.map((program) => program.kill()));
+    await Promise.all(this.programs.map((program) => program.kill()));
     await rm(this.dir, { recursive: true, force: true, maxRetries: 10 });
-    this.#remover.stdin?.end();
+    this.remover.stdin?.end();
   }
 
   /** Runs a start-up, and stops whatever it started if it fails. */

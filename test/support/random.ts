@@ -1,14 +1,14 @@
 /** A seeded generator (Park and Miller's). The seed fixes the events and the order of faults, though not their timing. */
 export class Random {
-  #state: number;
+  private state: number;
 
   constructor(seed: number) {
-    this.#state = (Math.abs(Math.imul(seed, 0x9e3779b1)) % 2_147_483_646) + 1;
+    this.state = (Math.abs(Math.imul(seed, 0x9e3779b1)) % 2_147_483_646) + 1;
   }
 
   below(bound: number) {
-    this.#state = (this.#state * 48_271) % 2_147_483_647;
-    return Math.floor((this.#state / 2_147_483_647) * bound);
+    this.state = (this.state * 48_271) % 2_147_483_647;
+    return Math.floor((this.state / 2_147_483_647) * bound);
   }
 
   pick<T>(items: readonly T[]): T {

@@ -88,25 +88,25 @@ export class WorkerProcess {
 
 /** Starts workers, and ends them all at `stop()`. */
 export class Workers {
-  readonly #supervisor = new Supervisor('workers');
-  readonly #main: string;
-  #started = 0;
+  private readonly supervisor = new Supervisor('workers');
+  private readonly main: string;
+  private started = 0;
 
   /** `make test` names the build, which starts in a fraction of the time that the sources take. */
   constructor(main = packagePath(process.env.MULLION_TEST_MAIN ?? 'cli/main.ts')) {
-    this.#main = main;
+    this.main = main;
   }
 
   /** `manifests` are objects: a flow, and its store and Secrets if it has any. */
   start(manifests: object[], { flags = [], env }: WorkerStart = {}) {
-    const file = join(this.#supervisor.dir, `manifests-${this.#started++}.yaml`);
+    const file = join(this.supervisor.dir, `manifests-${this.started++}.yaml`);
     writeFileSync(file, manifests.map((manifest) => JSON.stringify(manifest)).join('\n---\n'));
-    const argv = [process.execPath, this.#main, 'worker', file, ...QUICK_FLAGS, ...flags];
-    return new WorkerProcess(this.#supervisor.start('worker', argv, { env }));
+    const argv = [process.execPath, this.main, 'worker', file, ...QUICK_FLAGS, ...flags];
+    return new WorkerProcess(this.supervisor.start('worker', argv, { env }));
   }
 
   stop() {
-    return this.#supervisor.stop();
+    return this.supervisor.stop();
   }
 }
 

@@ -34,48 +34,48 @@ async function send<Response>(call: Duplex<unknown, Response>, response: Respons
 
 /** The calls of mullion.v1.StreamAdapter. */
 export class AdapterService {
-  readonly #topics: Topics;
-  readonly #access: AccessRules;
-  readonly #log: Log;
+  private readonly topics: Topics;
+  private readonly access: AccessRules;
+  private readonly log: Log;
 
   constructor(topics: Topics, access: AccessRules, log: Log) {
-    this.#topics = topics;
-    this.#access = access;
-    this.#log = log;
+    this.topics = topics;
+    this.access = access;
+    this.log = log;
   }
 
   handlers(): grpc.UntypedServiceImplementation {
     return {
-      describeTopic: this.#unary(({ topic }: TopicRequest) => this.#topics.describe(topic)),
-      createTopic: this.#unary(async ({ topic, partitions }: TopicRequest & { partitions: number }) => {
-        const created = await this.#topics.create(topic, partitions);
-        if (created) this.#log.info('Created a topic.', { topic });
+      describeTopic: this.unary(({ topic }: TopicRequest) => this.topics.describe(topic)),
+      createTopic: this.unary(async ({ topic, partitions }: TopicRequest & { partitions: number }) => {
+        const created = await this.topics.create(topic, partitions);
+        if (created) this.log.info('Created a topic.', { topic });
         return { created };
       }),
-      deleteTopic: this.#unary(async ({ topic }: TopicRequest) => {
-        await this.#topics.delete(topic);
-        this.#log.info('Deleted a topic.', { topic });
+      deleteTopic: this.unary(async ({ topic }: TopicRequest) => {
+        await this.topics.delete(topic);
+        this.log.info('Deleted a topic.', { topic });
         return {};
       }),
-      publish: this.#stream<PublishRequest, object>((call, signal) => this.#publish(call, signal)),
-      subscribe: this.#stream<SubscribeRequest, SubscribeResponse>((call, signal) => this.#subscribe(call, signal)),
+      publish: this.stream<PublishRequest, object>((call, signal) => this.publish(call, signal)),
+      subscribe: this.stream<SubscribeRequest, SubscribeResponse>((call, signal) => this.subscribe(call, signal)),
     };
   }
 
-  async #publish(call: Duplex<PublishRequest, object>, signal: AbortSignal): Promise<void> {
+  private async publish(call: Duplex<PublishRequest, object>, signal: AbortSignal): Promise<void> {
     let checked: PublishRequest | undefined;
     for await (const request of requestsOf(call)) {
       if (request.topic !== checked?.topic || request.partition !== checked.partition) {
-        checkTopic(this.#access, request.topic);
-        await this.#topics.checkPartition(request.topic, request.partition);
+        checkTopic(this.access, request.topic);
+        await this.topics.checkPartition(request.topic, request.partition);
         checked = request;
       }
-      await this.#topics.publish(request);
+      await this.topics.publish(request);
       await send(call, {}, signal);
     }
   }
 
-  async #subscribe(call: Duplex<SubscribeRequest, SubscribeResponse>, signal: AbortSignal): Promise<void> {
+  private async subscribe(call: Duplex<SubscribeRequest, SubscribeResponse>, signal: AbortSignal): Promise<void> {
     const requests = requestsOf(call);
     const nextRequest = async (): Promise<SubscribeRequest> => {
       const next = await requests.next();
@@ -84,51 +84,51 @@ export class AdapterService {
     };
     const first = await nextRequest();
     const { topic = '', partition = 0, keyPrefix = [] } = first;
-    checkTopic(this.#access, topic);
-    await this.#topics.checkPartition(topic, partition);
+    checkTopic(this.access, topic);
+    await this.topics.checkPartition(topic, partition);
     let { credits } = first;
-    for await (const records of this.#topics.read(topic, partition, Buffer.from(keyPrefix), signal)) {
+    for await (const records of this.topics.read(topic, partition, Buffer.from(keyPrefix), signal)) {
       while (credits === 0) credits += (await nextRequest()).credits;
       credits--;
       await send(call, { records }, signal);
     }
   }
 
-  #unary<Request extends TopicRequest>(
+  private unary<Request extends TopicRequest>(
     work: (request: Request) => Promise<object>,
   ): grpc.handleUnaryCall<Request, object> {
     return (call, reply) => {
-      checkToken(this.#access, call.metadata)
-        .then(() => checkTopic(this.#access, call.request.topic))
+      checkToken(this.access, call.metadata)
+        .then(() => checkTopic(this.access, call.request.topic))
         .then(() => work(call.request))
         .then(
           (response) => reply(null, response),
-          (error: unknown) => reply(this.#failure(call, error)),
+          (error: unknown) => reply(this.failure(call, error)),
         );
     };
   }
 
-  #stream<Request, Response>(
+  private stream<Request, Response>(
     work: (call: Duplex<Request, Response>, signal: AbortSignal) => Promise<void>,
   ): grpc.handleBidiStreamingCall<Request, Response> {
     return (call) => {
       const cancelled = new AbortController();
       call.once('cancelled', () => cancelled.abort());
-      checkToken(this.#access, call.metadata)
+      checkToken(this.access, call.metadata)
         .then(() => work(call, cancelled.signal))
         .then(
           () => call.end(),
-          (error: unknown) => call.cancelled || call.emit('error', this.#failure(call, error)),
+          (error: unknown) => call.cancelled || call.emit('error', this.failure(call, error)),
         );
     };
   }
 
-  #failure(call: { getPath(): string; getPeer(): string }, error: unknown): Partial<grpc.StatusObject> {
+  private failure(call: { getPath(): string; getPeer(): string }, error: unknown): Partial<grpc.StatusObject> {
     const code = statusOf(error);
     const problem = error instanceof Error ? error.message : String(error);
     // Asking after a topic that is not there yet is how provisioning starts.
     if (code !== grpc.status.NOT_FOUND) {
-      this.#log.warn('A call failed.', {
+      this.log.warn('A call failed.', {
         call: call.getPath(),
         peer: call.getPeer(),
         status: grpc.status[code],

@@ -33,15 +33,15 @@ function* responsesOf(fetched: Fetched, prefix: Buffer): Generator<StreamRecord[
 
 /** What the adapter's calls do on Kafka. */
 export class Topics {
-  readonly #cluster: Cluster;
+  private readonly cluster: Cluster;
 
   constructor(cluster: Cluster) {
-    this.#cluster = cluster;
+    this.cluster = cluster;
   }
 
   async describe(topic: string): Promise<TopicDescription> {
-    const partitions = await this.#partitions(topic);
-    const settings = await this.#cluster.topicSettings(topic, ['cleanup.policy']);
+    const partitions = await this.partitions(topic);
+    const settings = await this.cluster.topicSettings(topic, ['cleanup.policy']);
     return { partitions, cleanupPolicy: settings.get('cleanup.policy') ?? '' };
   }
 
@@ -50,33 +50,33 @@ export class Topics {
       throw new CallError(grpc.status.INVALID_ARGUMENT, `A topic has from 1 to ${MAX_PARTITIONS} partitions.`);
     }
     const topic = { name, partitions, replicationFactor: undefined, settings: TOPIC_CONFIG };
-    const created = await this.#administer((admin) => admin.createTopic(topic));
+    const created = await this.administer((admin) => admin.createTopic(topic));
     // Brokers hear of a new topic a moment after its maker does. This call waits for that.
-    await this.#cluster.offset(name, 0, 'earliest');
+    await this.cluster.offset(name, 0, 'earliest');
     return created;
   }
 
   async delete(topic: string): Promise<void> {
-    await this.#partitions(topic);
-    await this.#administer((admin) => admin.deleteTopics([topic]));
+    await this.partitions(topic);
+    await this.administer((admin) => admin.deleteTopics([topic]));
   }
 
   /** Fails at once, where a read or a write would wait for a missing partition to appear. */
   async checkPartition(topic: string, partition: number): Promise<void> {
-    if (partition < (await this.#partitions(topic))) return;
+    if (partition < (await this.partitions(topic))) return;
     throw new CallError(grpc.status.NOT_FOUND, `The topic ${topic} has no partition ${partition}.`);
   }
 
   async publish({ topic, partition, records }: PublishRequest): Promise<void> {
     const writes = new Writes();
     for (const { key, value = null, tombstone } of records) writes.add(topic, partition, key, tombstone ? null : value);
-    await publish(this.#cluster, writes);
+    await publish(this.cluster, writes);
   }
 
   async *read(topic: string, partition: number, prefix: Buffer, signal: AbortSignal): AsyncGenerator<StreamRecord[]> {
-    const end = await this.#cluster.offset(topic, partition, 'highWatermark');
-    const start = await this.#cluster.offset(topic, partition, 'earliest');
-    const reader = new PartitionReader(this.#cluster, topic, partition, start);
+    const end = await this.cluster.offset(topic, partition, 'highWatermark');
+    const start = await this.cluster.offset(topic, partition, 'earliest');
+    const reader = new PartitionReader(this.cluster, topic, partition, start);
     try {
       while (reader.position < end) {
         signal.throwIfAborted();
@@ -90,14 +90,14 @@ export class Topics {
     }
   }
 
-  async #partitions(topic: string): Promise<number> {
-    const found = (await this.#cluster.topics([topic])).get(topic);
+  private async partitions(topic: string): Promise<number> {
+    const found = (await this.cluster.topics([topic])).get(topic);
     if (!found) throw new CallError(grpc.status.NOT_FOUND, `The topic ${topic} does not exist.`);
     return found.partitions;
   }
 
-  async #administer<T>(work: (admin: Admin) => Promise<T>): Promise<T> {
-    const admin = new Admin(this.#cluster.brokers.settings, undefined);
+  private async administer<T>(work: (admin: Admin) => Promise<T>): Promise<T> {
+    const admin = new Admin(this.cluster.brokers.settings, undefined);
     try {
       return await work(admin);
     } finally {

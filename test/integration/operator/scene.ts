@@ -44,7 +44,7 @@ export class Scene {
   readonly world: World;
   /** Laid over what the pretended workers report. */
   report: Partial<WorkerReport> = {};
-  #server: Server | undefined;
+  private server: Server | undefined;
 
   constructor(world: World) {
     this.world = world;
@@ -190,7 +190,7 @@ export class Scene {
     const { spec } = await this.deployment();
     const pod = structuredClone(spec.template);
     pod.spec.containers[0].ports[0].containerPort =
-      port ?? (await this.#serveReports(Number(pod.metadata.labels['mullion.dev/state-version'])));
+      port ?? (await this.serveReports(Number(pod.metadata.labels['mullion.dev/state-version'])));
     for (const old of await this.list(PODS)) await client.delete(PODS, old.metadata);
     for (let count = 0; count < spec.replicas; count++) {
       const name = uniqueName(WORKER);
@@ -235,13 +235,13 @@ export class Scene {
 
   /** Waits until the operator has asked the pretended workers that many more times. */
   async polls(count: number): Promise<void> {
-    for (let seen = 0; seen < count; seen++) await once(this.#server!, 'request');
+    for (let seen = 0; seen < count; seen++) await once(this.server!, 'request');
   }
 
   /** Leaves the operator nothing here to look after. */
   async close(): Promise<void> {
     const { client } = this.world;
-    this.#server?.close();
+    this.server?.close();
     for (const resource of [FLOWS, STORES]) {
       for (const { metadata } of await this.list(resource)) {
         await client.delete(resource, metadata);
@@ -254,12 +254,12 @@ export class Scene {
     }
   }
 
-  async #serveReports(stateVersion: number): Promise<number> {
-    this.#server?.close();
-    this.#server = createServer((_request, response) =>
+  private async serveReports(stateVersion: number): Promise<number> {
+    this.server?.close();
+    this.server = createServer((_request, response) =>
       response.end(JSON.stringify(report({ stateVersion, ...this.report }))),
     );
-    await once(this.#server.listen(0, '127.0.0.1'), 'listening');
-    return (this.#server.address() as AddressInfo).port;
+    await once(this.server.listen(0, '127.0.0.1'), 'listening');
+    return (this.server.address() as AddressInfo).port;
   }
 }

@@ -27,7 +27,7 @@ export class World {
   readonly api: ApiServer;
   readonly client: KubeClient;
   readonly supervisor: Supervisor;
-  readonly #operators: Operator[] = [];
+  private readonly operators: Operator[] = [];
 
   private constructor(api: ApiServer, supervisor: Supervisor) {
     this.api = api;
@@ -74,13 +74,13 @@ export class World {
     const process = this.supervisor.start('operator', [...command, ...settings], { env });
     const get = async (path: string): Promise<string> => (await fetch(`http://127.0.0.1:${port}${path}`)).text();
     await process.ready(async () => (await get('/readyz')) === 'ok\n');
-    this.#operators.push({ process, get });
+    this.operators.push({ process, get });
     return { process, get };
   }
 
   /** What every operator has logged. */
   log(): string {
-    return this.#operators.map(({ process }) => process.log()).join('');
+    return this.operators.map(({ process }) => process.log()).join('');
   }
 
   /** Every write that an operator has asked for in that namespace, from the API server's audit log. */

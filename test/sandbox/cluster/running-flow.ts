@@ -12,22 +12,22 @@ export interface Pod {
 
 /** A flow on the cluster, handled through kubectl as its owner would. */
 export class RunningFlow {
-  readonly #cluster: Cluster;
+  private readonly cluster: Cluster;
   readonly namespace: string;
   readonly name: string;
 
   constructor(cluster: Cluster, namespace: string, name: string) {
-    this.#cluster = cluster;
+    this.cluster = cluster;
     this.namespace = namespace;
     this.name = name;
   }
 
   kubectl(verb: string, ...args: string[]): Promise<string> {
-    return this.#cluster.kubectl([verb, `aggregationflow/${this.name}`, '-n', this.namespace, ...args]);
+    return this.cluster.kubectl([verb, `aggregationflow/${this.name}`, '-n', this.namespace, ...args]);
   }
 
   get(): Promise<AggregationFlow> {
-    return this.#cluster.get('aggregationflow', this.name, '-n', this.namespace);
+    return this.cluster.get('aggregationflow', this.name, '-n', this.namespace);
   }
 
   async edit(spec: object): Promise<void> {
@@ -36,7 +36,7 @@ export class RunningFlow {
 
   async pods(): Promise<Pod[]> {
     const selector = `mullion.dev/flow=${this.name}`;
-    return (await this.#cluster.get<{ items: Pod[] }>('pods', '-n', this.namespace, '-l', selector)).items;
+    return (await this.cluster.get<{ items: Pod[] }>('pods', '-n', this.namespace, '-l', selector)).items;
   }
 
   /** The condition, if it describes the spec as it is now. */
@@ -60,7 +60,7 @@ export class RunningFlow {
     const restarts = (pod?: Pod): number | undefined => pod?.status.containerStatuses?.[0]?.restartCount;
     const [victim] = (await this.pods()) as [Pod];
     const { name } = victim.metadata;
-    await this.#cluster.killContainer(this.namespace, name);
+    await this.cluster.killContainer(this.namespace, name);
     await this.until('a restart', async () => {
       const pods = await this.pods();
       return restarts(pods.find((pod) => pod.metadata.name === name)) !== restarts(victim);
@@ -76,12 +76,12 @@ export class RunningFlow {
 
   /** Waits, and on failure tells what one would look at first. */
   until<T>(what: string, probe: () => Promise<T>): ReturnType<typeof waitFor<T>> {
-    const options = { timeoutMs: 240_000, intervalMs: 700, explain: () => this.#diagnose() };
+    const options = { timeoutMs: 240_000, intervalMs: 700, explain: () => this.diagnose() };
     return waitFor(`${what} of ${this.namespace}/${this.name}`, probe, options);
   }
 
-  async #diagnose(): Promise<string> {
-    const ask = (...args: string[]): Promise<string> => this.#cluster.kubectl(args).catch(String);
+  private async diagnose(): Promise<string> {
+    const ask = (...args: string[]): Promise<string> => this.cluster.kubectl(args).catch(String);
     const logs = async (namespace: string, selector: string): Promise<string> => {
       const lines = (await ask('logs', '-n', namespace, '-l', selector, '--tail=2000', '--prefix')).trim().split('\n');
       const troubles = lines.filter((line) => !line.includes('"level":"info"'));

@@ -1,8 +1,8 @@
 import { type Kafka, waitFor, withAdmin } from '../sandbox/index.ts';
 import type { StoreServer } from '../sandbox/stores/index.ts';
-import type { Fleet } from './fleet.ts';
-import { withCluster } from '../support/with-cluster.ts';
 import type { Random } from '../support/random.ts';
+import { withCluster } from '../support/with-cluster.ts';
+import type { Fleet } from './fleet.ts';
 
 export interface Servers {
   kafka: Kafka;

@@ -93,7 +93,8 @@ async function post(
   form: URLSearchParams,
   options: RequestOptions,
 ): Promise<{ status: number; body: string }> {
-  const { request } = await (url.startsWith('https:') ? import('node:https') : import('node:http'));
+  // An `import` of node:http would also load Node's fetch client.
+  const { request } = process.getBuiltinModule(url.startsWith('https:') ? 'node:https' : 'node:http');
   const headers = { 'content-type': 'application/x-www-form-urlencoded', accept: 'application/json' };
   const signal = AbortSignal.timeout(TIMEOUT_MS);
   return new Promise((resolve, reject) => {

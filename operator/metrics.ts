@@ -1,4 +1,5 @@
-import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
+import { Counter, Gauge, Histogram } from 'prom-client';
+import { processRegistry } from '../api/process-metrics.ts';
 import type { Condition } from '../api/status.ts';
 import type { ObjectName } from './kube/objects.ts';
 
@@ -8,7 +9,7 @@ interface Conditioned {
 }
 
 export class OperatorMetrics {
-  readonly registry = new Registry();
+  readonly registry = processRegistry();
   private readonly registers = [this.registry];
 
   readonly reconciles = new Counter({
@@ -38,13 +39,6 @@ export class OperatorMetrics {
     help: '1 while this replica holds the lease.',
     registers: this.registers,
   });
-
-  constructor() {
-    collectDefaultMetrics({ register: this.registry });
-    // These are gauges with a counter's name, which promtool refuses.
-    for (const name of ['handles', 'requests', 'resources'])
-      this.registry.removeSingleMetric(`nodejs_active_${name}_total`);
-  }
 
   observeQueues(queues: Readonly<Record<string, { readonly depth: number }>>): void {
     new Gauge({

@@ -41,7 +41,7 @@ export function calendarBounds(unit: CalendarUnit, timeZone?: string): BoundsOf 
  * a repeated hour lengthens the window that was open, and a window that the clock skips is empty.
  */
 function inZone(onWallClock: BoundsOf, timeZone: string | undefined): BoundsOf {
-  if (timeZone === undefined) return rememberLast(onWallClock);
+  if (timeZone === undefined || timeZone === 'UTC') return rememberLast(onWallClock);
   const zone = new TimeZone(timeZone);
   return rememberLast((time) => {
     const wall = onWallClock(zone.highestWallTime(time));

@@ -12,6 +12,8 @@ interface Day {
 }
 
 export function isTimeZone(name: string): boolean {
+  // Every flow has this default, and the first use of Intl costs a process 8 MiB.
+  if (name === 'UTC') return true;
   try {
     new Intl.DateTimeFormat('en-US', { timeZone: name });
     return true;

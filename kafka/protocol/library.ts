@@ -1,4 +1,4 @@
-import { createRequire } from 'node:module';
+import { createRequire, registerHooks } from 'node:module';
 import { dirname, join } from 'node:path';
 import type * as Library from '@platformatic/kafka';
 
@@ -13,7 +13,24 @@ export function libraryModule<T>(path: string): T {
   return require(join(ROOT, `${path}.js`)) as T;
 }
 
-export const { Writer } = libraryModule<typeof Library>('protocol/writer');
+/**
+ * The writer takes one helper, for printing its bytes, from a module that also sets up Ajv for the options of the
+ * library's clients. Nothing here prints a writer, so it gets a stand-in. If it ever wants more, it fails to load.
+ */
+function writerModule(): typeof Library {
+  const standIn = 'data:text/javascript,export const humanize = (label) => label;';
+  const hooks = registerHooks({
+    resolve: (specifier, context, next) =>
+      specifier === '../utils.js' ? { url: standIn, shortCircuit: true } : next(specifier, context),
+  });
+  try {
+    return libraryModule('protocol/writer');
+  } finally {
+    hooks.deregister();
+  }
+}
+
+export const { Writer } = writerModule();
 export const { Reader } = libraryModule<typeof Library>('protocol/reader');
 export type Writer = Library.Writer;
 export type Reader = Library.Reader;

@@ -1,8 +1,10 @@
 import { once } from 'node:events';
-import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Worker } from '../worker.ts';
 import { openWindows } from './windows.ts';
+
+// An `import` reads every export, and those for WebSocket load Node's whole fetch client, which takes 10 MiB.
+const { createServer } = process.getBuiltinModule('node:http');
 
 interface Reply {
   readonly status?: number;
@@ -54,7 +56,7 @@ async function answer(routes: Routes, target: string): Promise<Reply> {
 }
 
 async function listen(host: string, port: number, routes: Routes): Promise<Listening> {
-  const server: Server = createServer((request, response) => {
+  const server = createServer((request, response) => {
     void answer(routes, request.url ?? '/')
       .catch((): Reply => ({ status: 500, body: 'failed\n' }))
       .then(({ status = 200, type = 'text/plain', body }) =>

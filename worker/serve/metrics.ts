@@ -1,4 +1,4 @@
-import { collectDefaultMetrics, Counter, Gauge, Registry } from 'prom-client';
+import { Counter, Gauge, processRegistry } from '../../api/process-metrics.ts';
 import type { InputReport, TaskReport } from '../../api/worker-report.ts';
 import { REFUSAL_REASONS } from '../../engine/refusal.ts';
 import type { Worker } from '../worker.ts';
@@ -98,11 +98,8 @@ export const WORKER_METRICS: Readonly<Record<string, Metric>> = {
 
 /** Gives the text of one scrape. Nothing is measured between scrapes: the values are the worker's report. */
 export function metricsOf(worker: Worker, flowLabels: Labels): () => Promise<string> {
-  const registry = new Registry();
+  const registry = processRegistry();
   registry.setDefaultLabels(flowLabels);
-  collectDefaultMetrics({ register: registry });
-  // Gauges that end in `_total`, against Prometheus's conventions.
-  for (const kind of ['handles', 'requests', 'resources']) registry.removeSingleMetric(`nodejs_active_${kind}_total`);
   const instruments = Object.entries(WORKER_METRICS).map(([name, metric]) => {
     const options = { name, help: metric.help, labelNames: metric.labels, registers: [registry] };
     return { metric, instrument: name.endsWith('_total') ? new Counter(options) : new Gauge(options) };

@@ -1,5 +1,5 @@
-import { request as httpRequest, type IncomingMessage } from 'node:http';
-import { request as httpsRequest, type RequestOptions } from 'node:https';
+import type { IncomingMessage } from 'node:http';
+import type { RequestOptions } from 'node:https';
 import type { RegistrySpec } from '../../../api/formats.ts';
 import type { SecretReader } from '../../../api/secrets.ts';
 import { readSecret, readTls } from '../../../stores/security.ts';
@@ -26,9 +26,10 @@ export async function callRegistry(
   const signal = AbortSignal.timeout(TIMEOUT_MS);
   try {
     const url = new URL(spec.url.replace(/\/+$/, '') + path);
-    const send = url.protocol === 'https:' ? httpsRequest : httpRequest;
+    // An `import` of node:http would also load Node's fetch client.
+    const { request } = process.getBuiltinModule(url.protocol === 'https:' ? 'node:https' : 'node:http');
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      send(url, { ...options, method: body ? 'POST' : 'GET', agent: false, signal }, resolve)
+      request(url, { ...options, method: body ? 'POST' : 'GET', agent: false, signal }, resolve)
         .on('error', reject)
         .end(body && JSON.stringify(body));
     });

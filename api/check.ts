@@ -24,10 +24,15 @@ export const checkStore = checker<WindowStore>(manifestSchema(STORE_KIND));
 export function checker<T>(schema: Schema): Check<T> {
   const rules = new RuleChecker();
   let validate: ValidateFunction | undefined;
+  let calls = 0;
   return (input, { admitted = false } = {}) => {
-    validate ??= compile(schema);
     const value = copyWithoutNulls(input, schema);
-    if (!validate(value)) return explainErrors(validate.errors ?? [], input);
+    // Most commands check one valid manifest, which uses little of a schema that is slow to compile.
+    const passedQuickly = calls++ === 0 && compile(partReachedBy([value], schema))(value);
+    if (!passedQuickly) {
+      validate ??= compile(schema);
+      if (!validate(value)) return explainErrors(validate.errors ?? [], input);
+    }
     const problems = admitted ? [] : rules.check(value, schema);
     return problems.length > 0 ? problems : (value as T);
   };
@@ -38,6 +43,18 @@ function compile(schema: Schema): ValidateFunction {
   const quick = { meta: false, validateSchema: false, messages: false, code: { optimize: false } };
   const lenient = { strict: false, validateFormats: false };
   return new Ajv({ allErrors: true, useDefaults: true, verbose: true, ...quick, ...lenient }).compile(schema);
+}
+
+/** The schema without the fields that none of the values has, or gets by default. It judges those values the same. */
+function partReachedBy(values: readonly unknown[], schema: Schema): Schema {
+  if (schema.items) return { ...schema, items: partReachedBy(values.flat(), schema.items) };
+  if (!schema.properties) return schema;
+  const objects = values.filter(isObject);
+  const fields = Object.entries(schema.properties).flatMap(([name, field]) => {
+    const found = objects.map((object) => object[name] ?? field.default).filter((each) => each !== undefined);
+    return found.length > 0 ? [[name, partReachedBy(found, field)] as const] : [];
+  });
+  return { ...schema, properties: Object.fromEntries(fields) };
 }
 
 /** The API server takes a known field that is null as left out. */

@@ -1,8 +1,8 @@
 /**
  * The pieces that every schema is built from.
  * A field with a `default` is required in its TypeScript type, but a user may leave it out: the check fills it in.
+ * TypeBox gives the types alone: its builders only make these same objects, and its 250 modules slow every command.
  */
-import { Type } from '@sinclair/typebox';
 import type {
   ArrayOptions,
   IntegerOptions,
@@ -46,8 +46,19 @@ export interface Notes {
 
 export const DNS_LABEL = '[a-z0-9]([-a-z0-9]*[a-z0-9])?';
 
+const OPTIONAL = Symbol('optional');
+
+/** A TypeBox type has members that exist only for the compiler, so no object literal is one without a cast. */
+function typed<T extends TSchema>(keywords: object): T {
+  return keywords as T;
+}
+
 export function optional<T extends TSchema>(schema: T): TOptional<T> {
-  return Type.Optional(schema) as TOptional<T>;
+  return typed({ ...schema, [OPTIONAL]: true });
+}
+
+export function anything<T>(): TUnsafe<T> {
+  return typed({});
 }
 
 export function object<P extends TProperties>(
@@ -55,19 +66,21 @@ export function object<P extends TProperties>(
   properties: P,
   options: ObjectOptions & Notes = {},
 ): TObject<P> {
-  return Type.Object(properties, { description, additionalProperties: false, ...options });
+  const required = Object.keys(properties).filter((name) => !(OPTIONAL in properties[name]!));
+  const shape = { type: 'object', ...(required.length > 0 && { required }), properties };
+  return typed({ description, additionalProperties: false, ...options, ...shape });
 }
 
 export function text(description: string, options: StringOptions & Notes = {}): TString {
-  return Type.String({ description, minLength: 1, maxLength: 253, ...options });
+  return typed({ description, minLength: 1, maxLength: 253, ...options, type: 'string' });
 }
 
 export function integer(description: string, options: IntegerOptions & Notes = {}): TInteger {
-  return Type.Integer({ description, minimum: 0, maximum: 2 ** 31 - 1, ...options });
+  return typed({ description, minimum: 0, maximum: 2 ** 31 - 1, ...options, type: 'integer' });
 }
 
 export function flag(description: string, options: SchemaOptions = {}): TBoolean {
-  return Type.Boolean({ description, ...options });
+  return typed({ description, ...options, type: 'boolean' });
 }
 
 export function choice<const V extends string>(
@@ -75,11 +88,11 @@ export function choice<const V extends string>(
   values: readonly V[],
   options: { readonly default?: NoInfer<V> } & Notes = {},
 ): TUnsafe<V> {
-  return Type.Unsafe<V>({ description, type: 'string', enum: values, ...options });
+  return typed({ description, type: 'string', enum: values, ...options });
 }
 
 export function list<T extends TSchema>(description: string, item: T, options: ArrayOptions & Notes = {}): TArray<T> {
-  return Type.Array(item, { description, maxItems: 64, ...options });
+  return typed({ description, maxItems: 64, ...options, type: 'array', items: item });
 }
 
 /** An object whose field names are the user's. */
@@ -88,21 +101,21 @@ export function map<T extends TSchema>(
   value: T,
   options: ObjectOptions & Notes = {},
 ): TUnsafe<Record<string, Static<T>>> {
-  return Type.Unsafe({ description, type: 'object', additionalProperties: value, maxProperties: 64, ...options });
+  return typed({ description, type: 'object', additionalProperties: value, maxProperties: 64, ...options });
 }
 
 export function textMap(description: string, options: ObjectOptions & Notes = {}): TUnsafe<Record<string, string>> {
-  return map(description, Type.String({ maxLength: 4096 }), options);
+  return map(description, typed<TString>({ maxLength: 4096, type: 'string' }), options);
 }
 
 /** An object that is passed on as it is, such as a pod's affinity. */
 export function opaque(description: string): TUnsafe<Record<string, unknown>> {
-  return Type.Unsafe({ description, type: 'object', 'x-kubernetes-preserve-unknown-fields': true });
+  return typed({ description, type: 'object', 'x-kubernetes-preserve-unknown-fields': true });
 }
 
 /** A Kubernetes quantity, such as `2`, `500m` or `1Gi`. */
 export function quantity(description: string): TUnsafe<string | number> {
-  return Type.Unsafe({
+  return typed({
     description,
     anyOf: [{ type: 'integer' }, { type: 'string' }],
     pattern: '^([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$',

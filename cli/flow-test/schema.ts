@@ -1,13 +1,12 @@
-import { Type } from '@sinclair/typebox';
 import type { Static } from '@sinclair/typebox';
 import { checker } from '../../api/check.ts';
-import { choice, exactlyOne, flag, list, object, opaque, optional, text } from '../../api/fields.ts';
+import { anything, choice, exactlyOne, flag, list, object, opaque, optional, text } from '../../api/fields.ts';
 import { REFUSAL_REASONS } from '../../engine/refusal.ts';
 import type { Value } from '../../engine/values/value.ts';
 
 const many = { maxItems: 1_000_000 };
 const long = { maxLength: 4096 };
-const anyValue = Type.Unsafe<Value>({});
+const anyValue = anything<Value>();
 
 const FlowTest = object(
   'One run of the flow, from empty state.',

@@ -4,8 +4,9 @@ import { promisify } from 'node:util';
 import { Ajv } from 'ajv';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { checkFlow, checkStore } from '../../../api/check.ts';
+import { checker, checkFlow, checkStore } from '../../../api/check.ts';
 import { formatDuration, parseDuration } from '../../../api/duration.ts';
+import { FLOW_KIND, manifestSchema, STORE_KIND } from '../../../api/kinds.ts';
 import { packagePath } from '../../../api/package-root.ts';
 import { formatPath, formatProblem } from '../../../api/problem.ts';
 import type { Problem } from '../../../api/problem.ts';
@@ -25,6 +26,13 @@ describe('the schema check', () => {
 
   it.each(AT_THE_LIMITS)('accepts %s', (_, manifest) => {
     expect(checkFlow(manifest)).toMatchObject(manifest);
+  });
+
+  it('judges the first manifest, for which it compiles only a part of the schema, as it does any later one', () => {
+    for (const [name, manifest] of [...INVALID.slice(0, 8), ...AT_THE_LIMITS, ['the least', flowManifest()] as const]) {
+      const [kind, later] = manifest.kind === 'WindowStore' ? [STORE_KIND, checkStore] : [FLOW_KIND, checkFlow];
+      expect(checker(manifestSchema(kind))(manifest), name).toEqual(later(manifest));
+    }
   });
 
   it('fills in defaults, also under a parent that was left out, and leaves its input alone', () => {

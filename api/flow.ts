@@ -192,7 +192,3 @@ export interface AggregationFlow {
   spec: FlowSpec;
   status?: FlowStatus;
 }
-
-export function flowIdOf(flow: AggregationFlow): string {
-  return flow.spec.flowId ?? flow.metadata.name;
-}

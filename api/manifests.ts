@@ -6,8 +6,7 @@ import type { AggregationFlow } from './flow.ts';
 import { FLOW_KIND, KINDS, STORE_KIND } from './kinds.ts';
 import type { FieldPath, Problem } from './problem.ts';
 import { isObject } from './schema.ts';
-import { SecretManifests } from './secret-manifests.ts';
-import type { SecretReader } from './secrets.ts';
+import { SecretManifests, type SecretValues } from './secret-manifests.ts';
 import type { WindowStore } from './store.ts';
 import { didYouMean, suggest } from './suggest.ts';
 import { expandFolder, fileFault, readText } from './text-file.ts';
@@ -35,9 +34,8 @@ export class Manifests {
     return this.diagnostics.every(({ warning }) => warning);
   }
 
-  /** Reads the Secrets that were among the files. */
-  secretReader(namespace: string): SecretReader {
-    return this.secrets.reader(namespace);
+  secretsIn(namespace: string): SecretValues {
+    return this.secrets.inNamespace(namespace);
   }
 
   /** Notes problems that a later check found in one of these flows or stores, each at its line. */

@@ -1,3 +1,5 @@
+import type { AggregationFlow } from './flow.ts';
+
 /** The parts of a Kubernetes object's metadata that Mullion reads. */
 export interface Metadata {
   name: string;
@@ -15,4 +17,8 @@ export interface Metadata {
 
 export function namespaceOf({ metadata }: { readonly metadata: Pick<Metadata, 'namespace'> }): string {
   return metadata.namespace ?? 'default';
+}
+
+export function flowIdOf(flow: AggregationFlow): string {
+  return flow.spec.flowId ?? flow.metadata.name;
 }

@@ -9,6 +9,9 @@ interface Secret {
   readonly values: ReadonlyMap<string, string>;
 }
 
+/** By a Secret's name, and then by key. */
+export type SecretValues = ReadonlyMap<unknown, ReadonlyMap<string, string>>;
+
 /** Secrets that come from files, for commands that run without Kubernetes. No message holds a value. */
 export class SecretManifests {
   /** A `#` field, so that no dump of the object shows it. */
@@ -34,25 +37,27 @@ export class SecretManifests {
     return problems;
   }
 
-  reader(namespace: string): SecretReader {
-    return (ref) => new Promise((resolve) => resolve(this.read(namespace, ref)));
+  /** A Secret that names no namespace serves any, as it would if it were applied with the flow. The last of a name wins. */
+  inNamespace(namespace: string): SecretValues {
+    const secrets = this.#secrets.filter((secret) => (secret.namespace ?? namespace) === namespace);
+    return new Map(secrets.map(({ name, values }) => [name, values]));
   }
+}
 
-  /** A Secret that names no namespace serves any, as it would if it were applied with the flow. */
-  private read(namespace: string, { name, key }: SecretRef): string {
-    const secret = this.#secrets.findLast(
-      (found) => found.name === name && (found.namespace ?? namespace) === namespace,
-    );
-    if (secret === undefined) {
+export function secretReader(secrets: SecretValues, namespace: string): SecretReader {
+  const read = ({ name, key }: SecretRef): string => {
+    const values = secrets.get(name);
+    if (values === undefined) {
       throw new SecretMissing(
         `The Secret "${name}" of namespace "${namespace}" is in none of the files. Add its manifest to the call.`,
       );
     }
-    const value = secret.values.get(key);
+    const value = values.get(key);
     if (value === undefined)
-      throw new SecretMissing(`The Secret "${name}" has no key "${key}".${didYouMean(key, secret.values.keys())}`);
+      throw new SecretMissing(`The Secret "${name}" has no key "${key}".${didYouMean(key, values.keys())}`);
     return value;
-  }
+  };
+  return (ref) => new Promise((resolve) => resolve(read(ref)));
 }
 
 function isBase64(text: string): boolean {

@@ -3,9 +3,9 @@ export const EXIT_USAGE = 2;
 
 /** Ends the command with its message on standard error, and no stack trace. */
 export class Failure extends Error {
-  readonly exitCode: number;
+  readonly exitCode: typeof EXIT_FAILED | typeof EXIT_USAGE;
 
-  constructor(message: string, exitCode: typeof EXIT_FAILED | typeof EXIT_USAGE = EXIT_FAILED) {
+  constructor(message: string, exitCode: Failure['exitCode'] = EXIT_FAILED) {
     super(message);
     this.exitCode = exitCode;
   }

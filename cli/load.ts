@@ -1,46 +1,52 @@
 import type { CheckOptions } from '../api/check.ts';
-import { flowIdOf } from '../api/flow.ts';
-import type { AggregationFlow } from '../api/flow.ts';
+import type { AggregationFlow, FlowSpec } from '../api/flow.ts';
 import { readManifests } from '../api/manifests.ts';
 import type { Manifests } from '../api/manifests.ts';
-import { namespaceOf } from '../api/metadata.ts';
+import { flowIdOf, namespaceOf } from '../api/metadata.ts';
 import type { Problem } from '../api/problem.ts';
 import type { WindowStore } from '../api/store.ts';
 import { didYouMean } from '../api/suggest.ts';
 import { formatDiagnostic } from '../api/yaml-file.ts';
-import { checkPlan } from '../engine/plan/check.ts';
 import { checkFormats } from '../worker/formats/check.ts';
 import { EXIT_USAGE, Failure } from './failure.ts';
+
+export type PlanCheck = (spec: FlowSpec) => Promise<Problem[]>;
 
 export interface LoadOptions extends CheckOptions {
   /** The input is a file or a script, so it ends. */
   readonly finite?: boolean;
   /** Warnings count as errors. */
   readonly strict?: boolean;
+  /** For a thread that leaves the engine to another. */
+  readonly checkPlan?: PlanCheck;
+  /** Gets the warnings, in place of standard error. */
+  readonly warn?: (report: string) => void;
 }
 
-/** Reads and fully checks manifests. Warnings go to standard error, and any error ends the command. */
-export async function loadManifests(
-  paths: readonly string[],
-  { finite = false, strict = false, admitted }: LoadOptions = {},
-): Promise<Manifests> {
+/** Reads and fully checks manifests. Any error ends the command. */
+export async function loadManifests(paths: readonly string[], options: LoadOptions = {}): Promise<Manifests> {
+  const { finite, strict = false, admitted, checkPlan = planCheck(finite), warn = console.error } = options;
   const manifests = await readManifests(paths, { admitted });
-  await checkManifests(manifests, finite);
+  await checkManifests(manifests, checkPlan);
   const report = manifests.diagnostics.map(formatDiagnostic).join('\n');
   if (!manifests.valid || (strict && report !== '')) throw new Failure(report, EXIT_USAGE);
   if (manifests.flows.length + manifests.stores.length === 0) {
     throw new Failure(`There is no AggregationFlow or WindowStore in ${paths.join(', ')}.`, EXIT_USAGE);
   }
-  if (report !== '') console.error(report);
+  if (report !== '') warn(report);
   return manifests;
 }
 
 /** Adds to `diagnostics` what the schema cannot find. */
-export async function checkManifests(manifests: Manifests, finite = false): Promise<void> {
+export async function checkManifests(manifests: Manifests, checkPlan = planCheck()): Promise<void> {
   for (const flow of manifests.flows) {
     const formats = await checkFormats(flow.spec);
-    manifests.report(flow, [...checkPlan(flow.spec, { finite }), ...formats, ...sharedIdentity(flow, manifests)]);
+    manifests.report(flow, [...(await checkPlan(flow.spec)), ...formats, ...sharedIdentity(flow, manifests)]);
   }
+}
+
+function planCheck(finite = false): PlanCheck {
+  return async (spec) => (await import('../engine/plan/check.ts')).checkPlan(spec, { finite });
 }
 
 function sharedIdentity(flow: AggregationFlow, { flows }: Manifests): Problem[] {

@@ -6,5 +6,11 @@ if (major < 20 || (major === 20 && minor < 19)) {
   console.error(`mullion needs Node.js 20.19 or later, and this is ${process.version}. Install Node.js 24.`);
   process.exitCode = 1;
 } else {
-  void import('./program.ts').then(({ main }) => main(process.argv));
+  void start();
+}
+
+async function start(): Promise<void> {
+  // This starts the process again, so whatever were loaded before it would be loaded twice.
+  if (process.argv[2] === 'worker') (await import('../worker/heap.ts')).sizeHeap();
+  await (await import('./program.ts')).main(process.argv);
 }

@@ -7,17 +7,22 @@ interface CommandModule {
   register(program: Command): void;
 }
 
-function loadCommands(): Promise<CommandModule[]> {
-  return Promise.all<CommandModule>([
-    import('./commands/run.ts'),
-    import('./commands/validate.ts'),
-    import('./commands/test.ts'),
-    import('./commands/worker.ts'),
-    import('./commands/describe.ts'),
-    import('./commands/inspect.ts'),
-    import('./commands/operator.ts'),
-    import('./commands/adapter.ts'),
-  ]);
+const COMMANDS = new Map<string, () => Promise<CommandModule>>([
+  ['run', () => import('./commands/run.ts')],
+  ['validate', () => import('./commands/validate.ts')],
+  ['test', () => import('./commands/test.ts')],
+  ['worker', () => import('./commands/worker.ts')],
+  ['describe', () => import('./commands/describe.ts')],
+  ['status', () => import('./commands/status.ts')],
+  ['windows', () => import('./commands/windows.ts')],
+  ['operator', () => import('./commands/operator.ts')],
+  ['adapter', () => import('./commands/adapter.ts')],
+]);
+
+/** Only the command that is called. Help, and the hint for a misspelt name, need them all. */
+function loadCommands(called = ''): Promise<CommandModule[]> {
+  const only = COMMANDS.get(called);
+  return Promise.all((only ? [only] : [...COMMANDS.values()]).map((load) => load()));
 }
 
 export async function main(argv: readonly string[]): Promise<void> {
@@ -26,7 +31,7 @@ export async function main(argv: readonly string[]): Promise<void> {
     .version(packageVersion())
     .showHelpAfterError('Add --help to see how to call it.')
     .exitOverride();
-  for (const command of await loadCommands()) command.register(program);
+  for (const command of await loadCommands(argv[2])) command.register(program);
   try {
     await program.parseAsync(argv);
   } catch (error) {

@@ -1,5 +1,5 @@
-import { type AggregationFlow, flowIdOf } from '../api/flow.ts';
-import { namespaceOf } from '../api/metadata.ts';
+import type { AggregationFlow } from '../api/flow.ts';
+import { flowIdOf, namespaceOf } from '../api/metadata.ts';
 import type { StoreSpec } from '../api/store.ts';
 import type { StagePlan } from '../engine/plan/plan.ts';
 import { FlowNames } from './names.ts';

@@ -1,4 +1,4 @@
-import { flowIdOf } from '../api/flow.ts';
+import { flowIdOf } from '../api/metadata.ts';
 import type { Log } from '../api/log.ts';
 import type { Context, Flow, Store, Timing, WorkerDefaults } from './context.ts';
 import { Controller } from './controller.ts';

@@ -1,6 +1,5 @@
-import { flowIdOf } from '../api/flow.ts';
 import { Log } from '../api/log.ts';
-import { namespaceOf } from '../api/metadata.ts';
+import { flowIdOf, namespaceOf } from '../api/metadata.ts';
 import { logFieldsOf } from './problems.ts';
 import { type Listening, serveStatus, serveWindows } from './serve/http.ts';
 import { Worker, type WorkerOptions } from './worker.ts';

@@ -1,5 +1,6 @@
 import { parseDuration } from '../api/duration.ts';
-import { type AggregationFlow, flowIdOf } from '../api/flow.ts';
+import type { AggregationFlow } from '../api/flow.ts';
+import { flowIdOf } from '../api/metadata.ts';
 import type { Log } from '../api/log.ts';
 import type { SecretReader } from '../api/secrets.ts';
 import type { WindowStore } from '../api/store.ts';

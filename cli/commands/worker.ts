@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { namespaceOf } from '../../api/metadata.ts';
+import { secretReader } from '../../api/secret-manifests.ts';
 import { WINDOWS_PORT } from '../../api/worker-report.ts';
 import { EXIT_FAILED, requireNode } from '../failure.ts';
 import { durationOption, portNumber } from '../flags.ts';
@@ -39,12 +40,11 @@ export function register(program: Command): void {
 
 async function work(files: string[], flags: Flags): Promise<void> {
   requireNode(24, 'worker');
+  // `main.ts` has done so already, unless the call was `mullion -- worker`.
   (await import('../../worker/heap.ts')).sizeHeap();
-  const { loadManifests, oneFlow, storeOf } = await import('../load.ts');
-  const manifests = await loadManifests(files, { admitted: flags.managed });
-  const flow = oneFlow(manifests, flags.flow);
-  const store = storeOf(manifests, flow);
-  const [{ runWorker }, { secretFiles }] = await Promise.all([
+  const { loadInThread } = await import('../worker/load.ts');
+  const [{ flow, store, secrets }, { runWorker }, { secretFiles }] = await Promise.all([
+    loadInThread({ files, flowName: flags.flow, admitted: flags.managed }),
     import('../../worker/main.ts'),
     import('../../worker/secret-files.ts'),
   ]);
@@ -52,7 +52,7 @@ async function work(files: string[], flags: Flags): Promise<void> {
     ...flags,
     flow,
     store,
-    secrets: flags.secretsDir === undefined ? manifests.secretReader(namespaceOf(flow)) : secretFiles(flags.secretsDir),
+    secrets: flags.secretsDir === undefined ? secretReader(secrets, namespaceOf(flow)) : secretFiles(flags.secretsDir),
     windowsPort: flags.windowsPort ?? (flags.managed ? WINDOWS_PORT : 0),
   });
   // A driver that is still retrying must not keep a stopped worker alive.

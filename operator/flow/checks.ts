@@ -1,5 +1,5 @@
 import { checkFlow } from '../../api/check.ts';
-import { flowIdOf } from '../../api/flow.ts';
+import { flowIdOf } from '../../api/metadata.ts';
 import { formatProblem, type Problem } from '../../api/problem.ts';
 import type { StateRecord } from '../../api/status.ts';
 import { checkPlan } from '../../engine/plan/check.ts';

@@ -1,4 +1,4 @@
-import { flowIdOf } from '../../api/flow.ts';
+import { flowIdOf } from '../../api/metadata.ts';
 import type { Condition, StateRecord } from '../../api/status.ts';
 import type { TaskReport, WorkerReport } from '../../api/worker-report.ts';
 import { namesOf } from '../../kafka/layout.ts';

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { afterAll, describe, expect, it } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { Manifests, readManifests } from '../../../api/manifests.ts';
+import { secretReader } from '../../../api/secret-manifests.ts';
 import { formatDiagnostic } from '../../../api/yaml-file.ts';
 
 const FLOW = `apiVersion: mullion.dev/v1alpha1
@@ -143,11 +144,10 @@ it('a folder stands for the manifests under it, each read once', async () => {
 describe('a Secret in a file', () => {
   const secret = (fields: string, metadata = '') =>
     `apiVersion: v1\nkind: Secret\nmetadata: {name: login${metadata}}\n${fields}\n`;
+  const readerInShop = (text: string) => secretReader(fromText(text).secretsIn('shop'), 'shop');
 
   it('gives data decoded, and stringData before it', async () => {
-    const reader = fromText(secret('data: {user: YW5u, password: b2xk}\nstringData: {password: new}')).secretReader(
-      'shop',
-    );
+    const reader = readerInShop(secret('data: {user: YW5u, password: b2xk}\nstringData: {password: new}'));
     expect(await Promise.all(['user', 'password'].map((key) => reader({ name: 'login', key })))).toEqual([
       'ann',
       'new',
@@ -156,7 +156,7 @@ describe('a Secret in a file', () => {
   });
 
   it('is not seen from another namespace', async () => {
-    const reader = fromText(secret('stringData: {a: b}', ', namespace: bank')).secretReader('shop');
+    const reader = readerInShop(secret('stringData: {a: b}', ', namespace: bank'));
     await expect(reader({ name: 'login', key: 'a' })).rejects.toThrow('in none of the files');
   });
 

@@ -1,7 +1,7 @@
 import type { AggregationFlow } from '../api/flow.ts';
 import type { Log } from '../api/log.ts';
 import type { WindowStore } from '../api/store.ts';
-import type { Deployment, Pod } from './flow/pods.ts';
+import type { Deployment, Pod } from './flow/workers/pods.ts';
 import type { Children } from './kube/children.ts';
 import type { KubeClient } from './kube/client.ts';
 import type { Informer } from './kube/informer.ts';

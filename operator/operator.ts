@@ -3,13 +3,13 @@ import { hostname } from 'node:os';
 import type { Log } from '../api/log.ts';
 import type { Timing, WorkerDefaults } from './context.ts';
 import { errorText } from './faults.ts';
-import { serveProbes } from './http.ts';
 import { findInstallation } from './installation.ts';
 import { KubeClient } from './kube/client.ts';
 import { defaultNamespace, loadKubeConfig } from './kube/config.ts';
 import { Election } from './kube/lease.ts';
 import { pause } from './kube/timing.ts';
 import { OperatorMetrics } from './metrics.ts';
+import { serveProbes } from './probes.ts';
 import { wire, type Wiring } from './wiring.ts';
 
 const DRAIN_MS = 5000;

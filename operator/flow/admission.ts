@@ -7,8 +7,8 @@ import { Recheck } from '../recheck.ts';
 import { secretRefsOf } from '../secrets.ts';
 import { acceptedOf, toAccepted, wantedReplicas, type Accepted } from './accepted.ts';
 import { changedField, judgeEdit, judgeFlowId, judgeSpec, type Verdict } from './checks.ts';
-import { StateTopics } from './kafka.ts';
-import type { Ledger } from './ledger.ts';
+import { StateTopics } from './state-topics.ts';
+import type { StateVersions } from './state-versions.ts';
 
 function storeHindrance({ metadata, status }: Store, alreadyUsed: boolean): Outcome | undefined {
   const { name, generation, deletionTimestamp } = metadata;
@@ -26,17 +26,17 @@ function storeHindrance({ metadata, status }: Store, alreadyUsed: boolean): Outc
     : waiting('StoreNotReady', `The WindowStore ${name} is not ready. ${ready.message}`);
 }
 
-/** Takes a flow's live spec through every check and provisions its topics. Only then does the ledger accept it. */
+/** Takes a flow's live spec through every check and provisions its topics. Only then is it recorded as accepted. */
 export class Admission {
   readonly topicCheck: Recheck;
   private readonly context: Context;
-  private readonly ledger: Ledger;
+  private readonly versions: StateVersions;
   private judged: { readonly generation?: number; readonly verdict: Verdict } | undefined;
   private topicWarnings: readonly string[] = [];
 
-  constructor(context: Context, ledger: Ledger) {
+  constructor(context: Context, versions: StateVersions) {
     this.context = context;
-    this.ledger = ledger;
+    this.versions = versions;
     this.topicCheck = new Recheck(context.timing.resyncMs);
   }
 
@@ -47,7 +47,7 @@ export class Admission {
   /** Gives what stands in the way, or nothing once the spec is accepted. */
   async admit(flow: Flow): Promise<Outcome | undefined> {
     const examined = await this.examine(flow);
-    const { active } = this.ledger;
+    const { active } = this.versions;
     const running = wantedReplicas(flow) > 0 && !active?.completed;
     if ('reason' in examined) {
       // The old workers run on, so their topics are still looked after.
@@ -62,10 +62,10 @@ export class Admission {
     const { namespace } = flow.metadata;
     const { storeRef, stateVersion } = flow.spec;
     const refusal =
-      this.judge(flow).refusal ?? judgeFlowId(flow, this.ledger.records.length > 0, flows.list(namespace));
+      this.judge(flow).refusal ?? judgeFlowId(flow, this.versions.records.length > 0, flows.list(namespace));
     if (refusal) return refusal;
 
-    const record = this.ledger.find(stateVersion);
+    const record = this.versions.find(stateVersion);
     if (record?.phase === 'Deleting')
       return waiting('Provisioning', `The earlier state of stateVersion ${stateVersion} is still being deleted.`);
     const store = storeRef && stores.get({ namespace, name: storeRef.name });
@@ -98,14 +98,14 @@ export class Admission {
 
   private async accept(flow: Flow, wanted: Accepted): Promise<void> {
     const version = wanted.spec.stateVersion;
-    const record = this.ledger.find(version);
+    const record = this.versions.find(version);
     const accepted = canonicalJson(wanted);
     const kept = record?.disputed && changedField(record, wanted) !== undefined ? undefined : record;
     const { topics, madeAll, warnings } = await new StateTopics(this.context, flow, wanted).provision(
       kept?.topics ?? [],
     );
     this.topicWarnings = warnings;
-    this.ledger.put({
+    this.versions.put({
       ...kept,
       version,
       phase: record?.phase ?? 'Retained',

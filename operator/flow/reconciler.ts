@@ -9,12 +9,12 @@ import { done, findingsOf, steadied, waiting, type Outcome } from '../outcome.ts
 import { Reporter } from '../reporter.ts';
 import { acceptedOf } from './accepted.ts';
 import { Admission } from './admission.ts';
-import { Ledger } from './ledger.ts';
-import { selectorOf } from './manifests.ts';
-import { lessonsOf, NOT_RUNNING, Observer } from './observer.ts';
-import { problemsOf, tasksOf } from './readiness.ts';
+import { lessonsOf, NOT_RUNNING, Observer } from './health/observer.ts';
+import { problemsOf, tasksOf } from './health/reports.ts';
 import { Retirement } from './retirement.ts';
-import { Workers } from './workers.ts';
+import { StateVersions } from './state-versions.ts';
+import { selectorOf } from './workers/manifests.ts';
+import { Workers } from './workers/workers.ts';
 
 const MAX_WARNINGS = 16;
 /** How soon the topics are checked again when a worker misses one, as after a source topic has grown. */
@@ -28,16 +28,16 @@ interface Summary {
 
 export class FlowReconciler implements Reconciler<Flow> {
   private readonly context: Context;
-  private readonly ledger: Ledger;
+  private readonly versions: StateVersions;
   private readonly admission: Admission;
   private readonly retirement: Retirement;
   private observer: Observer;
 
   constructor(context: Context, { status }: Flow) {
     this.context = context;
-    this.ledger = new Ledger(status?.states);
-    this.admission = new Admission(context, this.ledger);
-    this.retirement = new Retirement(context, this.ledger);
+    this.versions = new StateVersions(status?.states);
+    this.admission = new Admission(context, this.versions);
+    this.retirement = new Retirement(context, this.versions);
     this.observer = new Observer(conditionOf(status?.conditions, 'Producing'));
   }
 
@@ -73,16 +73,16 @@ export class FlowReconciler implements Reconciler<Flow> {
 
   private async converge(flow: Flow, reporter: Reporter<Flow>, workers: Workers): Promise<Summary> {
     const { stateVersion } = flow.spec;
-    const finished = this.ledger.find(stateVersion)?.completed;
+    const finished = this.versions.find(stateVersion)?.completed;
     const hindrance = finished ? undefined : await this.admission.admit(flow);
-    if (!hindrance && this.ledger.active?.version !== stateVersion) {
-      const mustStop = this.ledger.active !== undefined || workers.runOtherThan(stateVersion);
+    if (!hindrance && this.versions.active?.version !== stateVersion) {
+      const mustStop = this.versions.active !== undefined || workers.runOtherThan(stateVersion);
       const stopping = mustStop ? await workers.stop(`stateVersion is now ${stateVersion}.`) : undefined;
       const switching = stopping ?? (await this.retirement.switchVersion(flow, reporter));
       if (switching) return { outcome: switching };
       this.observer = new Observer(undefined);
     }
-    const { active } = this.ledger;
+    const { active } = this.versions;
     const running = active && (await this.run(flow, active, workers));
     const sweeping = await this.retirement.sweep(flow, reporter);
     const outcomes = [hindrance, running?.outcome].filter((outcome) => outcome !== undefined);
@@ -106,7 +106,7 @@ export class FlowReconciler implements Reconciler<Flow> {
     const observation = await this.observer.observe(flow, accepted, applied, workers.pods);
     const { reports } = observation;
     const lessons = lessonsOf(reports, accepted);
-    this.ledger.update(record.version, lessons);
+    this.versions.update(record.version, lessons);
     const problem = tasksOf(reports).find(({ sync }) => sync?.problem)?.sync?.problem;
     syncBoard.set(flow.metadata, problem && accepted.store && { store: accepted.store.name, problem });
     if (problemsOf(reports).some(({ reason }) => reason === 'TopicMissing'))
@@ -123,7 +123,7 @@ export class FlowReconciler implements Reconciler<Flow> {
       const outcome = stopping ?? (await this.retirement.sweep(flow, reporter));
       const givenUp = outcome && (await reporter.isOutOfPatience({ withNamespace: !stopping }));
       if (outcome && !givenUp) return { outcome };
-      const left = this.ledger.records.flatMap(({ topics }) => topics.map(({ name }) => name)).join(', ');
+      const left = this.versions.records.flatMap(({ topics }) => topics.map(({ name }) => name)).join(', ');
       if (outcome)
         await reporter.notify(
           'Warning',
@@ -137,7 +137,7 @@ export class FlowReconciler implements Reconciler<Flow> {
 
   private status(flow: Flow, before: FlowStatus | undefined, workers: Workers, summary: Summary): FlowStatus {
     const { generation } = flow.metadata;
-    const { records, active } = this.ledger;
+    const { records, active } = this.versions;
     const outcome = steadied(summary.outcome, conditionOf(before?.conditions, 'Ready'), generation);
     const warnings = [...this.admission.warnings, ...(summary.warnings ?? [])].slice(0, MAX_WARNINGS);
     return {

@@ -7,8 +7,8 @@ import { Recheck } from '../recheck.ts';
 import type { Reporter } from '../reporter.ts';
 import { withStoreAdmin } from '../store/backend.ts';
 import { acceptedOf, type Accepted } from './accepted.ts';
-import { StateTopics } from './kafka.ts';
-import type { Ledger } from './ledger.ts';
+import { StateTopics } from './state-topics.ts';
+import type { StateVersions } from './state-versions.ts';
 
 function onSameCluster({ spec }: Flow, old: Accepted): boolean {
   return spec.kafka.bootstrapServers.some((server) => old.spec.kafka.bootstrapServers.includes(server));
@@ -17,13 +17,13 @@ function onSameCluster({ spec }: Flow, old: Accepted): boolean {
 /** Ends state versions: fences the one that is left, and deletes those that `deletionPolicy` gives up. */
 export class Retirement {
   private readonly context: Context;
-  private readonly ledger: Ledger;
+  private readonly versions: StateVersions;
   private readonly fencing: Recheck;
   private readonly deletion: Recheck;
 
-  constructor(context: Context, ledger: Ledger) {
+  constructor(context: Context, versions: StateVersions) {
     this.context = context;
-    this.ledger = ledger;
+    this.versions = versions;
     this.fencing = new Recheck(context.timing.resyncMs);
     this.deletion = new Recheck(context.timing.resyncMs);
   }
@@ -34,7 +34,7 @@ export class Retirement {
 
   /** Makes the spec's state version the active one. The old one's workers must have stopped. */
   async switchVersion(flow: Flow, reporter: Reporter<Flow>): Promise<Outcome | undefined> {
-    const old = this.ledger.active;
+    const old = this.versions.active;
     if (old) {
       const accepted = this.reachable(flow, old);
       const fault = await this.fencing.run([flow.metadata.generation, old.version], () =>
@@ -49,20 +49,20 @@ export class Retirement {
           'FencingSkipped',
           `The tasks of stateVersion ${old.version} were not fenced on their own cluster. ${fault.message}`,
         );
-      this.ledger.update(old.version, {
+      this.versions.update(old.version, {
         phase: flow.spec.deletionPolicy === 'Delete' ? 'Deleting' : 'Retained',
         completed: undefined,
       });
     }
-    this.ledger.update(flow.spec.stateVersion, { phase: 'Active' });
+    this.versions.update(flow.spec.stateVersion, { phase: 'Active' });
     return undefined;
   }
 
   /** Deletes the state versions that have gone: all of them, once the flow has. Gives what blocks that. */
   async sweep(flow: Flow, reporter: Reporter<Flow>): Promise<Outcome | undefined> {
-    const doomed = this.ledger.records.filter(({ phase }) => phase === 'Deleting' || flow.metadata.deletionTimestamp);
+    const doomed = this.versions.records.filter(({ phase }) => phase === 'Deleting' || flow.metadata.deletionTimestamp);
     if (flow.spec.deletionPolicy === 'Retain') {
-      for (const { version } of doomed) this.ledger.update(version, { phase: 'Retained' });
+      for (const { version } of doomed) this.versions.update(version, { phase: 'Retained' });
       return undefined;
     }
     if (doomed.length === 0) return undefined;
@@ -70,7 +70,7 @@ export class Retirement {
       let blocked: Outcome | undefined;
       for (const record of doomed) {
         const fault = await faultOf(() => this.delete(flow, record, reporter));
-        if (!fault) this.ledger.remove(record.version);
+        if (!fault) this.versions.remove(record.version);
         else
           blocked ??= waiting(
             'CleanupBlocked',

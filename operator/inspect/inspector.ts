@@ -2,7 +2,7 @@ import type { KubeConfig } from '@kubernetes/client-node';
 import { didYouMean } from '../../api/suggest.ts';
 import { WINDOWS_PORT, type WindowsReport, type WorkerReport } from '../../api/worker-report.ts';
 import type { Flow } from '../context.ts';
-import { FLOW_LABEL, mayBeRunning, type Pod, statusPortOf } from '../flow/pods.ts';
+import { FLOW_LABEL, mayBeRunning, type Pod, statusPortOf } from '../flow/workers/pods.ts';
 import { KubeClient } from '../kube/client.ts';
 import { defaultNamespace, loadKubeConfig } from '../kube/config.ts';
 import { FLOWS, type KubeObject, type ObjectName, PODS, type Resource } from '../kube/objects.ts';

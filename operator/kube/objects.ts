@@ -1,16 +1,14 @@
-/** A namespaced kind, as the API server's paths name it. */
+import { API_VERSION } from '../../api/fields.ts';
+
+/** A kind, as the API server's paths name it. */
 export interface Resource {
   readonly apiVersion: string;
   readonly kind: string;
   readonly plural: string;
 }
 
-export const FLOWS: Resource = {
-  apiVersion: 'mullion.dev/v1alpha1',
-  kind: 'AggregationFlow',
-  plural: 'aggregationflows',
-};
-export const STORES: Resource = { apiVersion: 'mullion.dev/v1alpha1', kind: 'WindowStore', plural: 'windowstores' };
+export const FLOWS: Resource = { apiVersion: API_VERSION, kind: 'AggregationFlow', plural: 'aggregationflows' };
+export const STORES: Resource = { apiVersion: API_VERSION, kind: 'WindowStore', plural: 'windowstores' };
 export const CONFIG_MAPS: Resource = { apiVersion: 'v1', kind: 'ConfigMap', plural: 'configmaps' };
 export const EVENTS: Resource = { apiVersion: 'v1', kind: 'Event', plural: 'events' };
 export const NAMESPACES: Resource = { apiVersion: 'v1', kind: 'Namespace', plural: 'namespaces' };

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { toAccepted } from '../../../operator/flow/accepted.ts';
-import { workerObjects } from '../../../operator/flow/manifests.ts';
+import { workerObjects } from '../../../operator/flow/workers/manifests.ts';
 
 const DEFAULTS = {
   image: 'example.test/mullion:1',

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { diagnose, QUIET_MS } from '../../../operator/flow/producing.ts';
-import { ResultTracker } from '../../../operator/flow/tally.ts';
+import { diagnose, QUIET_MS } from '../../../operator/flow/health/producing.ts';
+import { ResultTracker } from '../../../operator/flow/health/tally.ts';
 import { steadied } from '../../../operator/outcome.ts';
 import { flowSpec } from '../../support/flows.ts';
 import { input, task, type TaskFields } from '../../support/reports.ts';

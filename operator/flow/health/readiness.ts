@@ -1,9 +1,10 @@
-import { isReadyReason, READY_REASONS } from '../../api/reasons.ts';
-import { STALL_REASONS, type TaskReport, type WorkerProblem, type WorkerReport } from '../../api/worker-report.ts';
-import type { Flow } from '../context.ts';
-import { done, stalled, waiting, type Outcome } from '../outcome.ts';
-import { wantedReplicas } from './accepted.ts';
-import type { Deployment, Pod } from './pods.ts';
+import { isReadyReason, READY_REASONS } from '../../../api/reasons.ts';
+import { STALL_REASONS, type WorkerProblem, type WorkerReport } from '../../../api/worker-report.ts';
+import type { Flow } from '../../context.ts';
+import { done, stalled, waiting, type Outcome } from '../../outcome.ts';
+import { wantedReplicas } from '../accepted.ts';
+import type { Deployment, Pod } from '../workers/pods.ts';
+import { flowTasksOf, problemsOf, tasksOf } from './reports.ts';
 
 const CONTAINER_TROUBLES: Readonly<Record<string, string>> = {
   ErrImagePull: "Its image cannot be pulled. Check the image's name and the pull secrets.",
@@ -18,21 +19,6 @@ export interface Sighting {
   readonly deployment: Deployment;
   readonly pods: readonly Pod[];
   readonly reports: readonly WorkerReport[];
-}
-
-/** Each task once, in order. While a task moves two workers may report it, and the later owner counts. */
-export function tasksOf(reports: readonly WorkerReport[]): TaskReport[] {
-  const byAge = reports.flatMap(({ tasks }) => tasks).sort((a, b) => a.startedAt - b.startedAt);
-  const tasks = new Map(byAge.map((task) => [`${task.stage}/${task.partition}`, task]));
-  return [...tasks.values()].sort((a, b) => a.stage - b.stage || a.partition - b.partition);
-}
-
-export function flowTasksOf(reports: readonly WorkerReport[]): number {
-  return Math.max(0, ...reports.map(({ flowTasks }) => flowTasks));
-}
-
-export function problemsOf(reports: readonly WorkerReport[]): WorkerProblem[] {
-  return [...reports, ...tasksOf(reports)].flatMap(({ problem }) => problem ?? []);
 }
 
 export function readinessOf(flow: Flow, sighting: Sighting): Outcome {

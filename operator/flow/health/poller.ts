@@ -1,8 +1,8 @@
 import { get } from 'node:http';
 import { Type } from '@sinclair/typebox';
 import { Ajv } from 'ajv';
-import type { WorkerReport } from '../../api/worker-report.ts';
-import { statusPortOf, type Pod } from './pods.ts';
+import type { WorkerReport } from '../../../api/worker-report.ts';
+import { statusPortOf, type Pod } from '../workers/pods.ts';
 
 const DEADLINE_MS = 3000;
 const MAX_BYTES = 4 * 1024 * 1024;

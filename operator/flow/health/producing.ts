@@ -1,8 +1,8 @@
-import { formatDuration, parseDuration } from '../../api/duration.ts';
-import type { FlowSpec } from '../../api/flow.ts';
-import type { ProducingReason } from '../../api/reasons.ts';
-import type { InputReport, TaskReport } from '../../api/worker-report.ts';
-import type { Finding } from '../kube/conditions.ts';
+import { formatDuration, parseDuration } from '../../../api/duration.ts';
+import type { FlowSpec } from '../../../api/flow.ts';
+import type { ProducingReason } from '../../../api/reasons.ts';
+import type { InputReport, TaskReport } from '../../../api/worker-report.ts';
+import type { Finding } from '../../kube/conditions.ts';
 import type { Tally } from './tally.ts';
 
 /** A flow that has written results is given this long before it is asked why it has stopped. */

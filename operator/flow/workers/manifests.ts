@@ -1,11 +1,11 @@
 import { stringify } from 'yaml';
-import { API_VERSION } from '../../api/fields.ts';
-import type { SecretRef } from '../../api/secrets.ts';
-import type { Flow, WorkerDefaults } from '../context.ts';
-import { canonicalJson, digestOf } from '../digest.ts';
-import { controlledBy, FLOWS, type Draft, type ObjectName } from '../kube/objects.ts';
-import { secretRefsOf } from '../secrets.ts';
-import { wantedReplicas, type Accepted } from './accepted.ts';
+import { API_VERSION } from '../../../api/fields.ts';
+import type { SecretRef } from '../../../api/secrets.ts';
+import type { Flow, WorkerDefaults } from '../../context.ts';
+import { canonicalJson, digestOf } from '../../digest.ts';
+import { controlledBy, FLOWS, type Draft, type ObjectName } from '../../kube/objects.ts';
+import { secretRefsOf } from '../../secrets.ts';
+import { wantedReplicas, type Accepted } from '../accepted.ts';
 import { FLOW_LABEL, MANAGED_BY_LABEL, STATE_VERSION_LABEL, WORKER_PORT_NAME } from './pods.ts';
 
 const CONFIG_DIR = '/etc/mullion/flow';

@@ -1,8 +1,8 @@
-import type { Context, Flow } from '../context.ts';
-import { KubeError } from '../kube/client.ts';
-import type { KubeObject } from '../kube/objects.ts';
-import { stalled, waiting, type Outcome } from '../outcome.ts';
-import type { Accepted } from './accepted.ts';
+import type { Context, Flow } from '../../context.ts';
+import { KubeError } from '../../kube/client.ts';
+import type { KubeObject } from '../../kube/objects.ts';
+import { stalled, waiting, type Outcome } from '../../outcome.ts';
+import type { Accepted } from '../accepted.ts';
 import { childName, workerObjects } from './manifests.ts';
 import { FLOW_LABEL, mayBeRunning, STATE_VERSION_LABEL, type Deployment, type Pod } from './pods.ts';
 

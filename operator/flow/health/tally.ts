@@ -1,5 +1,5 @@
-import type { TaskCounts, TaskReport } from '../../api/worker-report.ts';
-import { LIMITS } from '../../api/limits.ts';
+import { LIMITS } from '../../../api/limits.ts';
+import type { TaskCounts, TaskReport } from '../../../api/worker-report.ts';
 
 /** What the tasks of one stage have done together. */
 export interface Tally {

@@ -5,7 +5,7 @@ const MAX_RECORDS = 16;
 const MAX_BYTES = 640 * 1024;
 
 /** The operator's record of a flow's state versions. It is kept in `status.states`, the latest to run last. */
-export class Ledger {
+export class StateVersions {
   private known: readonly StateRecord[];
 
   constructor(records: readonly StateRecord[] = []) {

@@ -1,4 +1,4 @@
-import type { KubeObject } from '../kube/objects.ts';
+import type { KubeObject } from '../../kube/objects.ts';
 
 export const FLOW_LABEL = 'mullion.dev/flow';
 export const STATE_VERSION_LABEL = 'mullion.dev/state-version';

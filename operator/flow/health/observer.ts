@@ -1,15 +1,16 @@
-import { flowIdOf } from '../../api/metadata.ts';
-import type { Condition, StateRecord } from '../../api/status.ts';
-import type { TaskReport, WorkerReport } from '../../api/worker-report.ts';
-import { namesOf } from '../../kafka/layout.ts';
-import type { Flow } from '../context.ts';
-import type { Finding } from '../kube/conditions.ts';
-import type { Outcome } from '../outcome.ts';
-import { wantedReplicas, type Accepted } from './accepted.ts';
-import type { Deployment, Pod } from './pods.ts';
+import { flowIdOf } from '../../../api/metadata.ts';
+import type { Condition, StateRecord } from '../../../api/status.ts';
+import type { TaskReport, WorkerReport } from '../../../api/worker-report.ts';
+import { namesOf } from '../../../kafka/layout.ts';
+import type { Flow } from '../../context.ts';
+import type { Finding } from '../../kube/conditions.ts';
+import type { Outcome } from '../../outcome.ts';
+import { wantedReplicas, type Accepted } from '../accepted.ts';
+import type { Deployment, Pod } from '../workers/pods.ts';
+import { ReportPoller } from './poller.ts';
 import { diagnose, QUIET_MS, type Production } from './producing.ts';
-import { flowTasksOf, problemsOf, readinessOf, tasksOf } from './readiness.ts';
-import { ReportPoller } from './reports.ts';
+import { readinessOf } from './readiness.ts';
+import { flowTasksOf, problemsOf, tasksOf } from './reports.ts';
 import { ResultTracker } from './tally.ts';
 
 export const NOT_RUNNING: Production = {

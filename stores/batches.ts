@@ -1,21 +1,35 @@
 import type { Row } from './store.ts';
 
-/** Cuts rows, in order of id, into batches of at most `maxRows` and about `maxBytes`. */
-export function* batchesOf(rows: readonly Row[], maxRows: number, maxBytes: number): Generator<Row[]> {
-  let batch: Row[] = [];
-  let bytes = 0;
-  // Two owners that write the same rows lock them in the same order, so they cannot deadlock.
-  for (const row of rows.toSorted((a, b) => a.id - b.id)) {
-    const size = row.entry.length + row.key.length + (row.result?.length ?? 0);
-    if (batch.length === maxRows || (batch.length > 0 && bytes + size > maxBytes)) {
-      yield batch;
-      batch = [];
-      bytes = 0;
+export interface ChunkLimits<T> {
+  readonly items?: number;
+  /** An item that is larger than this has a chunk to itself. */
+  readonly bytes?: number;
+  readonly bytesOf?: (item: T) => number;
+}
+
+export function* chunksOf<T>(all: Iterable<T>, { items, bytes = Infinity, bytesOf }: ChunkLimits<T>): Generator<T[]> {
+  let chunk: T[] = [];
+  let filled = 0;
+  for (const item of all) {
+    const size = bytesOf?.(item) ?? 0;
+    if (chunk.length === items || (chunk.length > 0 && filled + size > bytes)) {
+      yield chunk;
+      chunk = [];
+      filled = 0;
     }
-    batch.push(row);
-    bytes += size;
+    chunk.push(item);
+    filled += size;
   }
-  if (batch.length > 0) yield batch;
+  if (chunk.length > 0) yield chunk;
+}
+
+const bytesOfRow = ({ entry, key, result }: Row): number => entry.length + key.length + (result?.length ?? 0);
+
+/** Cuts rows, in order of id, into batches of at most `maxRows` and about `maxBytes`. */
+export function batchesOf(rows: readonly Row[], maxRows: number, maxBytes: number): Generator<Row[]> {
+  // Two owners that write the same rows lock them in the same order, so they cannot deadlock.
+  const inOrder = rows.toSorted((a, b) => a.id - b.id);
+  return chunksOf(inOrder, { items: maxRows, bytes: maxBytes, bytesOf: bytesOfRow });
 }
 
 /** Gives the results in order, with up to `width` calls under way. After a failure it starts no more. */

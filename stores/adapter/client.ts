@@ -3,6 +3,7 @@ import { checkServerIdentity, createSecureContext } from 'node:tls';
 import grpc, { type ClientDuplexStream, type MethodDefinition, type ServiceError } from '@grpc/grpc-js';
 import type { SecretReader } from '../../api/secrets.ts';
 import type { AdapterStore } from '../../api/store.ts';
+import { chunksOf } from '../batches.ts';
 import { badCredentials, failed, schemaMismatch, transportFault, unreachable } from '../faults.ts';
 import { Link } from '../link.ts';
 import { readSecret, readTls, splitAddress } from '../security.ts';
@@ -99,21 +100,7 @@ function explain(server: string, topic: string, error: unknown): StoreError {
   }
 }
 
-function* requestsOf(records: Iterable<StreamRecord>): Generator<StreamRecord[]> {
-  let request: StreamRecord[] = [];
-  let bytes = 0;
-  for (const record of records) {
-    const size = record.key.length + (record.value?.length ?? 0) + RECORD_OVERHEAD_BYTES;
-    if (request.length > 0 && bytes + size > REQUEST_BYTES) {
-      yield request;
-      request = [];
-      bytes = 0;
-    }
-    request.push(record);
-    bytes += size;
-  }
-  if (request.length > 0) yield request;
-}
+const bytesOf = ({ key, value }: StreamRecord): number => key.length + (value?.length ?? 0) + RECORD_OVERHEAD_BYTES;
 
 interface Stream<Request, Response> {
   readonly call: ClientDuplexStream<Request, Response>;
@@ -164,7 +151,7 @@ export class AdapterClient {
       unanswered--;
     };
     try {
-      for (const request of requestsOf(records)) {
+      for (const request of chunksOf(records, { bytes: REQUEST_BYTES, bytesOf })) {
         stream ??= await this.open(STREAM_ADAPTER.publish);
         stream.call.write({ topic: this.topic, partition, records: request });
         if (++unanswered === WINDOW) await awaitAnswer();

@@ -1,5 +1,6 @@
 import type { SecretReader } from '../../api/secrets.ts';
 import type { AdapterStore } from '../../api/store.ts';
+import { chunksOf } from '../batches.ts';
 import type { IdRange, Row, StoredRow, TableStore, TaskAddress } from '../store.ts';
 import { AdapterClient } from './client.ts';
 import { parseSlot, recordOf, rowOf, slotOf, taskPrefix, tombstoneOf, type Slot } from './records.ts';
@@ -16,16 +17,6 @@ interface Known {
   /** Whether the partition has been read, so that earlier owners' records are listed too. */
   scanned: boolean;
   usedAt: number;
-}
-
-function* chunksOf<T>(items: Iterable<T>, size: number): Generator<T[]> {
-  let chunk: T[] = [];
-  for (const item of items) {
-    if (chunk.push(item) < size) continue;
-    yield chunk;
-    chunk = [];
-  }
-  if (chunk.length > 0) yield chunk;
 }
 
 export class AdapterTableStore implements TableStore {
@@ -51,7 +42,7 @@ export class AdapterTableStore implements TableStore {
   async *load(address: TaskAddress, range: IdRange, signal: AbortSignal): AsyncGenerator<StoredRow[]> {
     signal.throwIfAborted();
     if (range.floor >= range.nextId) return;
-    yield* chunksOf((await this.scan(address, range, signal)).values(), PAGE_ROWS);
+    yield* chunksOf((await this.scan(address, range, signal)).values(), { items: PAGE_ROWS });
   }
 
   async purge(address: TaskAddress, floor: number): Promise<void> {
@@ -100,7 +91,7 @@ export class AdapterTableStore implements TableStore {
 
   private async remove(address: TaskAddress, slots: Slots, going: Iterable<Slot>): Promise<void> {
     const prefix = taskPrefix(address);
-    for (const chunk of chunksOf(going, REMOVE_ROWS)) {
+    for (const chunk of chunksOf(going, { items: REMOVE_ROWS })) {
       await this.client.publish(
         partitionOf(address),
         chunk.map((slot) => tombstoneOf(prefix, slot)),

@@ -1,5 +1,5 @@
 // The way in to every store. A driver is loaded only when its backend is opened.
-import type { SecretReader, SecretRef } from '../api/secrets.ts';
+import type { SecretReader } from '../api/secrets.ts';
 import type { StoreSpec } from '../api/store.ts';
 import { describeAdapter } from './adapter/schema.ts';
 import { describeCassandra } from './cassandra/schema.ts';
@@ -35,21 +35,6 @@ export function describeStore({ postgres, cassandra, ignite, adapter }: StoreSpe
   if (ignite) return describeIgnite(ignite);
   if (adapter) return describeAdapter(adapter);
   return { ddl: [], grants: [] };
-}
-
-/** Every Secret key that opening the store may read. */
-export function storeSecretRefs({ postgres, cassandra, ignite, adapter }: StoreSpec): SecretRef[] {
-  const database = postgres ?? cassandra ?? ignite;
-  const tls = (database ?? adapter)?.tls;
-  return [
-    postgres?.uriSecretRef,
-    database?.usernameSecretRef,
-    database?.passwordSecretRef,
-    adapter?.tokenSecretRef,
-    tls?.caSecretRef,
-    tls?.certSecretRef,
-    tls?.keySecretRef,
-  ].filter((ref) => ref !== undefined);
 }
 
 /**

@@ -22,8 +22,6 @@ const SERIALIZABLE = 2;
 const PAGE_ROWS = 10_000;
 const COMMIT_ATTEMPTS = 8;
 
-export type RowKey = readonly [taskKey: bigint, id: number];
-
 /** The few calls that the store makes, on one cache. */
 export class IgniteClient {
   private readonly connection: IgniteConnection;
@@ -62,9 +60,9 @@ export class IgniteClient {
     return Array.from({ length: reply.int() }, () => readRow(reply)).filter((row) => row !== undefined);
   }
 
-  async removeAll(keys: readonly RowKey[]): Promise<void> {
-    const inOrder = keys.toSorted((a, b) => a[1] - b[1]);
-    await this.onCache(OP.removeKeys, undefined, inOrder, (out, [taskKey, id]) => writeKey(out, taskKey, id));
+  async removeAll(taskKey: bigint, ids: readonly number[]): Promise<void> {
+    const inOrder = ids.toSorted((a, b) => a - b);
+    await this.onCache(OP.removeKeys, undefined, inOrder, (out, id) => writeKey(out, taskKey, id));
   }
 
   /**

@@ -3,7 +3,7 @@ import type { IgniteStore } from '../../api/store.ts';
 import { batchesOf, pipelined } from '../batches.ts';
 import type { Link } from '../link.ts';
 import type { IdRange, Row, StoredRow, TableStore, TaskAddress } from '../store.ts';
-import type { IgniteClient, RowKey } from './client.ts';
+import type { IgniteClient } from './client.ts';
 import { connectIgnite } from './connect.ts';
 import { taskKeyOf } from './objects.ts';
 import { sqlTable } from './schema.ts';
@@ -30,9 +30,9 @@ export async function removeBelow(
   const query = `SELECT ID FROM ${table} WHERE TASK_KEY = ? AND ID < ? LIMIT ${REMOVE_ROWS}`;
   for (let more = true; more;) {
     more = await link.use(async (client) => {
-      const keys = (await client.sql(query, taskKey, BigInt(floor))).map(([id]): RowKey => [taskKey, Number(id)]);
-      if (keys.length > 0) await client.removeAll(keys);
-      return keys.length === REMOVE_ROWS;
+      const ids = (await client.sql(query, taskKey, BigInt(floor))).map(([id]) => Number(id));
+      if (ids.length > 0) await client.removeAll(taskKey, ids);
+      return ids.length === REMOVE_ROWS;
     });
   }
 }

@@ -19,7 +19,7 @@ const service = protobuf
   .resolveAll()
   .lookupService('Health');
 
-export const HEALTH = {
+const HEALTH = {
   check: methodOf<Request, Response>(service, 'Check'),
   watch: methodOf<Request, Response>(service, 'Watch'),
 };

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { checkStore } from '../../../api/check.ts';
-import { describeStore, openStoreAdmin, openTableStore, storeLocation, storeSecretRefs } from '../../../stores/open.ts';
+import { describeStore, openStoreAdmin, openTableStore, storeLocation } from '../../../stores/open.ts';
 import { storeManifest, storeSpec } from '../../support/flows.ts';
 
 const ref = (key: string) => ({ name: 'db', key });
@@ -9,24 +9,11 @@ const cassandra = { contactPoints: ['db:9042'], localDataCenter: 'dc1' };
 const ignite = { endpoints: ['db:10800'] };
 const adapter = { endpoint: 'db:9090', topic: 'state' };
 
-it('has no table, DDL or Secret for the Kafka store', async () => {
+it('has no table or DDL for the Kafka store', async () => {
   const spec = storeSpec({ kafka: {} });
   const secrets = async () => '';
   expect([await openTableStore(spec, secrets), await openStoreAdmin(spec, secrets)]).toEqual([undefined, undefined]);
-  expect([describeStore(spec), storeSecretRefs(spec)]).toEqual([{ ddl: [], grants: [] }, []]);
-});
-
-it('lists every Secret key that a backend refers to', () => {
-  const tls = { caSecretRef: ref('ca'), certSecretRef: ref('cert'), keySecretRef: ref('key') };
-  const login = { usernameSecretRef: ref('user'), passwordSecretRef: ref('password'), tls };
-  const keysOf = (spec: Record<string, unknown>) =>
-    storeSecretRefs(storeSpec(spec))
-      .map(({ key }) => key)
-      .join(' ');
-  expect(keysOf({ postgres: { uriSecretRef: ref('uri'), ...login } })).toBe('uri user password ca cert key');
-  expect(keysOf({ cassandra: { ...cassandra, ...login } })).toBe('user password ca cert key');
-  expect(keysOf({ ignite: { ...ignite, ...login } })).toBe('user password ca cert key');
-  expect(keysOf({ adapter: { ...adapter, tokenSecretRef: ref('token'), tls } })).toBe('token ca cert key');
+  expect(describeStore(spec)).toEqual({ ddl: [], grants: [] });
 });
 
 it('locates rows by backend and table, and not by address, login or tuning', () => {

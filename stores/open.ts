@@ -5,6 +5,7 @@ import { describeAdapter } from './adapter/schema.ts';
 import { describeCassandra } from './cassandra/schema.ts';
 import { describeIgnite } from './ignite/schema.ts';
 import { describePostgres } from './postgres/schema.ts';
+import { readTarget } from './postgres/target.ts';
 import type { StoreDescription } from './schema.ts';
 import type { StoreAdmin, TableStore } from './store.ts';
 
@@ -48,4 +49,16 @@ export function storeLocation({ postgres, cassandra, ignite, adapter }: StoreSpe
   if (ignite) return `ignite:${ignite.table}`;
   if (adapter) return `adapter:${adapter.topic}`;
   return 'kafka';
+}
+
+/** What `storeLocation` leaves out: the servers' addresses, in a fixed order. Empty for the Kafka store. */
+export async function storeServers(spec: StoreSpec, secrets: SecretReader): Promise<string[]> {
+  const { postgres, cassandra, ignite, adapter } = spec;
+  if (postgres) {
+    const { host, port, database } = await readTarget(postgres, secrets);
+    return [`${host}:${port}/${database}`];
+  }
+  if (cassandra) return cassandra.contactPoints.toSorted();
+  if (ignite) return ignite.endpoints.toSorted();
+  return adapter ? [adapter.endpoint] : [];
 }

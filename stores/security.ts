@@ -24,9 +24,13 @@ export interface Login {
   readonly password: string | undefined;
 }
 
+export async function readUsername(spec: StoreLogin, secrets: SecretReader): Promise<string | undefined> {
+  return spec.username ?? (await readSecret(secrets, spec.usernameSecretRef));
+}
+
 export async function readLogin(spec: StoreLogin, secrets: SecretReader): Promise<Login> {
   return {
-    username: spec.username ?? (await readSecret(secrets, spec.usernameSecretRef)),
+    username: await readUsername(spec, secrets),
     password: await readSecret(secrets, spec.passwordSecretRef),
   };
 }

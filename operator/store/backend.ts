@@ -1,7 +1,6 @@
 import type { SecretReader } from '../../api/secrets.ts';
 import type { StoreSpec } from '../../api/store.ts';
-import { openStoreAdmin, storeLocation } from '../../stores/open.ts';
-import { parseUri } from '../../stores/postgres/uri.ts';
+import { openStoreAdmin, storeLocation, storeServers } from '../../stores/open.ts';
 import type { StoreAdmin } from '../../stores/store.ts';
 import type { Context } from '../context.ts';
 import { digestOf } from '../digest.ts';
@@ -14,14 +13,7 @@ export function backendOf(spec: StoreSpec): (typeof BACKENDS)[number] | 'kafka' 
 
 /** A digest of the server's address and the tables' names. It is recorded in the status: never change it. */
 export async function placeOf(spec: StoreSpec, secrets: SecretReader): Promise<string> {
-  const { postgres, cassandra, ignite, adapter } = spec;
-  const {
-    host,
-    port = 5432,
-    database,
-  } = postgres?.uriSecretRef ? parseUri(await secrets(postgres.uriSecretRef)) : (postgres ?? {});
-  const servers = cassandra?.contactPoints ?? ignite?.endpoints ?? [adapter?.endpoint ?? `${host}:${port}/${database}`];
-  return digestOf([storeLocation(spec), servers.toSorted()]);
+  return digestOf([storeLocation(spec), await storeServers(spec, secrets)]);
 }
 
 /** Does nothing for the Kafka store, which has no server of its own. */

@@ -3,28 +3,25 @@ import type { SecretReader } from '../../api/secrets.ts';
 import type { PostgresStore } from '../../api/store.ts';
 import { accessDenied, badCredentials, failed, schemaMismatch, transportFault, unreachable } from '../faults.ts';
 import { CONNECT_TIMEOUT_MS, Link, REQUEST_TIMEOUT_MS } from '../link.ts';
-import { readLogin, readSecret, readTls } from '../security.ts';
+import { readSecret, readTls } from '../security.ts';
 import { StoreError } from '../store.ts';
 import { namesOf } from './schema.ts';
-import { parseUri } from './uri.ts';
+import { DEFAULT_PORT, readTarget } from './target.ts';
 
-const DEFAULT_PORT = 5432;
 const CONNECTIONS = 4;
 
 /** No session setting and no named statement is used anywhere, so a transaction pooler may stand in between. */
 async function openPool(spec: PostgresStore, secrets: SecretReader): Promise<pg.Pool> {
-  const text = await readSecret(secrets, spec.uriSecretRef);
-  const uri = text === undefined ? undefined : parseUri(text);
-  const login = await readLogin(spec, secrets);
-  const user = login.username ?? uri?.username;
+  const { host, port, database, user, uri } = await readTarget(spec, secrets);
+  const password = (await readSecret(secrets, spec.passwordSecretRef)) ?? uri?.password ?? '';
   if (!user) throw new StoreError('StoreAuthenticationFailed', 'PostgreSQL needs a user. Set postgres.username.');
   // Everything is given, since the driver fills gaps from the environment and from ~/.pgpass.
   const pool = new pg.Pool({
-    host: uri?.host ?? spec.host,
-    port: uri?.port ?? spec.port ?? DEFAULT_PORT,
-    database: uri?.database ?? spec.database ?? user,
+    host,
+    port,
+    database,
     user,
-    password: () => login.password ?? uri?.password ?? '',
+    password: () => password,
     ssl: (await readTls(spec.tls ?? (uri?.tls ? {} : undefined), secrets)) ?? false,
     application_name: 'mullion',
     max: CONNECTIONS,

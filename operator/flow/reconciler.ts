@@ -94,7 +94,7 @@ export class FlowReconciler implements Reconciler<Flow> {
   }
 
   private async run(flow: Flow, record: StateRecord, workers: Workers): Promise<Summary> {
-    const { syncBoard } = this.context;
+    const { flows, syncBoard } = this.context;
     if (record.completed) {
       syncBoard.set(flow.metadata, undefined);
       const cause = 'Every partition has reached source.stopAt, and every result is committed.';
@@ -108,7 +108,8 @@ export class FlowReconciler implements Reconciler<Flow> {
     const lessons = lessonsOf(reports, accepted);
     this.versions.update(record.version, lessons);
     const problem = tasksOf(reports).find(({ sync }) => sync?.problem)?.sync?.problem;
-    syncBoard.set(flow.metadata, problem && accepted.store && { store: accepted.store.name, problem });
+    // The flow may have gone while its workers were asked, and then nothing would ever take its trouble off the board.
+    if (flows.get(flow.metadata)) syncBoard.set(flow.metadata, problem && accepted.store && { store: accepted.store.name, problem });
     if (problemsOf(reports).some(({ reason }) => reason === 'TopicMissing'))
       this.admission.topicCheck.hurry(TOPIC_RECHECK_MS);
     // The workers go in the next reconcile, once the status holds the completion.

@@ -44,6 +44,8 @@ export class Scene {
   readonly world: World;
   /** Laid over what the pretended workers report. */
   report: Partial<WorkerReport> = {};
+  /** The pretended workers hold their answers back until this. */
+  answerAfter: Promise<void> | undefined;
   private server: Server | undefined;
 
   constructor(world: World) {
@@ -256,9 +258,10 @@ export class Scene {
 
   private async serveReports(stateVersion: number): Promise<number> {
     this.server?.close();
-    this.server = createServer((_request, response) =>
-      response.end(JSON.stringify(report({ stateVersion, ...this.report }))),
-    );
+    this.server = createServer(async (_request, response) => {
+      await this.answerAfter;
+      response.end(JSON.stringify(report({ stateVersion, ...this.report })));
+    });
     await once(this.server.listen(0, '127.0.0.1'), 'listening');
     return (this.server.address() as AddressInfo).port;
   }

@@ -165,6 +165,27 @@ describe.concurrent('with PostgreSQL', () => {
     await scene.rollOut();
   });
 
+  test('a flow that is deleted while its workers are asked leaves no trouble on its store', async (context) => {
+    const scene = await Scene.open(world, context);
+    await scene.applySecret(STORE_SECRET, postgres.secrets);
+    await scene.applyStore(postgres.backend(newTable()));
+    await scene.run(USES_STORE);
+    const problem = { reason: 'StoreUnreachable', message: 'PostgreSQL does not answer.' };
+    scene.report = { tasks: [task({ sync: { lastSyncedAt: null, pendingRecords: 3, problem } })] };
+    await scene.storeReaches('SyncFailing', { type: 'Synced' });
+
+    const answer = Promise.withResolvers<void>();
+    scene.answerAfter = answer.promise;
+    await scene.polls(1);
+    await scene.delete(FLOWS, FLOW);
+    await scene.storeReaches('InSync', { type: 'Synced' });
+    answer.resolve();
+    // Making a table takes longer than the flow's last reconcile.
+    await scene.applyStore(postgres.backend(newTable()));
+    await scene.storeReaches('Available');
+    await scene.storeReaches('InSync', { type: 'Synced' });
+  });
+
   test('another table under a running flow is an incompatible edit', async (context) => {
     const scene = await Scene.open(world, context);
     await scene.applySecret(STORE_SECRET, postgres.secrets);

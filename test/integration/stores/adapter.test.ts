@@ -47,7 +47,7 @@ async function readOpenWindows({ table }: { table: string }) {
 }
 
 describe('the adapter as a store', () => {
-  storeContract(() => server);
+  storeContract(() => server, { closedWindows: 60_000 });
   tlsContract(() => server);
   flowsOnStore(() => server, readOpenWindows);
 

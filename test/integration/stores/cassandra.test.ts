@@ -24,7 +24,8 @@ async function readOpenWindows({ name }: { name: string }) {
 }
 
 describe('Cassandra', () => {
-  storeContract(() => server);
+  // Enough tombstones to fail a read that met them all.
+  storeContract(() => server, { closedWindows: 200_000 });
   tlsContract(() => server);
   flowsOnStore(() => server, readOpenWindows, 'windows');
 

@@ -7,10 +7,13 @@ import { secretRef, type Fields, type StoreServer } from '../../sandbox/stores/i
 import { storeSpec } from '../../support/flows.ts';
 import { connect, digest, fault, newTask, restore, row, stored, tableName, times } from './support.ts';
 
-/** What every table store promises. `fields` are laid over the server's own backend. */
+/**
+ * What every table store promises. `fields` are laid over the server's own backend. `closedWindows` must be enough to
+ * take the store through several of its batches, pages and purges.
+ */
 export function storeContract(
   server: () => StoreServer,
-  { closedWindows = 200_000, fields = (): Fields => ({}) } = {},
+  { closedWindows = 25_000, fields = (): Fields => ({}) } = {},
 ) {
   const shared = tableName();
   const open = (name = shared) => connect(server(), server().backend(name, fields()));

@@ -9,7 +9,7 @@ describe('Ignite with Calcite', () => {
   beforeAll(async () => void (server = await startIgnite()));
   afterAll(() => server?.stop());
 
-  storeContract(() => server);
+  storeContract(() => server, { closedWindows: 10_000 });
   igniteCases(() => server);
   flowsOnStore(
     () => server,

@@ -126,5 +126,5 @@ describe('PostgreSQL', () => {
 describe('PostgreSQL behind PgBouncer', () => {
   let port: number;
   beforeAll(async () => void (port = await server.startPooler()));
-  storeContract(() => server, { closedWindows: 20_000, fields: () => ({ port }) });
+  storeContract(() => server, { fields: () => ({ port }) });
 });

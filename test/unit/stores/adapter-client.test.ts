@@ -1,7 +1,7 @@
 import grpc from '@grpc/grpc-js';
 import { expect, it, onTestFinished } from 'vitest';
 import { STREAM_ADAPTER } from '../../../stores/adapter/protocol.ts';
-import { recordOf, taskPrefix } from '../../../stores/adapter/records.ts';
+import { recordOf, rowOf, taskPrefix } from '../../../stores/adapter/records.ts';
 import { AdapterTableStore } from '../../../stores/adapter/store.ts';
 
 const task = { job: 'job', task: 0 };
@@ -49,4 +49,11 @@ it('removes an older version only after the newer one was acknowledged', async (
   answering = true;
   await store.apply(task, [row(1)]);
   expect(seen).toEqual(['write ["job",0,0,0]', 'write ["job",0,0,1]', 'write ["job",0,0,1]', 'remove ["job",0,0,0]']);
+});
+
+it.each([256 << 10, 2 << 20])('fits the largest entry and key, with a result of %i bytes, in a Kafka batch', (size) => {
+  const large = { ...row(0), entry: Buffer.alloc(600 << 10, 1), key: 'k'.repeat(16 << 10), result: '1'.repeat(size) };
+  const { value } = recordOf(taskPrefix(task), large);
+  expect(value!.length).toBeLessThan(1 << 20);
+  expect(rowOf({ id: 0, rank: 0 }, value!).entry.equals(large.entry)).toBe(true);
 });

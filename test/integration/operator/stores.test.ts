@@ -95,6 +95,8 @@ test.for(['postgres', 'cassandra', 'ignite', 'adapter'])(
 );
 
 describe.concurrent('with PostgreSQL', () => {
+  beforeAll(async () => void (await postgres.psql('CREATE SCHEMA IF NOT EXISTS mullion')));
+
   test.for([
     'secret store flow',
     'secret flow store',

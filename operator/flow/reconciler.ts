@@ -109,7 +109,8 @@ export class FlowReconciler implements Reconciler<Flow> {
     this.versions.update(record.version, lessons);
     const problem = tasksOf(reports).find(({ sync }) => sync?.problem)?.sync?.problem;
     // The flow may have gone while its workers were asked, and then nothing would ever take its trouble off the board.
-    if (flows.get(flow.metadata)) syncBoard.set(flow.metadata, problem && accepted.store && { store: accepted.store.name, problem });
+    if (flows.get(flow.metadata))
+      syncBoard.set(flow.metadata, problem && accepted.store && { store: accepted.store.name, problem });
     if (problemsOf(reports).some(({ reason }) => reason === 'TopicMissing'))
       this.admission.topicCheck.hurry(TOPIC_RECHECK_MS);
     // The workers go in the next reconcile, once the status holds the completion.

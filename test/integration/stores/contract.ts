@@ -11,10 +11,7 @@ import { connect, digest, fault, newTask, restore, row, stored, tableName, times
  * What every table store promises. `fields` are laid over the server's own backend. `closedWindows` must be enough to
  * take the store through several of its batches, pages and purges.
  */
-export function storeContract(
-  server: () => StoreServer,
-  { closedWindows = 25_000, fields = (): Fields => ({}) } = {},
-) {
+export function storeContract(server: () => StoreServer, { closedWindows = 25_000, fields = (): Fields => ({}) } = {}) {
   const shared = tableName();
   const open = (name = shared) => connect(server(), server().backend(name, fields()));
 

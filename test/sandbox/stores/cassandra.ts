@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import cassandra from 'cassandra-driver';
 import { freePorts, isListening, Supervisor } from '../supervisor.ts';
 import { java, mavenJars } from '../tools.ts';
+import { VERSIONS } from '../versions.ts';
 import { KEYSTORE_PASSWORD, makeCertificate } from './certificates.ts';
-import { jvmFlags, launch, secretRef, STORE_VERSIONS, type JvmOptions, type StoreServer } from './server.ts';
+import { jvmFlags, launch, secretRef, type JvmOptions, type StoreServer } from './server.ts';
 
 const LOGIN = { username: 'cassandra', password: 'cassandra' };
 const DATA_CENTRE = 'datacenter1';
@@ -49,7 +50,7 @@ function configuration(port: number, storagePort: number, keystore: string): obj
 
 /** One Cassandra node with passwords and grants, and TLS for those who ask. Tables go in the keyspace `mullion`. */
 export async function startCassandra(options: JvmOptions = {}): Promise<Cassandra> {
-  const jars = await mavenJars('cassandra', [`org.apache.cassandra:cassandra-all:${STORE_VERSIONS.cassandra}`]);
+  const jars = await mavenJars('cassandra', [`org.apache.cassandra:cassandra-all:${VERSIONS.cassandra}`]);
   const supervisor = new Supervisor('cassandra');
   return supervisor.guard(async () => {
     const { dir } = supervisor;

@@ -6,8 +6,9 @@ import { javaHash } from '../../../stores/ignite/wire.ts';
 import { run } from '../run.ts';
 import { freePorts, Supervisor } from '../supervisor.ts';
 import { java, mavenJars } from '../tools.ts';
+import { VERSIONS } from '../versions.ts';
 import { KEYSTORE_PASSWORD, makeCertificate } from './certificates.ts';
-import { jvmFlags, launch, secretRef, STORE_VERSIONS, type JvmOptions, type StoreServer } from './server.ts';
+import { jvmFlags, launch, secretRef, type JvmOptions, type StoreServer } from './server.ts';
 
 const LOGIN = { username: 'ignite', password: 'ignite' };
 const OP = { removeAll: 1019, changeState: 5001 };
@@ -91,7 +92,7 @@ function configuration({ engine, tls }: IgniteOptions, ports: number[], keystore
 
 function igniteJars({ engine = 'calcite' }: IgniteOptions): Promise<string> {
   const [module, version] =
-    engine === 'h2' ? ['indexing', STORE_VERSIONS.igniteH2] : ['calcite', STORE_VERSIONS.igniteCalcite];
+    engine === 'h2' ? ['indexing', VERSIONS.igniteH2] : ['calcite', VERSIONS.igniteCalcite];
   const coordinates = ['core', module, 'spring'].map((name) => `org.apache.ignite:ignite-${name}:${version}`);
   return mavenJars(`ignite-${engine}`, coordinates);
 }

@@ -4,8 +4,9 @@ import { cacheRoot } from '../cache.ts';
 import { findProgram, run } from '../run.ts';
 import { freePort, isListening, Supervisor, type StartOptions } from '../supervisor.ts';
 import { condaEnv, debianTree } from '../tools.ts';
+import { VERSIONS } from '../versions.ts';
 import { makeCertificate } from './certificates.ts';
-import { launch, secretRef, STORE_VERSIONS, type StoreServer } from './server.ts';
+import { launch, secretRef, type StoreServer } from './server.ts';
 
 const NOBODY = 65534;
 /** With everything that a URI has to escape. */
@@ -77,7 +78,7 @@ async function startPooler(supervisor: Supervisor, serverPort: number): Promise<
 
 /** PostgreSQL with passwords, and TLS for those who ask. `secrets.uri` is as CloudNativePG writes it. */
 export async function startPostgres(): Promise<Postgres> {
-  const environment = await condaEnv('postgres', [`postgresql=${STORE_VERSIONS.postgres}`]);
+  const environment = await condaEnv('postgres', [`postgresql=${VERSIONS.postgres}`]);
   const supervisor = new Supervisor('postgres');
   return supervisor.guard(async () => {
     const { dir } = supervisor;

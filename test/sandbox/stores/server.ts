@@ -1,13 +1,6 @@
 import type { SecretReader, SecretRef } from '../../../api/secrets.ts';
 import type { Supervised, Supervisor } from '../supervisor.ts';
 
-export const STORE_VERSIONS = {
-  postgres: '18.6',
-  cassandra: '5.0.9',
-  igniteCalcite: '2.18.0',
-  igniteH2: '2.17.0',
-} as const;
-
 /** The one Secret that every `backend()` refers to. */
 export const STORE_SECRET = 'store';
 export const secretRef = (key: string): SecretRef => ({ name: STORE_SECRET, key });

@@ -9,7 +9,8 @@ import { NODE_ADDRESS } from '../sandbox/cluster/node-config.ts';
 import type { Pod, RunningFlow } from '../sandbox/cluster/running-flow.ts';
 import { consume, consumeJson, waitFor } from '../sandbox/index.ts';
 import { startPostgres, type Postgres } from '../sandbox/stores/postgres.ts';
-import { secret, Tenant } from './tenant.ts';
+import { secretManifest } from '../support/flows.ts';
+import { Tenant } from './tenant.ts';
 
 const NEXT_TAG = 'next';
 const NEXT_IMAGE = IMAGE.replace(/:.*/, `:${NEXT_TAG}`);
@@ -108,7 +109,7 @@ describe('with events flowing', () => {
     onKafka = await tenant.applyFlow('on-kafka');
     onPostgres = await tenant.applyFlow('on-postgres', { storeRef: { name: 'database' } });
     await tenant.applyStore('database', { postgres: await offerDatabase('ledger', 'first'), syncInterval: '1s' });
-    await tenant.apply(secret('database', { password: 'first' }));
+    await tenant.apply(secretManifest('database', { password: 'first' }));
     await Promise.all([onKafka.ready(1), onPostgres.ready(1)]);
     await Promise.all([tenant.producing(onKafka), tenant.producing(onPostgres)]);
   });
@@ -157,7 +158,7 @@ describe('with events flowing', () => {
   test('a rotated Secret rolls just the workers that use it, and they log in with the new password', async () => {
     const [others, users] = await Promise.all([onKafka.ready(1), onPostgres.ready(1)]);
     await postgres.psql(`ALTER USER ledger PASSWORD 'second'`, 'postgres');
-    await tenant.apply(secret('database', { password: 'second' }));
+    await tenant.apply(secretManifest('database', { password: 'second' }));
     await replaced(onPostgres, users);
     await tenant.producing(onPostgres);
     expect(lives(await onKafka.ready(1))).toEqual(lives(others));
@@ -197,7 +198,7 @@ test('deleting a namespace with a running flow, its store and their Secret does 
 }) => {
   const tenant = await Tenant.open(site, 'doomed');
   onTestFinished(() => tenant.feed.stop());
-  await tenant.apply(secret('database', { password: 'doomed' }));
+  await tenant.apply(secretManifest('database', { password: 'doomed' }));
   await tenant.applyStore('database', { postgres: await offerDatabase('doomed', 'doomed'), deletionPolicy: 'Delete' });
   const flow = await tenant.applyFlow('doomed', { storeRef: { name: 'database' }, deletionPolicy: 'Delete' });
   await flow.ready(1);
@@ -218,7 +219,7 @@ test("an operator with namespaced Roles only runs a flow through the chart's str
   const tenant = await Tenant.open(site, 'listed');
   onTestFinished(() => tenant.feed.stop());
   const [token, tokenSecretRef] = [
-    secret('adapter', { token: 'a-token-for-this-test' }),
+    secretManifest('adapter', { token: 'a-token-for-this-test' }),
     { name: 'adapter', key: 'token' },
   ];
   await Promise.all([cluster.apply(token, '-n', OPERATOR_NAMESPACE), tenant.apply(token)]);

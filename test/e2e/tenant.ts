@@ -1,19 +1,15 @@
 import { parseAllDocuments } from 'yaml';
-import { API_VERSION } from '../../api/fields.ts';
 import type { AggregationFlow } from '../../api/flow.ts';
 import { asLines, demoManifests, expectedLines, readFlights, type Flight } from '../../scripts/demo/flights.ts';
 import type { Installation } from '../sandbox/cluster/installation.ts';
 import { RunningFlow } from '../sandbox/cluster/running-flow.ts';
 import { Feed } from '../sandbox/feed.ts';
 import { consume, consumeJson, createTopic, restrictedNamespace } from '../sandbox/index.ts';
+import { storeManifest } from '../support/flows.ts';
 
 const PARTITIONS = 4;
 /** About one day's flights, so that windows keep closing. */
 const EVENTS_PER_SECOND = 200;
-
-export function secret(name: string, stringData: Record<string, string>): object {
-  return { apiVersion: 'v1', kind: 'Secret', metadata: { name }, stringData };
-}
 
 /** The same quarter's flights, year after year. */
 function* endlessFlights(): Generator<Flight> {
@@ -45,8 +41,8 @@ export class Tenant {
     await this.site.cluster.apply(manifest, '-n', this.name);
   }
 
-  applyStore(name: string, spec: object): Promise<void> {
-    return this.apply({ apiVersion: API_VERSION, kind: 'WindowStore', metadata: { name }, spec });
+  applyStore(name: string, spec: Record<string, unknown>): Promise<void> {
+    return this.apply(storeManifest(spec, { name }));
   }
 
   /** The demo's flow, over this tenant's topic, with one worker and no store unless `changes` say otherwise. */

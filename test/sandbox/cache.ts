@@ -9,7 +9,7 @@ export function cacheRoot(): string {
   return resolve(MULLION_CACHE || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'mullion'));
 }
 
-export function isAlive(pid: number): boolean {
+function isAlive(pid: number): boolean {
   try {
     process.kill(pid, 0);
     return true;

@@ -3,6 +3,7 @@ export * from './cache.ts';
 export * from './kafka.ts';
 export * from './kcat.ts';
 export * from './kube-tools.ts';
+export * from './mullion.ts';
 export * from './run.ts';
 export * from './supervisor.ts';
 export * from './tools.ts';

@@ -53,7 +53,7 @@ export interface Kafka {
   stop(): Promise<void>;
 }
 
-export function kafkaJars(version: string = VERSIONS.kafka): Promise<string> {
+function kafkaJars(version: string = VERSIONS.kafka): Promise<string> {
   return mavenJars(`kafka-${version}`, [
     `org.apache.kafka:kafka_2.13:${version}`,
     `org.apache.kafka:kafka-tools:${version}`,

@@ -27,6 +27,10 @@ export function storeManifest(spec: Fields, metadata: Fields = {}) {
   return { apiVersion: 'mullion.dev/v1alpha1', kind: 'WindowStore', metadata: { name: 'test', ...metadata }, spec };
 }
 
+export function secretManifest(name: string, stringData: Record<string, string>) {
+  return { apiVersion: 'v1', kind: 'Secret', metadata: { name }, stringData };
+}
+
 function valid<T>(checked: T | Problem[]): T {
   if (Array.isArray(checked)) throw new Error(checked.map(formatProblem).join('\n'));
   return checked;

@@ -7,7 +7,7 @@ import {
   STORE_SECRET,
   type StoreServer,
 } from '../sandbox/stores/index.ts';
-import { storeManifest } from './flows.ts';
+import { secretManifest, storeManifest } from './flows.ts';
 
 export const STORE_KINDS = ['kafka', 'postgres', 'cassandra', 'ignite', 'adapter'] as const;
 
@@ -33,6 +33,5 @@ export function storeManifests(
   kafka: object = {},
 ): object[] {
   if (store === undefined) return [storeManifest({ kafka, ...settings })];
-  const secret = { apiVersion: 'v1', kind: 'Secret', metadata: { name: STORE_SECRET }, stringData: store.secrets };
-  return [storeManifest({ ...store.backend(table), ...settings }), secret];
+  return [storeManifest({ ...store.backend(table), ...settings }), secretManifest(STORE_SECRET, store.secrets)];
 }

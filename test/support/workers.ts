@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { packagePath } from '../../api/package-root.ts';
 import type { TaskReport, WindowsReport, WorkerReport } from '../../api/worker-report.ts';
+import { MULLION_MAIN } from '../sandbox/mullion.ts';
 import { type Supervised, Supervisor } from '../sandbox/supervisor.ts';
 import { waitFor } from '../sandbox/wait.ts';
 
@@ -92,8 +92,7 @@ export class Workers {
   private readonly main: string;
   private started = 0;
 
-  /** `make test` names the build, which starts in a fraction of the time that the sources take. */
-  constructor(main = packagePath(process.env.MULLION_TEST_MAIN ?? 'cli/main.ts')) {
+  constructor(main = MULLION_MAIN) {
     this.main = main;
   }
 

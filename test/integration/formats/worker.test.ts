@@ -1,6 +1,7 @@
 import avsc from 'avsc';
 import { expect, it } from 'vitest';
 import { consume } from '../../sandbox/index.ts';
+import { secretManifest } from '../../support/flows.ts';
 import { TestRegistry } from '../../support/registry.ts';
 import { frame } from '../../unit/formats/support.ts';
 import { hasRead, kafka, rig } from '../worker/rig.ts';
@@ -18,12 +19,7 @@ it('a worker follows a schema that changes mid-topic, and waits out a registry o
   test.onTestFinished(() => server.stop());
   server.authorization = `Basic ${btoa('flow:hunter2')}`;
   const registry = { url: server.url, username: 'flow', passwordSecretRef: { name: 'registry', key: 'password' } };
-  const secret = {
-    apiVersion: 'v1',
-    kind: 'Secret',
-    metadata: { name: 'registry' },
-    stringData: { password: 'hunter2' },
-  };
+  const secret = secretManifest('registry', { password: 'hunter2' });
   const encode = (subject, schema, value) =>
     frame(server.register(subject, { schema }), typeOf(schema).toBuffer(value));
   const sale = (schema, value) => ({

@@ -4,7 +4,8 @@ import { fetchGroupOffsets } from '../../../kafka/group.ts';
 import { PartitionReader } from '../../../kafka/reader.ts';
 import { type Kafka, produce, startKafka, uniqueName, waitFor, withAdmin } from '../../sandbox/index.ts';
 import { drain } from '../../support/kafka/batches.ts';
-import { connect, joinGroup, LIMITS, newProducer, readAll, settled, textsOf, writesOf } from './helpers.ts';
+import { connect } from '../../support/with-cluster.ts';
+import { joinGroup, LIMITS, newProducer, readAll, settled, textsOf, writesOf } from './helpers.ts';
 import { Api, Proxy } from './proxy.ts';
 
 const proxy = new Proxy();

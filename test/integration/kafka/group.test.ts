@@ -2,7 +2,8 @@ import kafkajs from 'kafkajs';
 import { afterAll, describe, expect, inject, test } from 'vitest';
 import { fetchGroupOffsets } from '../../../kafka/group.ts';
 import { createTopic, uniqueName, waitFor, withAdmin } from '../../sandbox/index.ts';
-import { connect, joinGroup } from './helpers.ts';
+import { connect } from '../../support/with-cluster.ts';
+import { joinGroup } from './helpers.ts';
 
 const kafka = inject('kafka');
 const cluster = connect(kafka);

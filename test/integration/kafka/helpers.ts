@@ -1,5 +1,5 @@
 import { Writes } from '../../../kafka/batch-writer.ts';
-import { Cluster } from '../../../kafka/cluster.ts';
+import type { Cluster } from '../../../kafka/cluster.ts';
 import { GroupMember, type GroupOptions } from '../../../kafka/group.ts';
 import { PartitionReader } from '../../../kafka/reader.ts';
 import { TransactionalProducer } from '../../../kafka/transactions.ts';
@@ -7,12 +7,6 @@ import { consume, uniqueName } from '../../sandbox/index.ts';
 import { drain } from '../../support/kafka/batches.ts';
 
 export const LIMITS = { maxWaitMs: 200, maxBytes: 1 << 20 };
-
-export const noSecrets = () => Promise.reject(new Error('This test has no Secrets.'));
-
-export function connect(bootstrap: string, clientId?: string): Cluster {
-  return new Cluster({ bootstrapServers: bootstrap.split(','), clientId }, noSecrets);
-}
 
 export function newProducer(cluster: Cluster, id = uniqueName('task')): Promise<TransactionalProducer> {
   return TransactionalProducer.fence(cluster, id, { timeoutMs: 120_000 });

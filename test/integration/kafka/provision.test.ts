@@ -4,9 +4,10 @@ import { planStages } from '../../../engine/plan/stages.ts';
 import { fetchGroupOffsets } from '../../../kafka/group.ts';
 import { flowLayout } from '../../../kafka/layout.ts';
 import { deleteStateVersion, fenceStateVersion, provision } from '../../../kafka/provision.ts';
-import { createTopic, uniqueName, waitFor, withAdmin } from '../../sandbox/index.ts';
+import { createTopic, deleteTopic, growTopic, uniqueName, waitFor, withAdmin } from '../../sandbox/index.ts';
 import { makeFlow, storeSpec } from '../../support/flows.ts';
-import { connect, joinGroup, newProducer, writesOf } from './helpers.ts';
+import { connect } from '../../support/with-cluster.ts';
+import { joinGroup, newProducer, writesOf } from './helpers.ts';
 
 const kafka = inject('kafka');
 const cluster = connect(kafka);
@@ -36,11 +37,6 @@ async function overridesOf(name: string) {
     ({ configSource }) => configSource === kafkajs.ConfigSource.TOPIC_CONFIG,
   );
   return Object.fromEntries(own.map(({ configName, configValue }) => [configName, configValue]));
-}
-
-async function deleteTopic(name: string) {
-  await withAdmin(kafka, (admin) => admin.deleteTopics({ topics: [name] }));
-  await waitFor('the deletion', async () => (await cluster.topics([name])).size === 0);
 }
 
 const fault = (reason: string, text: string) => ({ reason, message: expect.stringContaining(text) });
@@ -112,8 +108,7 @@ describe.concurrent('provisioning', () => {
   test('grows the first state topic with the source, and never the shuffle', async () => {
     const { layout, layoutOf, sources } = await newFlow();
     await provision(cluster, layout);
-    await withAdmin(kafka, (admin) => admin.createPartitions({ topicPartitions: [{ topic: sources[0]!, count: 5 }] }));
-    await waitFor('the growth', async () => (await cluster.topics(sources)).get(sources[0]!)?.partitions === 5);
+    await growTopic(kafka, sources[0]!, 5);
 
     await expect(provision(cluster, layoutOf(VERIFY))).rejects.toMatchObject(
       fault('TopicMisconfigured', 'grow it to 5'),
@@ -127,7 +122,7 @@ describe.concurrent('provisioning', () => {
   test('never recreates a state topic that it knew', async () => {
     const { layout, names } = await newFlow();
     const known = new Map((await provision(cluster, layout)).topics.map(({ name, id }) => [name, id]));
-    await deleteTopic(names.stateTopic(1));
+    await deleteTopic(kafka, names.stateTopic(1));
     await expect(provision(cluster, layout, known)).rejects.toMatchObject(fault('StateLost', 'is gone'));
     await createTopic(kafka, names.stateTopic(1), 4);
     await expect(provision(cluster, layout, known)).rejects.toMatchObject(fault('StateLost', 'created again'));

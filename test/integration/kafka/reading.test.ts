@@ -5,20 +5,16 @@ import { afterAll, describe, expect, inject, test } from 'vitest';
 import { fetchPartition } from '../../../kafka/protocol/fetch.ts';
 import { produce as produceRequest } from '../../../kafka/protocol/produce.ts';
 import { PartitionReader } from '../../../kafka/reader.ts';
-import { consume, createTopic, kafkaJava, produce, run, uniqueName, waitFor, withAdmin } from '../../sandbox/index.ts';
+import { consume, createTopic, deleteTopic, kafkaJava, kafkajsClient, produce, run, uniqueName, waitFor } from '../../sandbox/index.ts';
 import { CODECS, drain, encodeRecords, makeBatch } from '../../support/kafka/batches.ts';
-import { connect, LIMITS, readAll, textsOf } from './helpers.ts';
+import { connect } from '../../support/with-cluster.ts';
+import { LIMITS, readAll, textsOf } from './helpers.ts';
 
 const kafka = inject('kafka');
 const cluster = connect(kafka);
 afterAll(() => cluster.close());
 
-const otherClient = new kafkajs.Kafka({
-  brokers: [kafka],
-  logLevel: kafkajs.logLevel.NOTHING,
-  connectionTimeout: 30_000,
-  retry: { retries: 20 },
-});
+const otherClient = kafkajsClient(kafka, { retry: { retries: 20 } });
 const topicWith = (config = {}) => createTopic(kafka, uniqueName('read'), 1, config);
 const events = Array.from({ length: 4000 }, (_, id) =>
   JSON.stringify({ id, hash: Math.imul(id, 2654435761), pad: 'ab'.repeat(id % 90) }),
@@ -219,8 +215,7 @@ describe.concurrent('a reader', () => {
     await produce(kafka, topic, ['old']);
     const reader = new PartitionReader(cluster, topic, 0, 0);
     await reader.fetch(LIMITS);
-    await withAdmin(kafka, (admin) => admin.deleteTopics({ topics: [topic] }));
-    await waitFor('the deletion', async () => (await cluster.topics([topic])).size === 0);
+    await deleteTopic(kafka, topic);
     await createTopic(kafka, topic);
     await produce(kafka, topic, ['new', 'newer']);
     await expect(reader.fetch(LIMITS)).rejects.toMatchObject({

@@ -1,32 +1,22 @@
 import { generateKeyPairSync, sign } from 'node:crypto';
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import kafkajs from 'kafkajs';
 import type { Acl } from '../../../kafka/acls.ts';
-import { freePort, prerequisite, run, startKafka, Supervisor, waitFor, withAdmin } from '../../sandbox/index.ts';
+import { freePort, startKafka, Supervisor, waitFor, withAdmin } from '../../sandbox/index.ts';
+import { makeCertificate } from '../../sandbox/stores/certificates.ts';
 
 export const PASSWORD = 's3cret-pass';
 /** PLAIN users are user0, user1 and so on. */
 const PLAIN_USERS = 50;
 const SECURITY = 'org.apache.kafka.common.security';
 
-async function certificate(dir: string, name: string, issuer?: string) {
-  const file = (of: string, ending: string) => join(dir, `${of}.${ending}`);
-  const signed = ['-CA', file(issuer!, 'crt'), '-CAkey', file(issuer!, 'key'), '-addext', 'basicConstraints=CA:FALSE'];
-  await run(prerequisite('openssl', 'Install the openssl package.'), [
-    ...['req', '-x509', '-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:P-256', '-nodes', '-days', '2'],
-    ...['-subj', `/CN=${name}`, '-addext', `subjectAltName=IP:127.0.0.1,DNS:${name}.test`],
-    ...['-out', file(name, 'crt'), '-keyout', file(name, 'key'), ...(issuer ? signed : [])],
-  ]);
-  return { cert: readFileSync(file(name, 'crt'), 'utf8'), key: readFileSync(file(name, 'key'), 'utf8') };
-}
-
 /** A token endpoint. A token is for the audience asked for, and the scope `brief` makes it last three seconds. */
-async function startIssuer(dir: string, tls: { cert: string; key: string }) {
+async function startIssuer(dir: string, { cert, key }: { cert: string; key: string }) {
   const { publicKey, privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
   const keysFile = join(dir, 'jwks.json');
   writeFileSync(
@@ -35,7 +25,7 @@ async function startIssuer(dir: string, tls: { cert: string; key: string }) {
   );
   const encode = (part: object) => Buffer.from(JSON.stringify(part)).toString('base64url');
   const issued: (string | null)[] = [];
-  const server = createServer(tls, async (request, response) => {
+  const server = createServer({ cert, key }, async (request, response) => {
     const form = new URLSearchParams(await text(request));
     const [sub, secret] = atob(request.headers.authorization?.slice('Basic '.length) ?? '').split(':');
     if (secret !== PASSWORD || form.get('grant_type') !== 'client_credentials') return response.writeHead(401).end();
@@ -56,11 +46,11 @@ async function startIssuer(dir: string, tls: { cert: string; key: string }) {
  */
 export async function startSecureBroker() {
   const files = new Supervisor('certificates');
-  const [ca, otherCa] = await Promise.all([certificate(files.dir, 'ca'), certificate(files.dir, 'other-ca')]);
+  const [ca, otherCa] = await Promise.all([makeCertificate(files.dir, 'ca'), makeCertificate(files.dir, 'other-ca')]);
   const [broker, user, stranger] = await Promise.all([
-    certificate(files.dir, 'broker', 'ca'),
-    certificate(files.dir, 'mutual', 'ca'),
-    certificate(files.dir, 'stranger', 'other-ca'),
+    makeCertificate(files.dir, 'broker', ca),
+    makeCertificate(files.dir, 'mutual', ca),
+    makeCertificate(files.dir, 'stranger', otherCa),
   ]);
   const keystore = join(files.dir, 'keystore.pem');
   writeFileSync(keystore, broker.key + broker.cert);
@@ -83,7 +73,7 @@ export async function startSecureBroker() {
       'ssl.keystore.type': 'PEM',
       'ssl.keystore.location': keystore,
       'ssl.truststore.type': 'PEM',
-      'ssl.truststore.location': join(files.dir, 'ca.crt'),
+      'ssl.truststore.location': ca.certFile,
       'listener.name.mutual.ssl.client.auth': 'required',
       'listener.name.bare.sasl.enabled.mechanisms': 'PLAIN',
       'listener.name.bare.plain.sasl.jaas.config': plain,

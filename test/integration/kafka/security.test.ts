@@ -1,7 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { packagePath } from '../../../api/package-root.ts';
 import type { Description } from '../../../cli/description.ts';
 import { planStages } from '../../../engine/plan/stages.ts';
 import { operatorAcls, workerAcls } from '../../../kafka/acls.ts';
@@ -10,8 +9,8 @@ import { flowLayout } from '../../../kafka/layout.ts';
 import { PartitionReader } from '../../../kafka/reader.ts';
 import { deleteStateVersion, fenceStateVersion, provision } from '../../../kafka/provision.ts';
 import type { ConnectionSpec } from '../../../kafka/settings.ts';
-import { consume, createTopic, run, waitFor, withAdmin } from '../../sandbox/index.ts';
-import { makeFlow } from '../../support/flows.ts';
+import { consume, createTopic, growTopic, MULLION_MAIN, run, waitFor } from '../../sandbox/index.ts';
+import { makeFlow, secretManifest } from '../../support/flows.ts';
 import { Workers } from '../../support/workers.ts';
 import { feed, TOTALS, totalsFlow, totalsOf } from './flows.ts';
 import { LIMITS } from './helpers.ts';
@@ -20,7 +19,7 @@ import { PASSWORD, startSecureBroker } from './secure-broker.ts';
 const workers = new Workers();
 let kafka: Awaited<ReturnType<typeof startSecureBroker>>;
 beforeAll(async () => void (kafka = await startSecureBroker()));
-afterAll(() => workers.stop().then(() => kafka.stop()));
+afterAll(() => workers.stop().then(() => kafka?.stop()));
 
 const ref = (name: string, key: string) => ({ name, key });
 const tls = { caSecretRef: ref('cluster-ca-cert', 'ca.crt') };
@@ -41,13 +40,7 @@ const withToken = (change = {}) => {
   };
   return on('SASL', { tls, sasl: { mechanism: 'OAUTHBEARER', oauth: { ...oauth, ...change } } });
 };
-const secretManifests = () =>
-  Object.entries(kafka.secrets).map(([name, stringData]) => ({
-    apiVersion: 'v1',
-    kind: 'Secret',
-    metadata: { name },
-    stringData,
-  }));
+const secretManifests = () => Object.entries(kafka.secrets).map(([name, values]) => secretManifest(name, values));
 
 async function using<T>(spec: ConnectionSpec, work: (cluster: Cluster) => Promise<T>): Promise<T> {
   const cluster = new Cluster(spec, async ({ name, key }) => kafka.secrets[name]![key]!);
@@ -62,13 +55,7 @@ function layoutOf(manifest: ReturnType<typeof totalsFlow>) {
 async function printedAcls(manifest: ReturnType<typeof totalsFlow>) {
   const file = join(kafka.dir, `${manifest.metadata.name}.json`);
   writeFileSync(file, JSON.stringify(manifest));
-  const printed = await run(process.execPath, [
-    packagePath(process.env.MULLION_TEST_MAIN ?? 'cli/main.ts'),
-    'describe',
-    file,
-    '-o',
-    'json',
-  ]);
+  const printed = await run(process.execPath, [MULLION_MAIN, 'describe', file, '-o', 'json']);
   return (JSON.parse(printed) as Description).flows[0]!.acls;
 }
 
@@ -157,10 +144,7 @@ describe.concurrent('provisioning, from creation to deletion,', () => {
     const source = await createTopic(kafka.bootstrap, `${name}-in`);
     const life = using(layout.flow.spec.kafka, async (cluster) => {
       await provision(cluster, layout);
-      await withAdmin(kafka.bootstrap, (admin) =>
-        admin.createPartitions({ topicPartitions: [{ topic: source, count: 2 }] }),
-      );
-      await waitFor('the growth', async () => (await cluster.topics([source])).get(source)?.partitions === 2);
+      await growTopic(kafka.bootstrap, source, 2);
       const edited = totalsFlow(name, { ...manifest.spec.kafka, topics: { config: { 'segment.ms': '900000' } } });
       const { topics } = await provision(cluster, layoutOf(edited));
       await fenceStateVersion(cluster, layout.names);

@@ -7,7 +7,8 @@ import { addPartitions, initProducerId } from '../../../kafka/protocol/requests.
 import { retrying } from '../../../kafka/retry.ts';
 import { sequenceAfter } from '../../../kafka/transactions.ts';
 import { consume, createTopic, produce, uniqueName } from '../../sandbox/index.ts';
-import { connect, newProducer, settled, textsOf, writesOf } from './helpers.ts';
+import { connect } from '../../support/with-cluster.ts';
+import { newProducer, settled, textsOf, writesOf } from './helpers.ts';
 
 const kafka = inject('kafka');
 const cluster = connect(kafka);

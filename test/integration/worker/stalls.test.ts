@@ -1,5 +1,5 @@
 import { describe, it } from 'vitest';
-import { createTopic, waitFor, withAdmin } from '../../sandbox/index.ts';
+import { createTopic, deleteTopic, growTopic, withAdmin } from '../../sandbox/index.ts';
 import { event, hasOpen, kafka, rig, SUM_BY_KEY, totalsOf } from './rig.ts';
 
 /** A flow that has committed one open window, and whose worker has stopped. */
@@ -12,17 +12,10 @@ async function stoppedFlow(test, options = {}) {
   return flow;
 }
 
-async function deleteTopic(topic: string) {
-  await withAdmin(kafka, async (admin) => {
-    await admin.deleteTopics({ topics: [topic] });
-    await waitFor('the topic to go', async () => !(await admin.listTopics()).includes(topic));
-  });
-}
-
 describe.concurrent('a flow stalls, and emits nothing wrong,', () => {
   it('with StateLost when its state topic is gone, and a new stateVersion starts it again', async (test) => {
     const flow = await stoppedFlow(test);
-    await deleteTopic(`${flow.prefix}.v0.state-1`);
+    await deleteTopic(kafka, `${flow.prefix}.v0.state-1`);
     await flow.send([event('a', 2000, 6), event('a', 20_000)]);
     const stalled = flow.start();
     test.expect(await stalled.problem('StateLost')).toMatch(/state-1 does not hold .* new stateVersion/);
@@ -45,7 +38,7 @@ describe.concurrent('a flow stalls, and emits nothing wrong,', () => {
 
   it('with InputLost when the source topic was made again', async (test) => {
     const flow = await stoppedFlow(test);
-    await deleteTopic(flow.topics[0]);
+    await deleteTopic(kafka, flow.topics[0]);
     await createTopic(kafka, flow.topics[0]);
     await flow.send([event('a', 2000), event('a', 20_000)]);
     test.expect(await flow.start().problem('InputLost')).toMatch(/deleted and made again/);
@@ -56,9 +49,7 @@ describe.concurrent('a flow stalls, and emits nothing wrong,', () => {
     const flow = await rig(test, { steps: [{ ...SUM_BY_KEY, prePartitioned: true }] });
     const worker = flow.start();
     await worker.running();
-    await withAdmin(kafka, (admin) =>
-      admin.createPartitions({ topicPartitions: [{ topic: flow.topics[0], count: 2 }] }),
-    );
+    await growTopic(kafka, flow.topics[0], 2);
     test.expect(await worker.problem('PartitionsChanged')).toMatch(/from 1 to 2 partitions/);
   });
 

@@ -1,5 +1,5 @@
 import { describe, it } from 'vitest';
-import { consume, waitFor, withAdmin } from '../../sandbox/index.ts';
+import { consume, growTopic, waitFor } from '../../sandbox/index.ts';
 import { total } from '../../support/workers.ts';
 import { event, hasOpen, hasRead, kafka, rig, SUM_BY_KEY, totalsOf } from './rig.ts';
 
@@ -84,17 +84,13 @@ describe.concurrent('time in a worker', () => {
     const first = flow.start();
     await first.running();
     await first.stop();
-    await withAdmin(kafka, (admin) =>
-      admin.createPartitions({ topicPartitions: [{ topic: flow.topics[0], count: 2 }] }),
-    );
-    await waitFor('the partition', () => flow.send([event('added', 1000, 3), event('z', 99_000)], 1).then(() => true));
+    await growTopic(kafka, flow.topics[0], 2);
+    await flow.send([event('added', 1000, 3), event('z', 99_000)], 1);
     const second = flow.start();
     await second.until('the added partition', hasRead(2));
 
-    await withAdmin(kafka, (admin) =>
-      admin.createPartitions({ topicPartitions: [{ topic: flow.topics[0], count: 3 }] }),
-    );
-    await waitFor('the partition', () => flow.send([event('live', 1000, 4), event('z', 99_000)], 2).then(() => true));
+    await growTopic(kafka, flow.topics[0], 3);
+    await flow.send([event('live', 1000, 4), event('z', 99_000)], 2);
     await second.until(
       'the partition added while it runs',
       ({ tasks }) => total(tasks, (task) => Number(task.stage === 0 && task.watermark !== null)) === 2,

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { packagePath } from '../../../api/package-root.ts';
+import { MULLION_MAIN } from '../mullion.ts';
 import { freePort, Supervisor } from '../supervisor.ts';
 import { withAdmin } from '../topics.ts';
 import { waitFor } from '../wait.ts';
@@ -33,7 +33,7 @@ export async function startAdapter(
     const tokenFile = join(dir, 'token');
     writeFileSync(tokenFile, `${TOKEN}\n`);
     const argv = [
-      ...[process.execPath, packagePath('cli/main.ts'), 'adapter', '--listen', endpoint],
+      ...[process.execPath, MULLION_MAIN, 'adapter', '--listen', endpoint],
       ...['--bootstrap-servers', bootstrap, '--allow-topic', allowTopic, '--token-file', tokenFile],
       ...(tls ? ['--tls-cert-file', own.certFile, '--tls-key-file', own.keyFile] : []),
       ...(tls === 'mutual' ? ['--tls-client-ca-file', client.certFile] : []),

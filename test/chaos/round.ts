@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { WorkerReport } from '../../api/worker-report.ts';
 import { consume, createTopic, deleteTopicsOf, type Kafka, startKafka, uniqueName, waitFor } from '../sandbox/index.ts';
+import { KafkaProxy } from '../sandbox/kafka-proxy.ts';
 import type { StoreServer } from '../sandbox/stores/index.ts';
 import { Random } from '../support/random.ts';
 import { storeManifests } from '../support/stores.ts';
@@ -8,7 +9,6 @@ import { withCluster } from '../support/with-cluster.ts';
 import { check, type Verdict } from './checker.ts';
 import { Fleet } from './fleet.ts';
 import { FLOWS } from './flows.ts';
-import { KafkaProxy } from './proxy.ts';
 import { BROKER_FAULTS, STORE_FAULTS } from './server-faults.ts';
 import { PARTITIONS, Traffic } from './traffic.ts';
 import { KAFKA_STORE_FAULTS, TABLE_STORE_FAULTS, WORKER_FAULTS } from './worker-faults.ts';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Fleet, SESSION_TIMEOUT_MS, TRANSACTION_TIMEOUT_MS } from './fleet.ts';
-import { Api, type KafkaProxy, type Trap } from './proxy.ts';
+import { Api, type KafkaProxy, type Trap } from '../sandbox/kafka-proxy.ts';
 import type { Random } from '../support/random.ts';
+import { type Fleet, SESSION_TIMEOUT_MS, TRANSACTION_TIMEOUT_MS } from './fleet.ts';
 
 /** How long a trap waits for its step. One that never springs is not counted. */
 const PATIENCE_MS = 20_000;

@@ -3,17 +3,17 @@ import type { Cluster } from '../../../kafka/cluster.ts';
 import { fetchGroupOffsets } from '../../../kafka/group.ts';
 import { PartitionReader } from '../../../kafka/reader.ts';
 import { type Kafka, produce, startKafka, uniqueName, waitFor, withAdmin } from '../../sandbox/index.ts';
+import { Api, KafkaProxy } from '../../sandbox/kafka-proxy.ts';
 import { drain } from '../../support/kafka/batches.ts';
 import { connect } from '../../support/with-cluster.ts';
 import { joinGroup, LIMITS, newProducer, readAll, settled, textsOf, writesOf } from './helpers.ts';
-import { Api, Proxy } from './proxy.ts';
 
-const proxy = new Proxy();
+const proxy = new KafkaProxy();
 const clusters: Cluster[] = [];
 let kafka: Kafka;
 
 beforeAll(async () => {
-  kafka = await startKafka({ brokers: 3, advertise: (_listener, port) => proxy.before(port) });
+  kafka = await startKafka({ brokers: 3, advertise: (_listener, port) => proxy.front(port) });
   // The first transaction and the first group make the cluster create its own topics.
   const { cluster } = client();
   await waitFor('the coordinators', () =>
@@ -24,7 +24,7 @@ beforeAll(async () => {
 afterAll(async () => {
   await Promise.all(clusters.map((cluster) => cluster.close()));
   proxy.close();
-  await kafka.stop();
+  await kafka?.stop();
 });
 
 function client() {
@@ -76,9 +76,9 @@ describe.concurrent('with every broker up', () => {
     await withAdmin(kafka.bootstrap, (admin) => admin.alterPartitionReassignments({ topics: moved }));
     await waitForLeaders(topic, [1, 1]);
 
-    const before = proxy.count(name, Api.produce);
+    const before = proxy.count(name, Api.Produce);
     await producer.commit(writesOf(topic, ['b', 'c'], [0, 1]));
-    expect(proxy.count(name, Api.produce) - before).toBeGreaterThanOrEqual(3);
+    expect(proxy.count(name, Api.Produce) - before).toBeGreaterThanOrEqual(3);
     for (const partition of [0, 1]) {
       expect(textsOf(await settled(cluster, kafka.bootstrap, topic, partition))).toEqual(['a', 'b', 'c']);
     }
@@ -88,11 +88,11 @@ describe.concurrent('with every broker up', () => {
     const [{ name, cluster }, topic] = [client(), await topicOn([1, 2, 3])];
     const producer = await newProducer(cluster, name);
     await producer.commit(writesOf(topic, ['first']));
-    const before = proxy.count(name, Api.endTxn);
-    proxy.editNextReply(name, Api.endTxn, () => 'cut');
+    const before = proxy.count(name, Api.EndTxn);
+    proxy.editNextReply(name, Api.EndTxn, () => 'cut');
     await expect(producer.commit(writesOf(topic, ['in doubt']))).rejects.toMatchObject({ reason: 'BrokerUnreachable' });
     await expect(producer.commit(writesOf(topic, ['never']))).rejects.toMatchObject({ reason: 'BrokerUnreachable' });
-    expect(proxy.count(name, Api.endTxn) - before).toBe(1);
+    expect(proxy.count(name, Api.EndTxn) - before).toBe(1);
 
     const next = await newProducer(cluster, name);
     expect(textsOf(await readAll(cluster, topic))).toEqual(['first', 'in doubt']);
@@ -104,23 +104,23 @@ describe.concurrent('with every broker up', () => {
     const [{ name, cluster }, topic] = [client(), await topicOn([2, 1, 3])];
     const producer = await newProducer(cluster);
     await producer.commit(writesOf(topic, ['a']));
-    proxy.editNextReply(name, Api.produce, () => 'cut');
+    proxy.editNextReply(name, Api.Produce, () => 'cut');
     const committed = await producer.commit(writesOf(topic, ['b', 'c']));
     await producer.commit(writesOf(topic, ['d']));
 
     const records = await settled(cluster, kafka.bootstrap, topic);
     expect(textsOf(records)).toEqual(['a', 'b', 'c', 'd']);
     expect(committed.lastOffset(topic, 0)).toBe(records[2]!.offset);
-    expect(proxy.count(name, Api.produce)).toBeGreaterThanOrEqual(4);
+    expect(proxy.count(name, Api.Produce)).toBeGreaterThanOrEqual(4);
   });
 
   test('a write that times out ends the producer, so no other record takes its sequence (fault F)', async () => {
     const [{ name, cluster }, topic] = [client(), await topicOn([3, 1, 2])];
     const producer = await newProducer(cluster, name);
-    proxy.editNextReply(name, Api.produce, () => Buffer.alloc(0));
+    proxy.editNextReply(name, Api.Produce, () => Buffer.alloc(0));
     await expect(producer.commit(writesOf(topic, ['lost']))).rejects.toThrow('did not answer in time');
     await expect(producer.commit(writesOf(topic, ['other']))).rejects.toThrow('did not answer in time');
-    expect([proxy.count(name, Api.produce), proxy.count(name, Api.endTxn)]).toEqual([1, 0]);
+    expect([proxy.count(name, Api.Produce), proxy.count(name, Api.EndTxn)]).toEqual([1, 0]);
 
     await (await newProducer(cluster, name)).commit(writesOf(topic, ['kept']));
     expect(textsOf(await settled(cluster, kafka.bootstrap, topic))).toEqual(['kept']);
@@ -129,11 +129,11 @@ describe.concurrent('with every broker up', () => {
   test('a batch that is damaged on its way is fetched again', async () => {
     const [{ name, cluster }, topic] = [client(), await topicOn([1, 2, 3])];
     await produce(kafka.bootstrap, topic, ['100 euros']);
-    proxy.editNextReply(name, Api.fetch, (reply) =>
+    proxy.editNextReply(name, Api.Fetch, (reply) =>
       Buffer.from(reply.toString('latin1').replace('100 e', '900 e'), 'latin1'),
     );
     expect(textsOf(await readAll(cluster, topic))).toEqual(['100 euros']);
-    expect(proxy.count(name, Api.fetch)).toBeGreaterThanOrEqual(2);
+    expect(proxy.count(name, Api.Fetch)).toBeGreaterThanOrEqual(2);
   });
 
   test('a reader sends nothing while the broker throttles it', async () => {
@@ -141,7 +141,7 @@ describe.concurrent('with every broker up', () => {
     const reader = new PartitionReader(cluster, topic, 0, 0);
     let throttledAt = Infinity;
     await reader.fetch({ ...LIMITS, maxWaitMs: 0 });
-    proxy.editNextReply(name, Api.fetch, (reply) => {
+    proxy.editNextReply(name, Api.Fetch, (reply) => {
       throttledAt = performance.now();
       reply.writeInt32BE(1500, 9);
       return reply;

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { connect, createServer, type Server, type Socket } from 'node:net';
-import { freePort } from '../sandbox/index.ts';
+import { freePort } from './supervisor.ts';
 
 export const Api = {
   Produce: 0,
@@ -15,6 +15,9 @@ export const Api = {
   EndTxn: 26,
 } as const;
 
+/** What becomes of a frame: it is passed on, dropped with its connection, or replaced by these bytes. */
+export type Fate = 'pass' | 'cut' | Buffer;
+
 export interface Trap {
   /** Which clients, by their id. */
   client(id: string): boolean;
@@ -23,8 +26,8 @@ export interface Trap {
   mentioning?: Buffer;
   /** Before the broker has the request, or before the client has the reply. */
   at: 'request' | 'reply';
-  /** The frame is held until this ends, and then passed on or dropped with its connection. */
-  spring(client: string): Promise<'pass' | 'cut'>;
+  /** The frame is held until this ends. */
+  spring(client: string, frame: Buffer): Promise<Fate>;
 }
 
 interface Link {
@@ -50,6 +53,7 @@ export class KafkaProxy {
   private readonly servers: Server[] = [];
   private readonly links = new Set<Link>();
   private readonly traps = new Set<Trap>();
+  private readonly counts = new Map<string, number>();
 
   /** Gives the port that leads to a broker's. */
   async front(brokerPort: number) {
@@ -66,10 +70,20 @@ export class KafkaProxy {
       const timer = setTimeout(() => this.traps.delete(armed) && resolve(false), patienceMs);
       const armed: Trap = {
         ...trap,
-        spring: (client) => trap.spring(client).finally(() => (clearTimeout(timer), resolve(true))),
+        spring: (client, frame) => trap.spring(client, frame).finally(() => (clearTimeout(timer), resolve(true))),
       };
       this.traps.add(armed);
     });
+  }
+
+  /** Decides the fate of the next reply of that kind to a client. */
+  editNextReply(client: string, api: number, edit: (reply: Buffer) => Fate) {
+    this.traps.add({ client: (id) => id === client, api, at: 'reply', spring: async (_, reply) => edit(reply) });
+  }
+
+  /** How many requests of that kind a client has sent. */
+  count(client: string, api: number) {
+    return this.counts.get(`${api} ${client}`) ?? 0;
   }
 
   /** Resets a client's connections, and gives how many it had. */
@@ -105,12 +119,15 @@ export class KafkaProxy {
       for await (const frame of frames(from)) {
         const request = requestOf(frame);
         await link.stalled;
-        if (request && (await this.spring(link.client, request, at)) === 'cut') return;
-        to.write(frame);
+        const fate = request ? await this.spring(link.client, request, at, frame) : 'pass';
+        if (fate === 'cut') return;
+        to.write(fate === 'pass' ? frame : fate);
       }
     };
     const noteRequest = (frame: Buffer) => {
       link.client = frame.toString('utf8', 14, 14 + Math.max(0, frame.readInt16BE(12)));
+      const api = frame.readInt16BE(4);
+      this.counts.set(`${api} ${link.client}`, this.count(link.client, api) + 1);
       requests.set(frame.readInt32BE(8), frame);
       return frame;
     };
@@ -129,12 +146,12 @@ export class KafkaProxy {
       });
   }
 
-  private async spring(client: string, request: Buffer, at: Trap['at']) {
+  private async spring(client: string, request: Buffer, at: Trap['at'], frame: Buffer): Promise<Fate> {
     for (const trap of this.traps) {
       if (trap.at !== at || trap.api !== request.readInt16BE(4) || !trap.client(client)) continue;
       if (trap.mentioning && !request.includes(trap.mentioning)) continue;
       this.traps.delete(trap);
-      return trap.spring(client);
+      return trap.spring(client, frame);
     }
     return 'pass';
   }

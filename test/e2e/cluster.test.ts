@@ -80,21 +80,16 @@ test('a flow of two workers, one killed on the way, completes with exact results
 
 test('the view role reads flows, the edit role writes and scales them, and neither writes status', async () => {
   const { cluster } = site;
-  const may = (user: string, ...what: string[]): Promise<boolean> =>
-    cluster.kubectl(['auth', 'can-i', `--as=${user}`, ...what]).then(
-      () => true,
-      () => false,
-    );
   for (const role of ['view', 'edit']) {
     await cluster.kubectl(['create', 'rolebinding', role, `--clusterrole=${role}`, `--user=${role}`]);
   }
   await waitFor(
     'the bindings',
-    async () => (await may('view', 'list', 'aggregationflows')) && may('edit', 'create', 'windowstores'),
+    async () => (await cluster.may('view', 'list', 'aggregationflows')) && cluster.may('edit', 'create', 'windowstores'),
   );
-  expect(await may('view', 'create', 'aggregationflows')).toBe(false);
-  expect(await may('edit', 'patch', 'aggregationflows', '--subresource=scale')).toBe(true);
-  expect(await may('edit', 'patch', 'aggregationflows', '--subresource=status')).toBe(false);
+  expect(await cluster.may('view', 'create', 'aggregationflows')).toBe(false);
+  expect(await cluster.may('edit', 'patch', 'aggregationflows', '--subresource=scale')).toBe(true);
+  expect(await cluster.may('edit', 'patch', 'aggregationflows', '--subresource=status')).toBe(false);
 });
 
 // These run in order on two flows that read one topic, into which events flow throughout. The last checks every result.

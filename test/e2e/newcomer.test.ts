@@ -40,16 +40,16 @@ afterAll(() => Promise.all([site?.stop(), scratch.stop()]));
 describe('the getting-started page, followed as it is written,', () => {
   const page = readFileSync(packagePath('docs/getting-started.md'), 'utf8');
   // The first block sets the variables that `env` holds.
-  const [, install, apply, send, read, look, remove] = [...page.matchAll(/^```sh\n(.*?)^```/gms)].map(
-    ([, text]) => text,
-  );
+  const blocks = [...page.matchAll(/^```sh\n(.*?)^```/gms)].map(([, text]) => text);
+  const block = (index: number) => () => shell(blocks[index]!);
+  const [install, apply, send, read, look, remove] = [block(1), block(2), block(3), block(4), block(5), block(6)];
 
   test('gives the totals that it promises', async () => {
-    await shell(install);
+    await install();
     await createTopic(site.bootstrap, 'scores');
-    await shell(apply);
-    await shell(send);
-    const results = (await shell(read))
+    await apply();
+    await send();
+    const results = (await read())
       .trim()
       .split('\n')
       .map((line) => JSON.parse(line));
@@ -57,14 +57,14 @@ describe('the getting-started page, followed as it is written,', () => {
   });
 
   test('shows the tasks and the open windows, through kubectl too', async () => {
-    const shown = await shell(look);
+    const shown = await look();
     expect(shown).toMatch(/^Ready: True \(Running\)/m);
     expect(shown).toMatch(/^scores +0 +\w+ +0 +2024-01-01T12:03:00.000Z/m);
     expect(shown).toMatch(/^totals +"red" +2024-01-01T12:02:00.000Z +2024-01-01T12:04:00.000Z +\{"total":3\}$/m);
     expect(shown).not.toContain('"blue"');
     const status = JSON.parse(await shell('kubectl mullion status team-scores -o json'));
     expect(status.workers[0].report.tasks).toHaveLength(9);
-    expect(await shell('mullion status team-scores --watch -o json | head -n 2 | wc -l')).toMatch(/2/);
+    expect(Number(await shell('mullion status team-scores --watch -o json | head -n 2 | wc -l'))).toBe(2);
   });
 
   test('shows no windows to someone who may only view', async () => {
@@ -81,7 +81,7 @@ describe('the getting-started page, followed as it is written,', () => {
   });
 
   test('removes the flow', async () => {
-    await shell(remove);
+    await remove();
     expect(await attempt('sh', ['-c', 'mullion status team-scores'], { env })).toMatchObject({
       code: 1,
       stderr: expect.stringContaining('There is no AggregationFlow'),

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { tool } from './kube-tools.ts';
-import { prerequisite, run } from './run.ts';
+import { attempt, prerequisite, run } from './run.ts';
 import { freePorts, Supervisor, type Supervised } from './supervisor.ts';
 
 /** A client with an administrator's rights. */
@@ -16,6 +16,8 @@ export interface KubeClient {
   apply(manifests: string | object | object[], ...args: string[]): Promise<string>;
   /** `kubectl get ... -o json`, parsed. */
   get<T>(...args: string[]): Promise<T>;
+  /** `kubectl auth can-i` for that user. It throws if the answer is neither yes nor no. */
+  may(user: string, ...what: string[]): Promise<boolean>;
 }
 
 export interface ApiServer extends KubeClient {
@@ -76,6 +78,13 @@ function kubeClient(kubeconfig: string, dir: string): KubeClient {
       return kubectl(['apply', '-f', '-', ...args], typeof manifests === 'string' ? manifests : JSON.stringify(list));
     },
     get: async <T>(...args: string[]) => JSON.parse(await kubectl(['get', ...args, '-o', 'json'])) as T,
+    async may(user, ...what) {
+      const args = ['--kubeconfig', kubeconfig, 'auth', 'can-i', `--as=${user}`, ...what];
+      const { stdout, stderr } = await attempt(await tool('kubectl'), args, { env });
+      const answer = /^(yes|no)\b/.exec(stdout.toString());
+      if (!answer) throw new Error(`kubectl ${args.join(' ')} gave no answer:\n${stderr}`);
+      return answer[1] === 'yes';
+    },
   };
 }
 

@@ -18,11 +18,7 @@ afterAll(() => api?.stop());
 const install = (values, chart = CHART) =>
   api.helm(['upgrade', '--install', 'mullion', chart, '-n', 'ops', ...helmValues(values)]);
 
-const operatorMay = (...what) =>
-  api.kubectl(['auth', 'can-i', '--as=system:serviceaccount:ops:mullion-operator', ...what]).then(
-    () => true,
-    (error) => (/\bno\n/.test(error.message) ? false : Promise.reject(error)),
-  );
+const operatorMay = (...what: string[]) => api.may('system:serviceaccount:ops:mullion-operator', ...what);
 
 test('the API server accepts every object, and the restricted profile admits both kinds of pod', async () => {
   await install(EVERYTHING);

@@ -4,28 +4,28 @@ import { storeManifest } from '../../support/flows.ts';
 import { event, hasOpen, hasRead, kafka, rig, SUM_BY_KEY, totalsOf } from './rig.ts';
 
 describe.concurrent('a worker', () => {
-  it('gives exact totals when one of two workers is killed on the way', async (test) => {
-    const flow = await rig(test, { partitions: [4] });
+  it('gives exact totals when it is killed on the way and another takes over', async (test) => {
+    const flow = await rig(test, { partitions: [4], time: { idleAfter: '1h' } });
     const expected = new Map<string, number>();
-    for (let partition = 0; partition < 4; partition++) {
-      const events = Array.from({ length: 40_000 }, (_, n) => ({
-        key: `k${(n * 7 + partition) % 50}`,
-        time: n * 100,
-        value: n % 13,
-      }));
-      for (const { key, time, value } of events) {
-        const name = `${key}@${time - (time % 10_000)}`;
-        expected.set(name, (expected.get(name) ?? 0) + value);
+    // The second half comes after the kill and starts inside a window, however fast the first worker is.
+    const sendHalf = async (first: number) => {
+      for (let partition = 0; partition < 4; partition++) {
+        const events = Array.from({ length: 20_050 }, (_, index) => {
+          const n = first + index;
+          const [key, time, value] = [`k${(n * 7 + partition) % 50}`, n * 100, n % 13];
+          const name = `${key}@${time - (time % 10_000)}`;
+          expected.set(name, (expected.get(name) ?? 0) + value);
+          return event(key, time, value);
+        });
+        await flow.send(events, partition);
       }
-      await flow.send(
-        events.map((each) => JSON.stringify(each)),
-        partition,
-      );
-    }
+    };
+    await sendHalf(0);
     const doomed = flow.start();
     await doomed.until('the first records', hasRead(1));
-    const survivor = flow.start();
     await doomed.kill();
+    await sendHalf(20_050);
+    const survivor = flow.start();
     await survivor.until('every task', ({ tasks }) => tasks.filter(({ phase }) => phase === 'Running').length === 6);
     await survivor.stop();
     await flow.start({ source: { stopAt: 'Latest' } }).completion();

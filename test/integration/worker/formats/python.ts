@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { cached, condaEnv, run } from '../../sandbox/index.ts';
+import { cached, condaEnv, run } from '../../../sandbox/index.ts';
 
 const PYTHON = ['python=3.12', 'pip'];
 const PACKAGES = [

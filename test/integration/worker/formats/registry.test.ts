@@ -1,10 +1,10 @@
 import avsc from 'avsc';
 import { expect, it } from 'vitest';
-import { consume } from '../../sandbox/index.ts';
-import { secretManifest } from '../../support/flows.ts';
-import { TestRegistry } from '../../support/registry.ts';
-import { frame } from '../../unit/formats/support.ts';
-import { hasRead, kafka, rig } from '../worker/rig.ts';
+import { consume } from '../../../sandbox/index.ts';
+import { secretManifest } from '../../../support/flows.ts';
+import { TestRegistry } from '../../../support/registry.ts';
+import { frame } from '../../../unit/formats/support.ts';
+import { hasRead, kafka, rig } from '../rig.ts';
 
 const TIME = { type: 'long', logicalType: 'timestamp-millis' };
 const schemaOf = (fields) =>

@@ -5,13 +5,14 @@ import { packagePath } from '../../../api/package-root.ts';
 import { OperatorMetrics } from '../../../operator/metrics.ts';
 import { metricsOf } from '../../../worker/serve/metrics.ts';
 import { attempt, helmValues, run, tool } from '../../sandbox/index.ts';
+import { CHART } from './values.ts';
 
 async function renderedMonitoring() {
   const values = helmValues({ alerts: { enabled: true }, dashboard: { enabled: true } });
   const text = await run(await tool('helm'), [
     'template',
     'mullion',
-    packagePath('charts/mullion'),
+    CHART,
     '-s',
     'templates/monitoring.yaml',
     ...values,

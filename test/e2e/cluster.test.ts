@@ -85,7 +85,8 @@ test('the view role reads flows, the edit role writes and scales them, and neith
   }
   await waitFor(
     'the bindings',
-    async () => (await cluster.may('view', 'list', 'aggregationflows')) && cluster.may('edit', 'create', 'windowstores'),
+    async () =>
+      (await cluster.may('view', 'list', 'aggregationflows')) && cluster.may('edit', 'create', 'windowstores'),
   );
   expect(await cluster.may('view', 'create', 'aggregationflows')).toBe(false);
   expect(await cluster.may('edit', 'patch', 'aggregationflows', '--subresource=scale')).toBe(true);

@@ -5,7 +5,17 @@ import { afterAll, describe, expect, inject, test } from 'vitest';
 import { fetchPartition } from '../../../kafka/protocol/fetch.ts';
 import { produce as produceRequest } from '../../../kafka/protocol/produce.ts';
 import { PartitionReader } from '../../../kafka/reader.ts';
-import { consume, createTopic, deleteTopic, kafkaJava, kafkajsClient, produce, run, uniqueName, waitFor } from '../../sandbox/index.ts';
+import {
+  consume,
+  createTopic,
+  deleteTopic,
+  kafkaJava,
+  kafkajsClient,
+  produce,
+  run,
+  uniqueName,
+  waitFor,
+} from '../../sandbox/index.ts';
 import { CODECS, drain, encodeRecords, makeBatch } from '../../support/kafka/batches.ts';
 import { connect } from '../../support/with-cluster.ts';
 import { LIMITS, readAll, textsOf } from './helpers.ts';

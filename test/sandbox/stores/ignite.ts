@@ -91,8 +91,7 @@ function configuration({ engine, tls }: IgniteOptions, ports: number[], keystore
 }
 
 function igniteJars({ engine = 'calcite' }: IgniteOptions): Promise<string> {
-  const [module, version] =
-    engine === 'h2' ? ['indexing', VERSIONS.igniteH2] : ['calcite', VERSIONS.igniteCalcite];
+  const [module, version] = engine === 'h2' ? ['indexing', VERSIONS.igniteH2] : ['calcite', VERSIONS.igniteCalcite];
   const coordinates = ['core', module, 'spring'].map((name) => `org.apache.ignite:ignite-${name}:${version}`);
   return mavenJars(`ignite-${engine}`, coordinates);
 }

@@ -12,6 +12,11 @@ export function isNumeric(value: Value): value is Numeric {
   return typeof value === 'number' || typeof value === 'bigint' || value instanceof Decimal;
 }
 
+/** As an int or as a uint, since values do not tell the two apart. */
+export function fitsIn64Bits(integer: bigint): boolean {
+  return integer >= -(2n ** 63n) && integer < 2n ** 64n;
+}
+
 /** `value` as a number, if it is one or is a plain decimal string that stands beside one. */
 export function numericBeside(value: Value, other: Value): Numeric | undefined {
   if (typeof value !== 'string') return isNumeric(value) ? value : undefined;
@@ -48,7 +53,7 @@ function onNumbers(operator: ArithmeticOperator, a: number | bigint, b: number |
   const isExact = (n: number | bigint): boolean => typeof n === 'bigint' || Number.isSafeInteger(n);
   const exact = isExact(a) && isExact(b) ? onIntegers(operator, BigInt(a), BigInt(b)) : undefined;
   if (exact !== undefined) {
-    if (exact >= -(2n ** 63n) && exact < 2n ** 64n) return fromBigInt(exact);
+    if (fitsIn64Bits(exact)) return fromBigInt(exact);
     // Two smaller numbers may have been meant as doubles, as in 1e10 * 1e10.
     if (hasLong) refuse('the result does not fit in a 64-bit integer; use decimal() or double()');
   }

@@ -3,6 +3,7 @@ import type * as Cel from '@bufbuild/cel';
 import { LIMITS } from '../../api/limits.ts';
 import { printJson } from '../values/json.ts';
 import { fromBigInt, type Value } from '../values/value.ts';
+import { fitsIn64Bits } from './arithmetic.ts';
 import { ExpressionError } from './errors.ts';
 import { explainSyntaxError, STRING_OR_COMMENT } from './syntax-errors.ts';
 
@@ -145,7 +146,7 @@ function literal({ constantKind: constant }: ExprOf<'constExpr'>, column: number
   switch (constant.case) {
     case 'int64Value':
     case 'uint64Value':
-      if (constant.value >= -(2n ** 63n) && constant.value < 2n ** 64n) {
+      if (fitsIn64Bits(constant.value)) {
         return { kind: 'literal', value: fromBigInt(constant.value), column };
       }
       throw new ExpressionError(

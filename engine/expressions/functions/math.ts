@@ -1,6 +1,6 @@
 import { compareNumbers, type Numeric } from '../../values/order.ts';
 import { Decimal, fromBigInt, isList, type Value } from '../../values/value.ts';
-import { isNumeric, negate } from '../arithmetic.ts';
+import { fitsIn64Bits, isNumeric, negate } from '../arithmetic.ts';
 import { refuse } from '../errors.ts';
 import { func, wrongArgument, type Builtin, type Builtins } from './builtin.ts';
 
@@ -26,7 +26,10 @@ function rounding(onDouble: (value: number) => number, mode: Parameters<Decimal[
 }
 
 function bitwise(combine: (a: bigint, b: bigint) => bigint): Builtin {
-  return func(['int', 'int'], (_, a: number, b: number) => fromBigInt(combine(BigInt(a), BigInt(b))));
+  return func(['int', 'int'], (_, a: number, b: number) => {
+    const bits = combine(BigInt(a), BigInt(b));
+    return fitsIn64Bits(bits) ? fromBigInt(bits) : refuse('the result does not fit in a 64-bit integer');
+  });
 }
 
 function shift(move: (bits: bigint, by: bigint) => bigint): Builtin {

@@ -113,6 +113,7 @@ describe('a record is refused', () => {
     ['event.name * 2', '"*" does not apply to the string "Zoë😀" and a number'],
     ['event.half % 2', '"%" needs whole numbers'],
     ['event.id * 1000000', 'does not fit in a 64-bit integer'],
+    ['math.bitXor(-event.id, 9223372036854775808u)', 'does not fit in a 64-bit integer'],
     ['event.n.id', 'cannot read the field "id" of a number'],
     ['event.items.length', 'cannot read the field "length" of a list'],
     ['event.items[3]', 'index 3 is outside a list of 3'],

@@ -94,6 +94,11 @@ describe('Protobuf', () => {
     expect(refusalOf(() => read(bytes))).toMatch(/^TooLarge/);
   });
 
+  it('does not take a missing field named depth for deep nesting', async () => {
+    const { read } = await codec({ schema: 'syntax = "proto2"; message Dive { required int32 depth = 1; }' });
+    expect(refusalOf(() => read([]))).toMatch(/^Undecodable: .*missing required 'depth'/);
+  });
+
   it('gives a value or a refusal, and no other error, for damaged bytes', async () => {
     const { read, write } = await codec();
     const copes = (at, junk) => {

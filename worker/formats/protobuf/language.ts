@@ -46,7 +46,7 @@ export const PROTOBUF: SchemaLanguage = {
 };
 
 function isTooDeep(error: Error): boolean {
-  return error.message.includes('depth');
+  return error.message === 'max depth exceeded';
 }
 
 function asRefusal(error: Error): Refusal {

@@ -3,6 +3,7 @@ import net from 'node:net';
 import tls from 'node:tls';
 import type * as KafkaJs from 'kafkajs';
 import { SecretMissing } from '../api/secrets.ts';
+import type { Cluster } from './cluster.ts';
 import { type Activity, closedFault, Code, faultForCode, KafkaFault } from './faults.ts';
 import type { TopicSettings } from './layout.ts';
 import type { ConnectionSettings, Credentials } from './settings.ts';
@@ -38,6 +39,19 @@ export function stopBusyTimer(): void {
 
 export function deletingGroup(groupId: string): Activity {
   return { action: `delete group ${groupId}`, needs: 'Delete on that group' };
+}
+
+export async function withAdmin(
+  cluster: Cluster,
+  knownTopic: string | undefined,
+  work: (admin: Admin) => Promise<void>,
+): Promise<void> {
+  const admin = new Admin(cluster.brokers.settings, knownTopic);
+  try {
+    await work(admin);
+  } finally {
+    admin.close();
+  }
 }
 
 /** Changes a cluster's topics and groups. kafkajs is loaded, and connects, only once there is something to change. */

@@ -1,13 +1,10 @@
-import { LIMITS } from '../api/limits.ts';
-import { Admin, deletingGroup } from './admin.ts';
+import { type Admin, withAdmin } from './admin.ts';
 import { describing } from './brokers.ts';
 import type { Cluster, TopicInfo } from './cluster.ts';
 import { Code, faultForCode, KafkaFault } from './faults.ts';
 import { type FlowLayout, isInternal, type TopicRole, type WantedTopic } from './layout.ts';
-import type { FlowNames } from './names.ts';
 import { retrying } from './retry.ts';
 import { isCompacted, mendSettings, verifySettings } from './topic-settings.ts';
-import { TransactionalProducer } from './transactions.ts';
 
 export interface ProvisionedTopic extends TopicInfo {
   readonly name: string;
@@ -26,8 +23,6 @@ export interface Provisioned {
 
 /** A topic with its number of partitions worked out. */
 type SizedTopic = WantedTopic & { readonly width: number | undefined };
-
-const FENCE_TIMEOUT_MS = 10_000;
 
 /**
  * Makes the cluster fit the layout, or with `Verify` checks that it does. When it fits, nothing is written.
@@ -71,50 +66,6 @@ export async function provision(
   });
   warnings.push(...(await outputWarnings(cluster, layout)));
   return { sources, topics, changes, warnings };
-}
-
-/** Ends the producers of every task of a state version, and settles their open transactions. */
-export async function fenceStateVersion(cluster: Cluster, names: FlowNames): Promise<void> {
-  const stages = Array.from({ length: LIMITS.steps + 1 }, (_, stage) => stage);
-  const found = await cluster.topics(stages.map((stage) => names.stateTopic(stage)));
-  for (const stage of stages) {
-    const tasks = Array.from({ length: found.get(names.stateTopic(stage))?.partitions ?? 0 }, (_, task) => task);
-    const ids = tasks.map((task) => names.transactionalId(stage, task));
-    await Promise.all(ids.map((id) => TransactionalProducer.fence(cluster, id, { timeoutMs: FENCE_TIMEOUT_MS })));
-  }
-}
-
-/**
- * Deletes a state version's group, then those of `topics` that still have the given id, and gives their names.
- * While the group has members it fails, and deletes nothing.
- */
-export async function deleteStateVersion(
-  cluster: Cluster,
-  groupId: string,
-  topics: readonly { readonly name: string; readonly id: string }[],
-): Promise<string[]> {
-  const found = await cluster.topics(topics.map(({ name }) => name));
-  const ours = topics.filter(({ name, id }) => found.get(name)?.id === id).map(({ name }) => name);
-  // kafkajs hides why it could not find a coordinator.
-  await retrying(() => cluster.brokers.coordinator({ kind: 'group', name: groupId }, true, deletingGroup(groupId)));
-  await withAdmin(cluster, ours[0], async (admin) => {
-    await admin.deleteGroup(groupId);
-    if (ours.length > 0) await admin.deleteTopics(ours);
-  });
-  return ours;
-}
-
-async function withAdmin(
-  cluster: Cluster,
-  knownTopic: string | undefined,
-  work: (admin: Admin) => Promise<void>,
-): Promise<void> {
-  const admin = new Admin(cluster.brokers.settings, knownTopic);
-  try {
-    await work(admin);
-  } finally {
-    admin.close();
-  }
 }
 
 function findSources(cluster: Cluster, names: readonly string[]): Promise<Map<string, TopicInfo>> {

@@ -1,7 +1,5 @@
-import { Option } from 'commander';
-import type { Command } from 'commander';
-import { addInputOptions } from '../input/read.ts';
-import { addPlotOptions } from '../plot/plot.ts';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { INPUT_FORMATS } from '../input/detect.ts';
 import type { RunOptions } from '../run/run.ts';
 
 const INPUT_ONLY = ['input', 'stream', 'inputFormat', 'encoding', 'delimiter', 'decimalMark'];
@@ -37,4 +35,31 @@ export function register(program: Command): void {
   addPlotOptions(addInputOptions(command))
     .addHelpText('after', MORE_HELP)
     .action(async (path: string, options: RunOptions) => (await import('../run/run.ts')).run(path, options));
+}
+
+function addInputOptions(command: Command): Command {
+  return command
+    .addOption(new Option('--input-format <format>', 'what the input is, if not what it seems').choices(INPUT_FORMATS))
+    .option('--encoding <name>', "the input's encoding, if it is neither UTF-8 nor UTF-16, such as windows-1252")
+    .option(
+      '--delimiter <character>',
+      "what parts a table's cells, if not a comma, tab, semicolon or |",
+      parseDelimiter,
+    )
+    .addOption(
+      new Option('--decimal-mark <mark>', "a table's decimal mark, where 1,234 leaves doubt").choices(['.', ',']),
+    );
+}
+
+function parseDelimiter(text: string): string {
+  if (text === '\\t' || text === 'tab') return '\t';
+  if (/^[^"\r\n]$/.test(text)) return text;
+  throw new InvalidArgumentError('It must be one character other than a quote, or "tab".');
+}
+
+function addPlotOptions(command: Command): Command {
+  return command
+    .option('--plot <file.svg>', 'draw the events, watermark and panes, in event time against processing time')
+    .option('--plot-step <name>', 'the step to draw (default: the first with a window)')
+    .option('--plot-key <key>', 'draw this key only');
 }

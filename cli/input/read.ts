@@ -1,15 +1,14 @@
-import { Option, InvalidArgumentError, type Command } from 'commander';
 import type { InputRecord } from '../../engine/record.ts';
 import { Collector, InputError, type BrokenRecord, type Splitter } from './batch.ts';
 import { peek, readUtf8, type Progress } from './bytes.ts';
 import { CsvSplitter, type CsvOptions } from './csv.ts';
-import { canDetect, detectFormat, INPUT_FORMATS, type InputFormat } from './detect.ts';
+import { canDetect, detectFormat, type InputFormat } from './detect.ts';
 import { JsonSplitter } from './json.ts';
 import { lineEndingOf, recordPerLine } from './lines.ts';
 
 export { InputError, type BrokenRecord };
 
-/** What `addInputOptions` adds to a command's options. */
+/** The flags of `mullion run` that say how to read its input. */
 export interface InputFlags extends Pick<CsvOptions, 'delimiter' | 'decimalMark'> {
   readonly inputFormat?: InputFormat | undefined;
   readonly encoding?: string | undefined;
@@ -28,26 +27,6 @@ export interface InputOptions extends InputFlags, CsvOptions {
 export interface InputBatch extends Readonly<Progress> {
   readonly records: readonly InputRecord[];
   readonly broken: readonly BrokenRecord[];
-}
-
-export function addInputOptions(command: Command): Command {
-  return command
-    .addOption(new Option('--input-format <format>', 'what the input is, if not what it seems').choices(INPUT_FORMATS))
-    .option('--encoding <name>', "the input's encoding, if it is neither UTF-8 nor UTF-16, such as windows-1252")
-    .option(
-      '--delimiter <character>',
-      "what parts a table's cells, if not a comma, tab, semicolon or |",
-      parseDelimiter,
-    )
-    .addOption(
-      new Option('--decimal-mark <mark>', "a table's decimal mark, where 1,234 leaves doubt").choices(['.', ',']),
-    );
-}
-
-function parseDelimiter(text: string): string {
-  if (text === '\\t' || text === 'tab') return '\t';
-  if (/^[^"\r\n]$/.test(text)) return text;
-  throw new InvalidArgumentError('It must be one character other than a quote, or "tab".');
 }
 
 /** Streams a file's records, in bounded memory. Throws an `InputError`, whose message names the file. */

@@ -1,14 +1,12 @@
 import { accessSync, constants } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import type { Command } from 'commander';
 import type { AggregationFlow } from '../../api/flow.ts';
 import { didYouMean } from '../../api/suggest.ts';
 import { EXIT_USAGE, Failure } from '../failure.ts';
 import { drawPlot } from './draw.ts';
 import { Trace } from './trace.ts';
 
-/** What `addPlotOptions` adds to a command's options. */
 export interface PlotFlags {
   readonly plot?: string | undefined;
   readonly plotStep?: string | undefined;
@@ -18,13 +16,6 @@ export interface PlotFlags {
 /** Observes a run, and then draws it. */
 export interface Plot extends Trace {
   save(): Promise<void>;
-}
-
-export function addPlotOptions(command: Command): Command {
-  return command
-    .option('--plot <file.svg>', 'draw the events, watermark and panes, in event time against processing time')
-    .option('--plot-step <name>', 'the step to draw (default: the first with a window)')
-    .option('--plot-key <key>', 'draw this key only');
 }
 
 /** Undefined without `--plot`. A wrong call fails here, and not after a long run. */
@@ -42,14 +33,8 @@ export function openPlot({ plot: path, plotStep, plotKey }: PlotFlags, flow: Agg
 
   const windowed = flow.spec.steps.filter(({ window }) => window !== undefined);
   const step = windowed.find(({ name }) => plotStep === undefined || name === plotStep);
-  if (step === undefined)
-    throw new Failure(
-      whyNoStep(
-        plotStep,
-        windowed.map(({ name }) => name),
-      ),
-      EXIT_USAGE,
-    );
+  const names = windowed.map(({ name }) => name);
+  if (step === undefined) throw new Failure(whyNoStep(plotStep, names), EXIT_USAGE);
 
   const trace = new Trace(step.name, plotKey);
   const [aggregate = 'results'] = Object.keys(step.aggregates ?? {});

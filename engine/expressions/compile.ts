@@ -5,7 +5,8 @@ import { MAX_STEPS } from './meter.ts';
 import { truth } from './operators.ts';
 import type { Reads } from './reads.ts';
 import type { Scope } from './scope.ts';
-import { parseExpression, syntaxText, withinStack, type Syntax } from './syntax.ts';
+import { syntaxText } from './syntax-text.ts';
+import { parseExpression, withinStack, type Syntax } from './syntax.ts';
 
 export type { CompileOptions };
 

@@ -1,7 +1,8 @@
 import type { FlowSpec } from '../../api/flow.ts';
 import type { WindowSpec } from '../../api/step.ts';
 import { ExpressionError } from '../expressions/errors.ts';
-import { parseExpression, syntaxText } from '../expressions/syntax.ts';
+import { syntaxText } from '../expressions/syntax-text.ts';
+import { parseExpression } from '../expressions/syntax.ts';
 import { shortDigest } from '../state/digest.ts';
 import type { StateShape } from './plan.ts';
 import { hasState } from './stages.ts';

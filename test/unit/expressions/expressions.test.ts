@@ -2,7 +2,8 @@ import { describe, expect, it } from 'vitest';
 import { compileCondition, compileExpression } from '../../../engine/expressions/compile.ts';
 import { mergeFields } from '../../../engine/expressions/reads.ts';
 import { createScope } from '../../../engine/expressions/scope.ts';
-import { parseExpression, syntaxText } from '../../../engine/expressions/syntax.ts';
+import { syntaxText } from '../../../engine/expressions/syntax-text.ts';
+import { parseExpression } from '../../../engine/expressions/syntax.ts';
 import { parseJson, printJson } from '../../../engine/values/json.ts';
 
 const options = { variables: ['event', 'eventTime', 'record', 'window', 'pane', 'result'], resultNames: ['total'] };

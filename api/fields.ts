@@ -214,8 +214,3 @@ export function needs(field: string, other: string): Rule {
     fieldPath: `.${field}`,
   };
 }
-
-/** Only the API server can apply it, since only it has the old value. */
-export function immutable(message: string): Rule {
-  return { rule: 'self == oldSelf', message };
-}

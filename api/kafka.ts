@@ -57,12 +57,7 @@ export const SaslSpec = object(
 export type SaslSpec = Static<typeof SaslSpec>;
 
 /** Settings that could make a broker drop state or shuffled events. */
-export const RESERVED_TOPIC_SETTINGS = [
-  'cleanup.policy',
-  'retention.ms',
-  'retention.bytes',
-  'unclean.leader.election.enable',
-];
+const RESERVED_TOPIC_SETTINGS = ['cleanup.policy', 'retention.ms', 'retention.bytes', 'unclean.leader.election.enable'];
 
 /** Topic settings that a user may add to Mullion's own. */
 export function topicConfig(description: string): TUnsafe<Record<string, string>> {

@@ -32,7 +32,7 @@ export class RuleChecker {
   private holds({ rule }: Rule, value: unknown, schema: Schema): boolean {
     let program = this.programs.get(rule);
     if (program === undefined) {
-      // Loaded at the first rule: a worker under the operator checks none, and starts in two thirds of the time.
+      // Slow to load, and a worker under the operator checks no rule.
       const { celEnv, parse, plan } = createRequire(import.meta.url)('@bufbuild/cel') as typeof Cel;
       program = plan((this.environment ??= celEnv()), parse(rule));
       this.programs.set(rule, program);

@@ -8,6 +8,7 @@ import { flowLayout, isInternal, type WantedTopic } from '../kafka/layout.ts';
 import { describeStore } from '../stores/open.ts';
 import type { StoreDescription } from '../stores/schema.ts';
 import { storeOf } from './load.ts';
+import { inColumns } from './words.ts';
 
 interface FlowDescription {
   readonly namespace: string;
@@ -65,7 +66,7 @@ function flowSections({ namespace, name, group, stages, topics, acls }: FlowDesc
   ]);
   return [
     `AggregationFlow ${namespace}/${name}\nConsumer group: ${group}`,
-    section('Stages', table([['STAGE', 'TASKS', 'STATE', 'STEPS'], ...stageRows])),
+    section('Stages', inColumns([['STAGE', 'TASKS', 'STATE', 'STEPS'], ...stageRows])),
     section('Topics (* marks a setting that exact results depend on)', topics.flatMap(topicLines)),
     section('ACLs for the workers', aclTable(acls.workers)),
     section(
@@ -90,7 +91,7 @@ function topicLines(topic: WantedTopic): string[] {
 
 function aclTable(acls: readonly Acl[]): string[] {
   const rows = acls.map(({ type, pattern, name, operation, purpose }) => [type, pattern, name, operation, purpose]);
-  return table([['RESOURCE', 'PATTERN', 'NAME', 'OPERATION', 'TO'], ...rows]);
+  return inColumns([['RESOURCE', 'PATTERN', 'NAME', 'OPERATION', 'TO'], ...rows]);
 }
 
 function storeSections({ namespace, name, ddl, grants }: NamedStoreDescription): string[] {
@@ -102,14 +103,4 @@ function storeSections({ namespace, name, ddl, grants }: NamedStoreDescription):
 
 function section(title: string, lines: readonly string[]): string {
   return [title, ...lines.map((line) => `  ${line}`)].join('\n');
-}
-
-function table(rows: readonly (readonly string[])[]): string[] {
-  const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  return rows.map((row) =>
-    row
-      .map((cell, column) => cell.padEnd(width(column)))
-      .join('  ')
-      .trimEnd(),
-  );
 }

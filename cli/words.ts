@@ -8,3 +8,10 @@ export function printable(text: string, longest: number): string {
   const shown = text.slice(0, longest).replace(/\p{Cc}/gu, ' ');
   return text.length > longest ? `${shown}...` : shown;
 }
+
+/** A line for each row, with its cells in columns as kubectl lays them out. */
+export function inColumns(rows: readonly (readonly string[])[]): string[] {
+  const widths = rows[0]?.map((_, at) => rows.reduce((widest, row) => Math.max(widest, row[at]!.length), 0)) ?? [];
+  const line = (row: readonly string[]): string => row.map((cell, at) => cell.padEnd(widths[at]!)).join('  ');
+  return rows.map((row) => line(row).trimEnd());
+}

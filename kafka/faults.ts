@@ -1,21 +1,19 @@
-export const KAFKA_FAULT_REASONS = [
-  'BrokerUnreachable',
-  'BrokerUnsupported',
-  'AuthenticationFailed',
-  'TlsFailed',
-  'AccessDenied',
-  'TopicMissing',
-  'TopicMisconfigured',
-  'OffsetOutOfRange',
-  'RecordTooLarge',
-  'CorruptBatch',
-  'Fenced',
-  'StateLost',
-  'KafkaUnavailable',
-  'KafkaFailed',
-  'Closed',
-] as const;
-export type KafkaFaultReason = (typeof KAFKA_FAULT_REASONS)[number];
+export type KafkaFaultReason =
+  | 'BrokerUnreachable'
+  | 'BrokerUnsupported'
+  | 'AuthenticationFailed'
+  | 'TlsFailed'
+  | 'AccessDenied'
+  | 'TopicMissing'
+  | 'TopicMisconfigured'
+  | 'OffsetOutOfRange'
+  | 'RecordTooLarge'
+  | 'CorruptBatch'
+  | 'Fenced'
+  | 'StateLost'
+  | 'KafkaUnavailable'
+  | 'KafkaFailed'
+  | 'Closed';
 
 export interface FaultDetails {
   /** The protocol's error code, if a broker gave one. */

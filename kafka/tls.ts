@@ -5,7 +5,7 @@ import type { SecretReader, SecretRef } from '../api/secrets.ts';
 import type { TlsSpec } from '../api/tls.ts';
 import { KafkaFault } from './faults.ts';
 
-export function secretText(ref: SecretRef | undefined): string {
+function secretText(ref: SecretRef | undefined): string {
   return `key ${ref?.key} of Secret ${ref?.name}`;
 }
 

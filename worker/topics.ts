@@ -1,10 +1,5 @@
-import type { Cluster } from '../kafka/cluster.ts';
+import type { Cluster, TopicInfo } from '../kafka/cluster.ts';
 import { KafkaFault } from '../kafka/faults.ts';
-
-export interface TopicFacts {
-  readonly id: string;
-  readonly partitions: number;
-}
 
 /** The last known ids and widths of a flow's topics. */
 export class TopicWatch {
@@ -12,7 +7,7 @@ export class TopicWatch {
   private readonly names: readonly string[];
   private readonly sources: readonly string[];
   private readonly onSourcesChanged: () => void;
-  private facts: ReadonlyMap<string, TopicFacts> = new Map();
+  private facts: ReadonlyMap<string, TopicInfo> = new Map();
   private sourcesSeen: string | undefined;
   private refreshing: Promise<void> | undefined;
 
@@ -29,11 +24,11 @@ export class TopicWatch {
     return this.refreshing;
   }
 
-  find(name: string): TopicFacts | undefined {
+  find(name: string): TopicInfo | undefined {
     return this.facts.get(name);
   }
 
-  get(name: string): TopicFacts {
+  get(name: string): TopicInfo {
     const facts = this.facts.get(name);
     if (facts !== undefined) return facts;
     const fix = this.sources.includes(name)
@@ -50,7 +45,7 @@ export class TopicWatch {
   private async fetch(): Promise<void> {
     const fresh = await this.cluster.topics(this.names);
     // A broker that is still catching up may report fewer partitions than there are, and they never shrink.
-    const kept = [...fresh].map(([name, facts]): [string, TopicFacts] => {
+    const kept = [...fresh].map(([name, facts]): [string, TopicInfo] => {
       const known = this.facts.get(name);
       return [name, known?.id === facts.id && known.partitions > facts.partitions ? known : facts];
     });

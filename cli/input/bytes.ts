@@ -22,7 +22,7 @@ const NOT_TEXT: readonly (readonly [signature: string, advice: string])[] = [
 
 type Chunks = AsyncGenerator<Buffer, void>;
 
-export interface Progress {
+export interface ReadProgress {
   /** Of the file as it is stored, before it is decompressed. */
   bytesRead: number;
   /** Null for a pipe. */
@@ -30,7 +30,7 @@ export interface Progress {
 }
 
 /** A file, or standard input for `-`, as UTF-8 with no byte order mark. It keeps `progress` up to date. */
-export async function* readUtf8(path: string, encoding: string | undefined, progress: Progress): Chunks {
+export async function* readUtf8(path: string, encoding: string | undefined, progress: ReadProgress): Chunks {
   const stream = path === '-' ? process.stdin : await openFile(path, progress).catch(throwAsInputError);
   try {
     const [signature, stored] = await peek(readStored(stream, progress), hasSignature);
@@ -64,7 +64,7 @@ function hasSignature(head: Buffer): boolean {
   return head.length >= SIGNATURE_BYTES;
 }
 
-async function* readStored(stream: Readable, progress: Progress): Chunks {
+async function* readStored(stream: Readable, progress: ReadProgress): Chunks {
   try {
     for await (const chunk of stream as AsyncIterable<Buffer>) {
       progress.bytesRead += chunk.length;
@@ -80,7 +80,7 @@ function throwAsInputError(error: unknown): never {
   throw new InputError(getSystemErrorMap().get(errno)?.[1] ?? message);
 }
 
-async function openFile(path: string, progress: Progress): Promise<Readable> {
+async function openFile(path: string, progress: ReadProgress): Promise<Readable> {
   const file = await open(path);
   const stats = await file.stat();
   if (stats.isFile()) progress.totalBytes = stats.size;

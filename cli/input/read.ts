@@ -1,6 +1,6 @@
 import type { InputRecord } from '../../engine/record.ts';
 import { Collector, InputError, type BrokenRecord, type Splitter } from './batch.ts';
-import { peek, readUtf8, type Progress } from './bytes.ts';
+import { peek, readUtf8, type ReadProgress } from './bytes.ts';
 import { CsvSplitter, type CsvOptions } from './csv.ts';
 import { canDetect, detectFormat, type InputFormat } from './detect.ts';
 import { JsonSplitter } from './json.ts';
@@ -24,14 +24,14 @@ export interface InputOptions extends InputFlags, CsvOptions {
 }
 
 /** Unless the source is text, each record's value is JSON. Its offset is the line on which it starts. */
-export interface InputBatch extends Readonly<Progress> {
+export interface InputBatch extends Readonly<ReadProgress> {
   readonly records: readonly InputRecord[];
   readonly broken: readonly BrokenRecord[];
 }
 
 /** Streams a file's records, in bounded memory. Throws an `InputError`, whose message names the file. */
 export async function* readInput(options: InputOptions): AsyncGenerator<InputBatch, void> {
-  const progress: Progress = { bytesRead: 0, totalBytes: null };
+  const progress: ReadProgress = { bytesRead: 0, totalBytes: null };
   const collector = new Collector(options.topic ?? options.path);
   const utf8 = readUtf8(options.path, options.encoding, progress);
   try {

@@ -1,3 +1,4 @@
+import { count } from '../words.ts';
 import { AREA, FAINT_INK, Frame, HEIGHT, INK, WIDTH } from './frame.ts';
 import { cross, drawMarks, PANE_STYLES, paneLine, WATERMARK } from './marks.ts';
 import { element, escape, text, textWidth } from './svg.ts';
@@ -40,14 +41,10 @@ function summaryOf({ events, lateEvents, panes }: Trace, frame: Frame, aggregate
   const isClipped = [...events.items, ...lateEvents.items].some(({ time }) => !frame.eventTime.holds(time));
   const late = lateEvents.offered === 0 ? '' : ` (${lateEvents.offered.toLocaleString('en-US')} too late)`;
   return [
-    `${counted(events.offered + lateEvents.offered, 'event')}${late} and ${counted(paneCount, 'pane')}, which report ${JSON.stringify(aggregate)}.`,
+    `${count(events.offered + lateEvents.offered, 'event')}${late} and ${count(paneCount, 'pane')}, which report ${JSON.stringify(aggregate)}.`,
     isSampled ? ' An even sample is drawn.' : '',
     isClipped ? ' Outliers are on the edge.' : '',
   ].join('');
-}
-
-function counted(count: number, noun: string): string {
-  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 /** Names only what the picture has. */

@@ -1,8 +1,8 @@
+import { suggest } from '../../api/suggest.ts';
 import { ExpressionError } from './errors.ts';
 import type { Builtin } from './functions/builtin.ts';
 import { BUILTINS } from './functions/library.ts';
 import { MACROS } from './macros.ts';
-import { suggest } from './suggest.ts';
 import type { Call, Name, Syntax } from './syntax.ts';
 import { VARIABLES } from './variables.ts';
 
@@ -35,6 +35,13 @@ export function qualifiedName(syntax: Syntax, depth = 0): string | undefined {
   return syntax.kind === 'select' && target ? `${target}.${syntax.field}` : undefined;
 }
 
+/** The end of a message about an unknown name: the nearest known one, or else all of them if they are few. */
+export function nameAdvice(name: string, known: readonly string[]): string {
+  const match = suggest(name, known);
+  if (match !== undefined) return `; did you mean "${match}"?`;
+  return known.length > 0 && known.length <= 12 ? `; known here: ${known.join(', ')}` : '';
+}
+
 export function unknownVariable(
   { name, column }: Name,
   known: readonly string[],
@@ -43,7 +50,7 @@ export function unknownVariable(
   if (Object.hasOwn(VARIABLES, name)) {
     return new ExpressionError(`"${name}" is not available here; known here: ${known.join(', ')}`, column);
   }
-  let advice = suggest(name, known);
+  let advice = nameAdvice(name, known);
   if (known.includes('result') && resultNames?.includes(name)) advice = `; did you mean "result.${name}"?`;
   else if (known.includes('event') && !advice.endsWith('?')) {
     advice = `; did you mean "event.${name}", or the text '${name}' in quotes?`;
@@ -58,7 +65,7 @@ export function unknownFunction({ name, target, column }: Call): ExpressionError
   const known = [...BUILTINS.keys(), ...MACROS.keys(), 'has', 'type', 'coalesce'];
   const meant = OTHER_NAMES.get(name) ?? known.find((candidate) => candidate.endsWith(`.${name}`));
   if (known.includes(name)) return new ExpressionError(`${name}() is not a method: write ${name}(value)`, column);
-  const advice = meant ? `; did you mean "${meant}"?` : suggest(written, known);
+  const advice = meant ? `; did you mean "${meant}"?` : nameAdvice(written, known);
   return new ExpressionError(`unknown function "${written}"${advice}`, column);
 }
 

@@ -3,7 +3,7 @@ import { Refusal } from '../refusal.ts';
 import { TypeValue, type Value } from '../values/value.ts';
 import { buildMap, findField } from './access.ts';
 import { calculate, negate } from './arithmetic.ts';
-import { checkCall, qualifiedName, unknownFunction, unknownVariable } from './checks.ts';
+import { checkCall, nameAdvice, qualifiedName, unknownFunction, unknownVariable } from './checks.ts';
 import { ExpressionError } from './errors.ts';
 import { TYPE_NAMES, typeOf } from './functions/conversions.ts';
 import { bindBuiltin, BUILTINS, type Operand } from './functions/library.ts';
@@ -12,7 +12,6 @@ import { Meter } from './meter.ts';
 import { BINARY_OPERATORS, truth, type Evaluate } from './operators.ts';
 import { fieldsAt, mergeFields, NO_FIELDS, type Reads } from './reads.ts';
 import { createScope, type Variable } from './scope.ts';
-import { suggest } from './suggest.ts';
 import type { Call, MapSyntax, Name, Syntax } from './syntax.ts';
 import { KNOWN_FIELDS, readField, VARIABLES } from './variables.ts';
 
@@ -116,7 +115,7 @@ export class Compiler {
     const { variable, fields } = target.path;
     const known = variable === 'result' ? this.options.resultNames : KNOWN_FIELDS[variable];
     if (fields.length === 0 && known && !known.includes(field)) {
-      throw new ExpressionError(`${variable} has no field "${field}"${suggest(field, known)}`, column);
+      throw new ExpressionError(`${variable} has no field "${field}"${nameAdvice(field, known)}`, column);
     }
     return { evaluate, path: { variable, fields: [...fields, field] } };
   }
@@ -150,7 +149,7 @@ export class Compiler {
     }
     const binary = BINARY_OPERATORS.get(name);
     if (binary) {
-      const left = this.settle(this.node(first));
+      const left = this.compile(first);
       const right = this.compile(second);
       const special = this.nullTest(name, left, right) ?? this.doubleDivision(name, left, second);
       return this.fold([left, right], special ?? binary(left.evaluate, right.evaluate, this.meter));

@@ -1,11 +1,9 @@
+import { EARLIEST_TIME, LATEST_TIME } from '../time/civil.ts';
 import { Duration, Timestamp } from '../values/value.ts';
 import { excerpt, refuse } from './errors.ts';
 
-const FIRST_MILLI = Date.parse('0001-01-01T00:00:00Z');
-const LAST_MILLI = Date.parse('9999-12-31T23:59:59.999Z');
-
 export function checkTimestamp(time: Timestamp): Timestamp {
-  return time.millis >= FIRST_MILLI && time.millis <= LAST_MILLI
+  return time.millis >= EARLIEST_TIME && time.millis <= LATEST_TIME
     ? time
     : refuse('a time must be in the years 1 to 9999');
 }
@@ -44,7 +42,8 @@ const UNIT_NANOS: Readonly<Record<string, bigint>> = {
 };
 const DURATION_PART = /(?=\.?\d)(\d{0,30})(?:\.(\d{0,30}))?(h|ms|m|s|us|µs|ns)/gy;
 
-export function parseDuration(text: string): Duration {
+/** In CEL's units, which are not a manifest's: it has fractions and nanoseconds, and no days. */
+export function parseCelDuration(text: string): Duration {
   const unsigned = text.replace(/^[+-]/, '');
   let nanos = 0n;
   let read = 0;

@@ -6,17 +6,20 @@ import { compileSpec } from './flow.ts';
 import { Site } from './site.ts';
 import { canBeLate, millis } from './window.ts';
 
-export interface CheckOptions {
+export interface PlanCheckOptions {
   /** The input is a file or a script, whatever `source.stopAt` says. */
   readonly finite: boolean;
 }
 
 /** Every error and warning that the schema cannot find, for a spec that has passed it. It evaluates nothing. */
-export function checkPlan(spec: FlowSpec, options: CheckOptions): Problem[] {
+export function checkPlan(spec: FlowSpec, options: PlanCheckOptions): Problem[] {
   return compileAndCheck(spec, options).problems;
 }
 
-export function compileAndCheck(spec: FlowSpec, { finite }: CheckOptions): { flow: CompiledFlow; problems: Problem[] } {
+export function compileAndCheck(
+  spec: FlowSpec,
+  { finite }: PlanCheckOptions,
+): { flow: CompiledFlow; problems: Problem[] } {
   const problems: Problem[] = [];
   const flow = compileSpec(spec, problems);
   const endless = !finite && spec.source.stopAt === undefined;
@@ -27,7 +30,7 @@ export function compileAndCheck(spec: FlowSpec, { finite }: CheckOptions): { flo
     if (compiled.feedsWindow) checkFiresOnce(step, site);
     if (endless) checkEverFires(step, site);
     if (afterWindow) checkRecordReads(compiled, site);
-    checkIdleFields(step, compiled, site);
+    checkNeedlessFields(step, compiled, site);
     afterWindow ||= step.window !== undefined;
   }
   return { flow, problems };
@@ -56,7 +59,7 @@ function checkRecordReads({ reads, flatMap }: CompiledStep, site: Site): void {
 }
 
 /** Fields that are allowed, and do nothing where they stand. */
-function checkIdleFields(step: StepSpec, { hasState, trigger }: CompiledStep, site: Site): void {
+function checkNeedlessFields(step: StepSpec, { hasState, trigger }: CompiledStep, site: Site): void {
   if (step.prePartitioned === true && !hasState) {
     site.at('prePartitioned').warn('This step has no state, so it never shuffles. Set it on the step that has.');
   }

@@ -1,3 +1,4 @@
+import { DAY } from './civil.ts';
 import { TimeZone } from './zone.ts';
 
 /** The span [start, end), in epoch milliseconds. */
@@ -11,7 +12,6 @@ export type BoundsOf = (time: number) => Bounds;
 
 export type CalendarUnit = 'Week' | 'Month' | 'Quarter' | 'Year';
 
-const DAY = 86_400_000;
 const FIRST_MONDAY = 4 * DAY;
 const MONTHS_IN = { Month: 1, Quarter: 3, Year: 12 };
 

@@ -1,4 +1,8 @@
-const DAY = 86_400_000;
+export const DAY = 86_400_000;
+/** The years 1 to 9999, which is what a CEL timestamp holds. */
+export const EARLIEST_TIME = -62_135_596_800_000;
+export const LATEST_TIME = 253_402_300_799_999;
+
 const DAYS_IN_MONTH = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
 const ZONE = /^(?:Z|(?:UTC?|GMT)?(?:([+\-−])(\d\d?):?(\d\d)?)?)$/i;
 

@@ -1,8 +1,7 @@
-import { clockMillis, dateMillis, fractionMillis, hourOfDay, offsetMillis } from './civil.ts';
+import { clockMillis, dateMillis, DAY, fractionMillis, hourOfDay, offsetMillis } from './civil.ts';
 import { fromWallTime } from './iso.ts';
 import type { TimeZone } from './zone.ts';
 
-const DAY = 86_400_000;
 const EXAMPLE = '"%d/%m/%Y %H:%M:%S"';
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
 const SHORTHANDS: Readonly<Record<string, string>> = { '%F': '%Y-%m-%d', '%T': '%H:%M:%S', '%R': '%H:%M' };

@@ -1,6 +1,7 @@
 import { Refusal } from '../refusal.ts';
 import { quote } from '../values/json.ts';
 import { Decimal, describeKind, Timestamp, type Value } from '../values/value.ts';
+import { EARLIEST_TIME, LATEST_TIME } from './civil.ts';
 import { bigintToMillis, hasLostDigits, isNumberText, numberToMillis, plausibleUnit } from './epoch.ts';
 import { shortInteger, textToMillis, type EpochUnit } from './epoch.ts';
 import { parseIsoTime } from './iso.ts';
@@ -20,9 +21,6 @@ export interface TimeReaderOptions {
 /** Gives whole epoch milliseconds, or throws a `BadTime` refusal. */
 export type TimeReader = (value: Value) => number;
 
-/** The years 1 to 9999, which is what a CEL timestamp holds. */
-const EARLIEST = -62_135_596_800_000;
-const LATEST = 253_402_300_799_999;
 const MAX_TEXT_LENGTH = 100;
 const SPREADSHEET_DAYS = /^[3-5]\d{4}(?:\.|$)/;
 const YEAR_FIRST = /^\s*\d{4}[-/.]\d\d?[-/.]\d/;
@@ -47,7 +45,8 @@ export function compileTimeReader({ format = 'Auto', pattern, timeZone }: TimeRe
 
   return (value) => {
     const time = read(value);
-    if (time >= EARLIEST && time <= LATEST) return time + 0;
+    // Adding 0 turns -0 into 0.
+    if (time >= EARLIEST_TIME && time <= LATEST_TIME) return time + 0;
     const shown = typeof value === 'object' ? '' : ` ${value}`;
     throw badTime(`the time${shown} is not within the years 1 to 9999: check source.time.format, now ${format}`);
   };

@@ -1,4 +1,5 @@
-const DAY = 86_400_000;
+import { DAY } from './civil.ts';
+
 const MAX_DATE = 8.64e15;
 const MAX_CACHED_DAYS = 65_536;
 const OFFSET = /GMT(?:([+\-−])(\d\d):(\d\d)(?::(\d\d))?)?$/;

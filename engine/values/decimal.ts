@@ -2,7 +2,7 @@ import { Decimal as Library } from 'decimal.js';
 import { Refusal } from '../refusal.ts';
 
 /** The most digits on either side of the point. It bounds the cost of arithmetic. */
-export const MAX_DECIMAL_DIGITS = 200;
+const MAX_DECIMAL_DIGITS = 200;
 
 /** Wide enough that sums and products of checked decimals are never rounded. Divide with `divideDecimals`. */
 export const Decimal = Library.clone({
@@ -20,16 +20,20 @@ export function divideDecimals(dividend: Decimal, divisor: Decimal | number): De
   return new Decimal(Quotient.div(dividend, divisor));
 }
 
+function tooManyDigits(): Refusal {
+  return new Refusal('TooLarge', `a decimal may have ${MAX_DECIMAL_DIGITS} digits on each side of its point`);
+}
+
 export function checkDecimal(decimal: Decimal): Decimal {
   if (!decimal.isFinite()) throw new Refusal('Expression', `${decimal.toString()} is not a decimal`);
   if (decimal.e < MAX_DECIMAL_DIGITS && decimal.decimalPlaces() <= MAX_DECIMAL_DIGITS) return decimal;
-  throw new Refusal('TooLarge', `a decimal may have ${MAX_DECIMAL_DIGITS} digits on each side of its point`);
+  throw tooManyDigits();
 }
 
 /** Big-endian two's complement over 10^scale, as Avro and Debezium write a decimal. */
 export function decimalFromBytes(bytes: Uint8Array, scale: number): Decimal {
   if (bytes.length > MAX_DECIMAL_DIGITS || Math.abs(scale) > MAX_DECIMAL_DIGITS) {
-    throw new Refusal('TooLarge', `a decimal may have ${MAX_DECIMAL_DIGITS} digits on each side of its point`);
+    throw tooManyDigits();
   }
   const unscaled = BigInt.asIntN(bytes.length * 8, BigInt(`0x0${Buffer.from(bytes).toString('hex')}`));
   return checkDecimal(new Decimal(`${unscaled}e${-scale}`));

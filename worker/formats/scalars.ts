@@ -1,7 +1,7 @@
 /** How values meet the scalar types that Avro and Protobuf share. */
 import { formatPath } from '../../api/problem.ts';
 import { describeOperand, isNumeric } from '../../engine/expressions/arithmetic.ts';
-import { parseDuration, parseTimestamp } from '../../engine/expressions/times.ts';
+import { parseCelDuration, parseTimestamp } from '../../engine/expressions/times.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import { isPlainDecimal } from '../../engine/values/decimal.ts';
 import { printText, withTextKeys } from '../../engine/values/json.ts';
@@ -97,7 +97,7 @@ export function asTimestamp(value: Value): Timestamp {
 }
 
 export function asDuration(value: Value): Duration {
-  return value instanceof Duration ? value : fromText(value, 'a duration', parseDuration);
+  return value instanceof Duration ? value : fromText(value, 'a duration', parseCelDuration);
 }
 
 export function asDecimal(value: Value): Decimal {

@@ -1,7 +1,7 @@
 /** A task's name within its flow: `<stage>-<partition>`. */
 export type TaskId = `${number}-${number}`;
 
-export function taskId(stage: number, partition: number): TaskId {
+function taskId(stage: number, partition: number): TaskId {
   return `${stage}-${partition}`;
 }
 

@@ -56,7 +56,7 @@ function perWorker(help: string, value: (worker: Worker) => number): Metric {
 }
 
 /** Names ending in `_total` are counters. They start again whenever a task is taken over. */
-export const WORKER_METRICS: Readonly<Record<string, Metric>> = {
+const WORKER_METRICS: Readonly<Record<string, Metric>> = {
   mullion_records_total: perTask('Source records read.', (task) =>
     task.stage === 0 ? task.counts.records : undefined,
   ),

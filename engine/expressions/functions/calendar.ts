@@ -1,9 +1,8 @@
+import { DAY } from '../../time/civil.ts';
 import { isTimeZone, TimeZone } from '../../time/zone.ts';
 import { Duration, Timestamp, type Value } from '../../values/value.ts';
 import { excerpt, refuse } from '../errors.ts';
 import { remember, wrongArgument, type Builtin, type Builtins } from './builtin.ts';
-
-const DAY = 86_400_000;
 
 /** From a time to what the zone's clocks show then. */
 function wallClock(zone: string): (millis: number) => number {

@@ -6,7 +6,7 @@ import { Decimal, Duration, fromBigInt, kindOf, Timestamp, TypeValue, type Value
 import { describeOperand, isNumeric } from '../arithmetic.ts';
 import { WHOLE_NUMBER_TYPE } from '../comparison.ts';
 import { refuse } from '../errors.ts';
-import { checkTimestamp, parseDuration, parseTimestamp, timestampText } from '../times.ts';
+import { checkTimestamp, parseCelDuration, parseTimestamp, timestampText } from '../times.ts';
 import { fits, func, wrongArgument, type Builtin, type Builtins } from './builtin.ts';
 
 const NUMERAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d{1,4})?$/i;
@@ -101,7 +101,7 @@ export const CONVERSIONS: Builtins = {
   }),
   timestamp: conversion('timestamp', toTimestamp),
   duration: conversion('duration', (value) => {
-    if (typeof value === 'string') return parseDuration(value);
+    if (typeof value === 'string') return parseCelDuration(value);
     return value instanceof Duration ? value : undefined;
   }),
   dyn: func(['any'], (_, value: Value) => value),

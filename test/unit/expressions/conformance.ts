@@ -6,7 +6,7 @@ import { ExpressionError } from '../../../engine/expressions/errors.ts';
 import { Meter } from '../../../engine/expressions/meter.ts';
 import { createScope } from '../../../engine/expressions/scope.ts';
 import { parseExpression } from '../../../engine/expressions/syntax.ts';
-import { parseDuration, parseTimestamp } from '../../../engine/expressions/times.ts';
+import { parseCelDuration, parseTimestamp } from '../../../engine/expressions/times.ts';
 import { Refusal } from '../../../engine/refusal.ts';
 import { printJson } from '../../../engine/values/json.ts';
 import { compareValues } from '../../../engine/values/order.ts';
@@ -30,7 +30,7 @@ function toValue(json) {
   if (kind === 'mapValue')
     return buildMap((value.entries ?? []).map((entry) => [toValue(entry.key), toValue(entry.value)]));
   if (kind === 'stringValue' || kind === 'boolValue') return value;
-  if (value['@type']?.endsWith('.Duration')) return parseDuration(value.value);
+  if (value['@type']?.endsWith('.Duration')) return parseCelDuration(value.value);
   if (value['@type']?.endsWith('.Timestamp')) return parseTimestamp(value.value);
   throw new Unsupported('a Protobuf message');
 }

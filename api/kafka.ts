@@ -12,7 +12,6 @@ import {
   text,
   textMap,
 } from './fields.ts';
-import type { SecretRef } from './secrets.ts';
 import { TlsSpec } from './tls.ts';
 
 const OAuthSpec = object('The client credentials grant, for OAUTHBEARER.', {
@@ -104,10 +103,3 @@ export const KafkaSpec = object('The one cluster that holds the source, the sink
   topics: TopicsSpec,
 });
 export type KafkaSpec = Static<typeof KafkaSpec>;
-
-/** Every Secret key that a connection reads. */
-export function kafkaSecretRefs({ tls, sasl }: KafkaSpec): SecretRef[] {
-  const ofTls = [tls, sasl?.oauth?.tls].flatMap((each) => [each?.caSecretRef, each?.certSecretRef, each?.keySecretRef]);
-  const refs = [...ofTls, sasl?.usernameSecretRef, sasl?.passwordSecretRef, sasl?.oauth?.clientSecretRef];
-  return refs.filter((ref) => ref !== undefined);
-}

@@ -3,10 +3,9 @@ import net from 'node:net';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { checkFlow, checkStore } from '../../../api/check.ts';
-import { kafkaSecretRefs } from '../../../api/kafka.ts';
 import { Cluster } from '../../../kafka/cluster.ts';
 import { FrameSocket } from '../../../kafka/protocol/socket.ts';
-import { flowManifest, flowSpec, storeManifest } from '../../support/flows.ts';
+import { flowManifest, storeManifest } from '../../support/flows.ts';
 
 async function serve(answer: (socket: net.Socket, correlationId: Buffer) => unknown) {
   const server = net.createServer({ noDelay: true }, (socket) => {
@@ -78,19 +77,6 @@ test.each([
   const problems = [expect.objectContaining({ message: expect.stringContaining(text) })];
   expect(checkFlow(flowManifest({ kafka: { topics: { config } } }))).toEqual(problems);
   expect(checkStore(storeManifest({ kafka: { topicConfig: config } }))).toEqual(problems);
-});
-
-test("a spec's Secrets are all listed, the token endpoint's too", () => {
-  const ref = (key: string) => ({ name: 's', key });
-  const oauth = {
-    tokenUrl: 'https://issuer.test',
-    clientId: 'c',
-    clientSecretRef: ref('client'),
-    tls: { caSecretRef: ref('issuer') },
-  };
-  const tls = { caSecretRef: ref('ca'), certSecretRef: ref('cert'), keySecretRef: ref('key') };
-  const { kafka } = flowSpec({ kafka: { tls, sasl: { mechanism: 'OAUTHBEARER', oauth } } });
-  expect(kafkaSecretRefs(kafka).map(({ key }) => key)).toEqual(['ca', 'cert', 'key', 'issuer', 'client']);
 });
 
 test('a broker that keeps naming a former leader is not asked for ever', async () => {

@@ -16,6 +16,7 @@ export interface InputRecord {
   readonly offset: number;
   /** Null for a file's lines. */
   readonly timestamp: number | null;
+  /** A decoder may read ahead in it, so other bytes must come in another Buffer object. */
   readonly buffer: Buffer;
   /** Where the value lies in `buffer`. Both are -1 for a tombstone. */
   readonly valueStart: number;

@@ -1,3 +1,4 @@
+import { ByteWriter } from './bytes/writer.ts';
 import type { Header, InputRecord, RecordDecoder } from './record.ts';
 import type { RefusalReason } from './refusal.ts';
 import type { Value } from './values/value.ts';
@@ -31,7 +32,7 @@ export interface Stage {
   drainChanges(): StateEntry[];
   /** How many entries `drainChanges` would give, at most, apart from the parts that it cuts from them. */
   readonly pendingChanges: number;
-  /** Takes back what `StateEntry.encode` gave, in any order. It keeps no reference to `bytes`. */
+  /** Takes back what `StateEntry.write` wrote, in any order. It keeps no reference to `bytes`. */
   restoreEntry(bytes: Buffer): StateEntry;
   /** Ends a restore, at the last time that `advance` was given and at its `progress`. Nothing fires. */
   finishRestore(time: StageTime, progress: Buffer): void;
@@ -67,10 +68,16 @@ export interface StateEntry {
   /** Null for a window with no bounds. It changes when a session grows backwards. */
   readonly start: number | null;
   readonly closed: boolean;
-  /** A closed entry gives its last contents. */
-  encode(): Buffer;
+  /** A closed entry writes its last contents. */
+  write(writer: ByteWriter): void;
   /** Belongs to whoever stores the entry. The engine never reads it. */
   slot: unknown;
+}
+
+export function bytesOfEntry(entry: StateEntry): Buffer {
+  const writer = new ByteWriter();
+  entry.write(writer);
+  return writer.contents();
 }
 
 /** What an entry's bytes say to a person: a table's row, or a line of `mullion windows`. */
@@ -94,7 +101,7 @@ export interface StageOptions {
 export interface StageOutput {
   /** The last stage only. It may throw a `Refusal`, which makes the result a dead letter. */
   result(result: Result): void;
-  /** For one task of the next stage. Packets stay near 256 KiB, unless a single event is larger. */
+  /** For one task of the next stage. Packets stay near 256 KiB, unless a single event is larger. Copy it to keep it. */
   packet(task: number, packet: Buffer): void;
   deadLetter(letter: DeadLetter): void;
   /** The largest packet that the shuffle can carry. An event that needs more is refused as `TooLarge`. */

@@ -1,4 +1,5 @@
 import { crc32c } from '@node-rs/crc32';
+import { ByteWriter, varintBytes } from '../engine/bytes/writer.ts';
 import type { Header } from '../engine/record.ts';
 import { Refusal } from '../engine/refusal.ts';
 import { At, Attribute, BATCH_PREFIX_BYTES, MAGIC } from './records/layout.ts';
@@ -22,41 +23,44 @@ export function maxValueBytes(limit: number, key: Buffer | null, headers: readon
   return limit - At.records - twoLongestLengths - 3 - fieldBytes(key?.length ?? -1) - headerBytes(headers);
 }
 
+/** A key or a value. A string stands for its UTF-8, and a writer for what it holds. */
+export type Content = Buffer | string | ByteWriter | null;
+
 /** One uncompressed record batch, encoded as its records come. */
 export class Batch {
   count = 0;
-  length: number = At.records;
-  private bytes = Buffer.allocUnsafe(FIRST_BUFFER_BYTES);
+  private readonly writer = new ByteWriter(FIRST_BUFFER_BYTES);
+
+  constructor() {
+    this.writer.length = At.records;
+  }
+
+  get length(): number {
+    return this.writer.length;
+  }
 
   /** `contentBytes` is the encoded size of the key, value and headers. */
   lengthWith(contentBytes: number): number {
-    return this.length + fieldBytes(2 + varintBytes(this.count) + contentBytes);
+    return this.length + fieldBytes(2 + signedBytes(this.count) + contentBytes);
   }
 
-  append(
-    contentBytes: number,
-    key: Buffer | null,
-    value: Buffer | string | null,
-    valueBytes: number,
-    headers: readonly Header[],
-  ): void {
-    this.reserve(this.lengthWith(contentBytes));
-    this.varint(2 + varintBytes(this.count) + contentBytes);
-    this.bytes[this.length++] = 0; // attributes
-    this.bytes[this.length++] = 0; // every record takes the batch's timestamp
-    this.varint(this.count++);
-    this.field(key, key?.length ?? -1);
-    this.field(value, valueBytes);
-    this.varint(headers.length);
+  append(contentBytes: number, key: Content, value: Content, headers: readonly Header[]): void {
+    const { writer } = this;
+    writer.sint32(2 + signedBytes(this.count) + contentBytes);
+    writer.byte(0).byte(0); // no attributes, and every record takes the batch's timestamp
+    writer.sint32(this.count++);
+    this.field(key);
+    this.field(value);
+    writer.sint32(headers.length);
     for (const header of headers) {
-      this.field(header.name, Buffer.byteLength(header.name));
-      this.field(header.value, header.value?.length ?? -1);
+      this.field(header.name);
+      this.field(header.value);
     }
   }
 
   /** Fills in the header, and gives the bytes to send. */
   seal({ producerId, epoch, sequence, timestamp }: BatchStamp): Buffer {
-    const batch = this.bytes.subarray(0, this.length);
+    const batch = this.writer.contents();
     batch.writeBigInt64BE(0n, At.baseOffset);
     batch.writeInt32BE(batch.length - BATCH_PREFIX_BYTES, At.length);
     batch.writeInt32BE(-1, At.leaderEpoch);
@@ -73,25 +77,11 @@ export class Batch {
     return batch;
   }
 
-  private reserve(needed: number): void {
-    if (needed <= this.bytes.length) return;
-    const grown = Buffer.allocUnsafe(Math.max(needed, Math.min(this.bytes.length * 4, USUAL_BATCH_BYTES)));
-    this.bytes.copy(grown, 0, 0, this.length);
-    this.bytes = grown;
-  }
-
-  private varint(value: number): void {
-    let rest = zigzag(value);
-    for (; rest >= 0x80; rest >>>= 7) this.bytes[this.length++] = (rest & 0x7f) | 0x80;
-    this.bytes[this.length++] = rest;
-  }
-
-  private field(content: Buffer | string | null, length: number): void {
-    this.varint(length);
-    if (content === null) return;
-    if (typeof content === 'string') this.bytes.write(content, this.length, length);
-    else this.bytes.set(content, this.length);
-    this.length += length;
+  private field(content: Content): void {
+    const writer = this.writer.sint32(lengthOf(content));
+    if (content instanceof ByteWriter) writer.append(content);
+    else if (typeof content === 'string') writer.text(content);
+    else if (content !== null) writer.raw(content);
   }
 }
 
@@ -107,6 +97,7 @@ export interface PartitionWrites {
 export class Writes {
   private readonly limitOf: (topic: string) => number;
   private readonly topics = new Map<string, Map<number, PartitionWrites>>();
+  private last: PartitionWrites | undefined;
   private size = 0;
 
   /** `limitOf` gives the largest batch that a topic takes. */
@@ -130,13 +121,13 @@ export class Writes {
   add(
     topic: string,
     partition: number,
-    key: Buffer | null,
-    value: Buffer | string | null,
+    key: Content,
+    value: Content,
     headers: readonly Header[] = NO_HEADERS,
   ): void {
-    const valueBytes = typeof value === 'string' ? Buffer.byteLength(value) : (value?.length ?? -1);
-    const contentBytes = fieldBytes(key?.length ?? -1) + fieldBytes(valueBytes) + headerBytes(headers);
-    const writes = this.writesTo(topic, partition);
+    const contentBytes = fieldBytes(lengthOf(key)) + fieldBytes(lengthOf(value)) + headerBytes(headers);
+    const { last } = this;
+    const writes = last?.partition === partition && last.topic === topic ? last : (this.last = this.writesTo(topic, partition));
     let batch = writes.batches.at(-1);
     if (!batch || batch.lengthWith(contentBytes) > Math.min(writes.limit, USUAL_BATCH_BYTES)) {
       batch = new Batch();
@@ -149,7 +140,7 @@ export class Writes {
       this.size += batch.length;
     }
     const before = batch.length;
-    batch.append(contentBytes, key, value, valueBytes, headers);
+    batch.append(contentBytes, key, value, headers);
     this.size += batch.length - before;
     writes.count++;
   }
@@ -177,21 +168,21 @@ export class Writes {
   }
 }
 
-function zigzag(value: number): number {
-  return ((value << 1) ^ (value >> 31)) >>> 0;
+function lengthOf(content: Content): number {
+  return typeof content === 'string' ? Buffer.byteLength(content) : (content?.length ?? -1);
 }
 
-function varintBytes(value: number): number {
-  return ((38 - Math.clz32(zigzag(value) | 1)) / 7) | 0;
+function signedBytes(value: number): number {
+  return varintBytes((value << 1) ^ (value >> 31));
 }
 
 /** A length, which is -1 for null, and that many bytes. */
 function fieldBytes(length: number): number {
-  return varintBytes(length) + Math.max(0, length);
+  return signedBytes(length) + Math.max(0, length);
 }
 
 function headerBytes(headers: readonly Header[]): number {
-  let total = varintBytes(headers.length);
+  let total = signedBytes(headers.length);
   for (const { name, value } of headers) total += fieldBytes(Buffer.byteLength(name)) + fieldBytes(value?.length ?? -1);
   return total;
 }

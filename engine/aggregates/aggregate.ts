@@ -1,4 +1,5 @@
-import type { Reader, Writer } from 'protobufjs/minimal.js';
+import type { Reader } from 'protobufjs/minimal.js';
+import type { ByteWriter } from '../bytes/writer.ts';
 import type { Expression } from '../expressions/compile.ts';
 import type { Scope } from '../expressions/scope.ts';
 import type { Value } from '../values/value.ts';
@@ -31,15 +32,30 @@ export interface Fold<State = unknown, Input = unknown> {
   result(state: State): Value;
 
   /** Writes the fields of the state's message in aggregates.proto. The caller frames them. */
-  encode(state: State, writer: Writer): void;
+  encode(state: State, writer: ByteWriter): void;
   /** Reads fields up to the position `end`. It keeps no reference to the reader's bytes. */
   decode(reader: Reader, end: number): State;
   /** As `encode` and `decode`, for the `AggregateInput` message. */
-  encodeInput(input: Input, writer: Writer): void;
+  encodeInput(input: Input, writer: ByteWriter): void;
   decodeInput(reader: Reader, end: number): Input;
 
   /** Present if the state grows with its inputs. */
   readonly parts?: Parts<State>;
+  /** Present if the usual inputs can be folded into a few numbers. */
+  readonly cells?: Cells<State>;
+}
+
+/**
+ * Folds the usual inputs into a few cells of a typed array, so that folding before the shuffle makes no objects.
+ * The cells travel in packets, so their number and meaning are a stored format.
+ */
+export interface Cells<State> {
+  /** What they hold before the first input. */
+  readonly empty: readonly number[];
+  /** False, with nothing changed, for an input that they cannot take exactly. That one goes to a state. */
+  add(cells: Float64Array, at: number, input: unknown): boolean;
+  /** Has the effect of adding to the state every input that the cells took. */
+  mergeInto(state: State, cells: Float64Array, at: number): void;
 }
 
 /**
@@ -51,7 +67,7 @@ export interface Parts<State> {
   /** Moves what is in no part yet into new parts. Null while it is little enough to stay in the rest. */
   cut(state: State): Cut | null;
   /** As `encode`, but only what is in no part. */
-  encodeRest(state: State, writer: Writer): void;
+  encodeRest(state: State, writer: ByteWriter): void;
   restore(state: State, part: Uint8Array): void;
 }
 

@@ -1,5 +1,5 @@
 import type { Fold } from './aggregate.ts';
-import { readCount, tag, unknownField, VARINT, writeCount } from './wire.ts';
+import { readCount, tag, unknownField, VARINT } from './wire.ts';
 
 const COUNT = tag(1, VARINT);
 
@@ -16,7 +16,7 @@ export const countFold: Fold<{ count: number }, true> = {
   },
   result: (state) => state.count,
   encode(state, writer) {
-    if (state.count !== 0) writeCount(writer.uint32(COUNT), state.count);
+    if (state.count !== 0) writer.uint32(COUNT).uint64(state.count);
   },
   decode(reader, end) {
     let count = 0;
@@ -29,4 +29,14 @@ export const countFold: Fold<{ count: number }, true> = {
   },
   encodeInput() {},
   decodeInput: () => true,
+  cells: {
+    empty: [0],
+    add(cells, at) {
+      cells[at]!++;
+      return true;
+    },
+    mergeInto(state, cells, at) {
+      state.count += cells[at]!;
+    },
+  },
 };

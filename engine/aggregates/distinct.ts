@@ -1,4 +1,5 @@
-import protobuf, { type Reader, type Writer } from 'protobufjs/minimal.js';
+import protobuf, { type Reader } from 'protobufjs/minimal.js';
+import type { ByteWriter } from '../bytes/writer.ts';
 import { readValue, writeValue } from '../values/codec.ts';
 import { canonicalText } from '../values/key.ts';
 import type { Value } from '../values/value.ts';
@@ -12,7 +13,6 @@ import {
   tag,
   unknownField,
   VARINT,
-  writeCount,
 } from './wire.ts';
 
 const MEMBER = tag(1, DELIMITED);
@@ -62,7 +62,7 @@ function add(state: Distinct, member: Identity): void {
   if (state.insert(member)) state.unsaved.push(member);
 }
 
-function writeMember(member: Identity, writer: Writer): void {
+function writeMember(member: Identity, writer: ByteWriter): void {
   writeValue(writer.uint32(MEMBER), member);
 }
 
@@ -102,7 +102,7 @@ export const countDistinctFold: Fold<Distinct, Identity> = {
     encodeRest(state, writer) {
       for (const member of state.unsaved) writeMember(member, writer);
       const inParts = state.size - state.unsaved.length;
-      if (inParts > 0) writeCount(writer.uint32(IN_PARTS), inParts);
+      if (inParts > 0) writer.uint32(IN_PARTS).uint64(inParts);
     },
     restore(state, part) {
       const { unsaved: members } = decode(protobuf.Reader.create(part), part.length);

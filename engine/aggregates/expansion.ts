@@ -1,9 +1,15 @@
+/** Exactly what `sum`, the double nearest to a + b, lacks of it. */
+export function roundingError(a: number, b: number, sum: number): number {
+  const virtual = sum - a;
+  return a - (sum - virtual) + (b - virtual);
+}
+
 /**
  * A sum of doubles with no rounding, after Shewchuk's "Adaptive Precision Floating-Point Arithmetic":
  * a few doubles whose bits do not overlap, smallest first.
  */
 export class Expansion {
-  /** Only the first `#size` count. The array never shrinks, so that adding does not allocate. */
+  /** Only the first `size` count. The array never shrinks, so that adding does not allocate. */
   private readonly doubles = [0.5, 0.5];
   private size = 0;
 
@@ -14,8 +20,7 @@ export class Expansion {
     for (let at = 0; at < this.size; at++) {
       const term = terms[at] as number;
       const sum = carry + term;
-      const virtual = sum - carry;
-      const error = carry - (sum - virtual) + (term - virtual);
+      const error = roundingError(carry, term, sum);
       if (error !== 0) terms[kept++] = error;
       carry = sum;
     }

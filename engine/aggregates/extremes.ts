@@ -1,6 +1,6 @@
 import { readValue, writeValue } from '../values/codec.ts';
 import type { Value } from '../values/value.ts';
-import type { Fold } from './aggregate.ts';
+import type { Cells, Fold } from './aggregate.ts';
 import { compareStrictly } from './item.ts';
 import { decodeValueInput, DELIMITED, encodeValueInput, tag, unknownField } from './wire.ts';
 
@@ -10,19 +10,36 @@ interface Extreme {
   best: Value;
 }
 
+/** Settles the usual case without the general comparison. */
+function isBelow(a: Value, b: Value): boolean {
+  return typeof a === 'number' && typeof b === 'number' && a < b;
+}
+
 function offerLowest(state: Extreme, input: Value): void {
   const { best } = state;
-  if (typeof best === 'number' && typeof input === 'number' && input > best) return;
-  if (best === null || compareStrictly(input, best) < 0) state.best = input;
+  if (isBelow(best, input)) return;
+  if (best === null || isBelow(input, best) || compareStrictly(input, best) < 0) state.best = input;
 }
 
 function offerHighest(state: Extreme, input: Value): void {
   const { best } = state;
-  if (typeof best === 'number' && typeof input === 'number' && input < best) return;
-  if (best === null || compareStrictly(input, best) > 0) state.best = input;
+  if (isBelow(input, best)) return;
+  if (best === null || isBelow(best, input) || compareStrictly(input, best) > 0) state.best = input;
 }
 
-function extremeFold(offer: (state: Extreme, input: Value) => void): Fold<Extreme, Value> {
+function offerLowestNumber(cells: Float64Array, at: number, input: unknown): boolean {
+  if (typeof input !== 'number' || Number.isNaN(input)) return false;
+  if (!(cells[at]! <= input)) cells[at] = input;
+  return true;
+}
+
+function offerHighestNumber(cells: Float64Array, at: number, input: unknown): boolean {
+  if (typeof input !== 'number' || Number.isNaN(input)) return false;
+  if (!(cells[at]! >= input)) cells[at] = input;
+  return true;
+}
+
+function extremeFold(offer: (state: Extreme, input: Value) => void, add: Cells<Extreme>['add']): Fold<Extreme, Value> {
   return {
     scalar: true,
     small: true,
@@ -47,8 +64,15 @@ function extremeFold(offer: (state: Extreme, input: Value) => void): Fold<Extrem
     },
     encodeInput: encodeValueInput,
     decodeInput: decodeValueInput,
+    cells: {
+      empty: [NaN],
+      add,
+      mergeInto(state, cells, at) {
+        if (!Number.isNaN(cells[at])) offer(state, cells[at]!);
+      },
+    },
   };
 }
 
-export const minFold = extremeFold(offerLowest);
-export const maxFold = extremeFold(offerHighest);
+export const minFold = extremeFold(offerLowest, offerLowestNumber);
+export const maxFold = extremeFold(offerHighest, offerHighestNumber);

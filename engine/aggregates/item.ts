@@ -1,4 +1,5 @@
-import type { Reader, Writer } from 'protobufjs/minimal.js';
+import type { Reader } from 'protobufjs/minimal.js';
+import type { ByteWriter } from '../bytes/writer.ts';
 import { readValue, writeValue } from '../values/codec.ts';
 import { printJson } from '../values/json.ts';
 import { compareStrings, compareValues } from '../values/order.ts';
@@ -56,13 +57,13 @@ export function compareStrictly(a: Value, b: Value): number {
   return order !== 0 || a instanceof Timestamp ? order : compareStrings(printJson(a), printJson(b));
 }
 
-export function encodeRanked(input: Ranked, writer: Writer): void {
+export function encodeRanked(input: Ranked, writer: ByteWriter): void {
   writeValue(writer.uint32(VALUE), input.value);
   if (input.by !== null) writeValue(writer.uint32(BY), input.by);
 }
 
 /** The topic is left out where it is `usualTopic`. */
-export function encodeItem(item: Item, writer: Writer, usualTopic = ''): void {
+export function encodeItem(item: Item, writer: ByteWriter, usualTopic = ''): void {
   encodeRanked(item, writer);
   writer.uint32(TIME).double(item.time);
   if (item.topic !== usualTopic) writer.uint32(TOPIC).string(item.topic);

@@ -1,4 +1,5 @@
-import protobuf, { type Reader, type Writer } from 'protobufjs/minimal.js';
+import protobuf, { type Reader } from 'protobufjs/minimal.js';
+import type { ByteWriter } from '../bytes/writer.ts';
 import { compareValues } from '../values/order.ts';
 import type { Cut, Fold } from './aggregate.ts';
 import { decodeItem, earliestFirst, encodeItem, encodeRanked, highestFirst, itemOf } from './item.ts';
@@ -124,12 +125,13 @@ function listFold(rule: ListRule): Fold<List, Ranked> {
   };
 }
 
-function writeItem(item: Item, writer: Writer, previous: Item | undefined): void {
-  encodeItem(item, writer.uint32(ITEM).fork(), previous?.topic);
-  writer.ldelim();
+function writeItem(item: Item, writer: ByteWriter, previous: Item | undefined): void {
+  const start = writer.uint32(ITEM).open();
+  encodeItem(item, writer, previous?.topic);
+  writer.close(start);
 }
 
-function writeItems(items: readonly Item[], writer: Writer): void {
+function writeItems(items: readonly Item[], writer: ByteWriter): void {
   let previous: Item | undefined;
   for (const item of items) {
     writeItem(item, writer, previous);

@@ -1,4 +1,4 @@
-import protobuf, { type Writer } from 'protobufjs/minimal.js';
+import { ByteWriter } from '../bytes/writer.ts';
 
 /** Less than this stays in the window's own entry, so that a small window is a single entry. */
 const REST_BYTES = 2 * 1024;
@@ -10,20 +10,20 @@ const PART_BYTES = 256 * 1024;
  */
 export function encodeParts<Member>(
   members: readonly Member[],
-  write: (member: Member, writer: Writer, previous: Member | undefined) => void,
+  write: (member: Member, writer: ByteWriter, previous: Member | undefined) => void,
 ): Buffer[] {
   const parts: Buffer[] = [];
   if (members.length === 0) return parts;
-  const writer = protobuf.Writer.create();
+  const writer = new ByteWriter();
   let previous: Member | undefined;
   for (const member of members) {
     write(member, writer, previous);
     previous = member;
-    if (writer.len < PART_BYTES) continue;
-    parts.push(writer.finish() as Buffer);
+    if (writer.length < PART_BYTES) continue;
+    parts.push(writer.copy());
     writer.reset();
     previous = undefined;
   }
-  if (writer.len >= (parts.length === 0 ? REST_BYTES : 1)) parts.push(writer.finish() as Buffer);
+  if (writer.length >= (parts.length === 0 ? REST_BYTES : 1)) parts.push(writer.copy());
   return parts;
 }

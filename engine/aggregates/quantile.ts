@@ -1,7 +1,8 @@
-import type { Reader, Writer } from 'protobufjs/minimal.js';
+import type { Reader } from 'protobufjs/minimal.js';
+import type { ByteWriter } from '../bytes/writer.ts';
 import type { Fold } from './aggregate.ts';
 import { decodeValueInput, DELIMITED, encodeValueInput, FIXED64, readCount, readEnd, tag } from './wire.ts';
-import { unknownField, writeCount } from './wire.ts';
+import { unknownField } from './wire.ts';
 
 const BUCKETS = tag(1, DELIMITED);
 const COUNTS = tag(2, DELIMITED);
@@ -92,14 +93,14 @@ function collapse({ counts }: Histogram): void {
   counts.set(0, zeros);
 }
 
-function encode(state: Histogram, writer: Writer): void {
+function encode(state: Histogram, writer: ByteWriter): void {
   if (state.counts.size === 0) return;
   collapse(state);
-  writer.uint32(BUCKETS).fork();
+  const bucketsStart = writer.uint32(BUCKETS).open();
   for (const bucket of state.counts.keys()) writer.sint32(bucket);
-  writer.ldelim().uint32(COUNTS).fork();
-  for (const count of state.counts.values()) writeCount(writer, count);
-  writer.ldelim().uint32(LOWEST).double(state.lowest).uint32(HIGHEST).double(state.highest);
+  const countsStart = writer.close(bucketsStart).uint32(COUNTS).open();
+  for (const count of state.counts.values()) writer.uint64(count);
+  writer.close(countsStart).uint32(LOWEST).double(state.lowest).uint32(HIGHEST).double(state.highest);
 }
 
 function decode(reader: Reader, end: number): Histogram {

@@ -1,10 +1,12 @@
-import type { Reader, Writer } from 'protobufjs/minimal.js';
+import type { Reader } from 'protobufjs/minimal.js';
+import type { ByteWriter } from '../bytes/writer.ts';
 import { divideDecimals } from '../values/decimal.ts';
 import type { Numeric } from '../values/order.ts';
 import type { Value } from '../values/value.ts';
 import type { Fold } from './aggregate.ts';
+import { totalCells } from './total-cells.ts';
 import { Total } from './total.ts';
-import { decodeValueInput, DELIMITED, encodeValueInput, readCount, readEnd, tag, VARINT, writeCount } from './wire.ts';
+import { decodeValueInput, DELIMITED, encodeValueInput, readCount, readEnd, tag, VARINT } from './wire.ts';
 
 const COUNT = tag(7, VARINT);
 const SQUARES = tag(8, DELIMITED);
@@ -41,6 +43,7 @@ export const sumFold: Fold<Total, Numeric> = {
     while (reader.pos < end) state.decodeField(reader.uint32(), reader);
     return state;
   },
+  cells: totalCells,
 };
 
 export const avgFold: Fold<Mean, Numeric> = {
@@ -57,6 +60,18 @@ export const avgFold: Fold<Mean, Numeric> = {
     const state = new Mean();
     while (reader.pos < end) decodeMeanField(state, reader.uint32(), reader);
     return state;
+  },
+  cells: {
+    empty: [0, ...totalCells.empty],
+    add(cells, at, input) {
+      const taken = totalCells.add(cells, at + 1, input);
+      if (taken) cells[at]!++;
+      return taken;
+    },
+    mergeInto(state, cells, at) {
+      state.count += cells[at]!;
+      totalCells.mergeInto(state, cells, at + 1);
+    },
   },
 };
 
@@ -76,8 +91,9 @@ export const stddevFold: Fold<Spread, Numeric> = {
   result: sampleDeviation,
   encode(state, writer) {
     encodeMean(state, writer);
-    state.squares.encode(writer.uint32(SQUARES).fork());
-    writer.ldelim();
+    const start = writer.uint32(SQUARES).open();
+    state.squares.encode(writer);
+    writer.close(start);
   },
   decode(reader, end) {
     const state = new Spread();
@@ -95,9 +111,9 @@ function mergeMean(into: Mean, from: Mean): void {
   into.merge(from);
 }
 
-function encodeMean(state: Mean, writer: Writer): void {
+function encodeMean(state: Mean, writer: ByteWriter): void {
   state.encode(writer);
-  writeCount(writer.uint32(COUNT), state.count);
+  writer.uint32(COUNT).uint64(state.count);
 }
 
 function decodeMeanField(state: Mean, found: number, reader: Reader): void {

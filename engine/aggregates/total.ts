@@ -1,4 +1,5 @@
-import type { Reader, Writer } from 'protobufjs/minimal.js';
+import type { Reader } from 'protobufjs/minimal.js';
+import type { ByteWriter } from '../bytes/writer.ts';
 import { toDecimal, type Numeric } from '../values/order.ts';
 import { Decimal, fromBigInt } from '../values/value.ts';
 import { Expansion } from './expansion.ts';
@@ -32,6 +33,13 @@ export class Total {
   add(addend: Numeric): void {
     if (typeof addend === 'number' && Number.isSafeInteger(addend)) this.addWhole(addend);
     else this.addRare(addend);
+  }
+
+  /** Adds doubles that stand for a sum of fractions, even if they happen to be whole. */
+  addFractions(high: number, low: number): void {
+    const fractions = ((this.rare ??= new Rare()).fractions ??= new Expansion());
+    fractions.add(low);
+    fractions.add(high);
   }
 
   merge(from: Total): void {
@@ -72,7 +80,7 @@ export class Total {
     return addends.reduce(([a, b], [c, d]) => [a * d + c * b, b * d], [this.integer(), 1n]);
   }
 
-  encode(writer: Writer): void {
+  encode(writer: ByteWriter): void {
     if ((this.whole | 0) !== this.whole) writer.uint32(WHOLE).double(this.whole);
     else if (this.whole !== 0) writer.uint32(SMALL).sint32(this.whole);
     if (this.rare === null) return;

@@ -1,4 +1,5 @@
-import type { Reader, Writer } from 'protobufjs/minimal.js';
+import type { Reader } from 'protobufjs/minimal.js';
+import type { ByteWriter } from '../bytes/writer.ts';
 import { readValue, writeValue } from '../values/codec.ts';
 import type { Value } from '../values/value.ts';
 
@@ -11,11 +12,6 @@ export function tag(field: number, wireType: number): number {
 }
 
 /** A uint64, without the object that the library makes for each. */
-export function writeCount(writer: Writer, count: number): void {
-  if (count <= 0xffffffff) writer.uint32(count);
-  else writer.uint64(count);
-}
-
 export function readCount(reader: Reader): number {
   let count = 0;
   for (let scale = 1; ; scale *= 128) {
@@ -41,7 +37,7 @@ export function unknownField(found: number): Error {
 const VALUE = tag(1, DELIMITED);
 
 /** The codec of an `AggregateInput` message that holds one value. */
-export function encodeValueInput(input: Value, writer: Writer): void {
+export function encodeValueInput(input: Value, writer: ByteWriter): void {
   writeValue(writer.uint32(VALUE), input);
 }
 

@@ -1,10 +1,12 @@
 import type { Reader } from 'protobufjs/minimal.js';
 import type { Header, InputRecord } from '../record.ts';
-import type { Columns, States } from '../state/columns.ts';
+import type { Columns } from '../state/columns.ts';
 import { checkVersion, createReader, endOfField } from '../state/wire.ts';
 import { type KeyId, keyIdOfText, NULL_KEY } from '../steps/key.ts';
 import { readValue } from '../values/codec.ts';
 import type { Value } from '../values/value.ts';
+import { PartialReader } from './partial-reader.ts';
+import type { PartialResult } from './partial.ts';
 import * as tags from './tags.ts';
 
 const SAFE_DIGITS = 15;
@@ -38,7 +40,7 @@ class PacketRecord implements InputRecord {
   }
 }
 
-/** Steps through a packet. Its fields are those of the current `PacketItem`, as packet.proto explains them. */
+/** Steps through a packet. Its fields are those of the current `PacketEvent`, as packet.proto explains them. */
 export class PacketReader {
   keyId: KeyId = NULL_KEY;
   time = NaN;
@@ -53,37 +55,35 @@ export class PacketReader {
   result: Value | undefined;
   parent: Value | undefined;
   event: Value | undefined;
-  count = 0;
-  end = NaN;
-  lastOffset = 0;
-  /** In the order of the reader's own columns. Each partial result overwrites them. */
-  readonly states: States;
+  /** Set if the item is a partial result, and then none of the other fields means anything. */
+  partial: PartialResult | undefined;
   private readonly packet: Buffer;
   private readonly reader: Reader;
-  private readonly columns: Columns | undefined;
-  /** For each column of the packet, its index among the reader's. */
-  private readonly indexes: number[] = [];
-  private nextColumn = 0;
+  private readonly partials: PartialReader | undefined;
 
-  /** With no columns, states are skipped. */
+  /** With no columns, partial results are skipped. */
   constructor(packet: Buffer, columns?: Columns) {
     this.packet = packet;
-    this.columns = columns;
-    this.states = columns?.blank() ?? [];
     this.reader = createReader(packet);
+    this.partials = columns && new PartialReader(this.reader, columns);
     checkVersion(this.reader.uint32() === tags.VERSION ? this.reader.uint32() : 0, 'A shuffle packet');
   }
 
   /** False at the end of the packet. */
   next(): boolean {
-    const { reader } = this;
+    const { reader, partials } = this;
     while (reader.pos < reader.len) {
       const tag = reader.uint32();
-      if (tag === tags.ITEM) {
+      if (tag === tags.PARTIAL && partials !== undefined) {
+        this.partial = partials.readPartial();
+        return true;
+      }
+      if (tag === tags.EVENT_ITEM) {
         this.readItem();
         return true;
       }
-      if (tag === tags.COLUMN && this.columns !== undefined) this.indexes.push(this.columns.indexOf(reader.string()));
+      if (tag === tags.COLUMN && partials !== undefined) partials.readColumn();
+      else if (tag === tags.RUN && partials !== undefined) partials.readRun();
       else reader.skipType(tag & 7);
     }
     return false;
@@ -91,19 +91,15 @@ export class PacketReader {
 
   private readItem(): void {
     const { reader } = this;
-    this.item = this.count = this.nextColumn = 0;
+    this.item = 0;
     this.timestamp = NaN;
-    this.record = this.result = this.parent = this.event = undefined;
+    this.partial = this.record = this.result = this.parent = this.event = undefined;
     for (const end = endOfField(reader); reader.pos < end;) {
       const tag = reader.uint32();
-      if (tag === tags.STATE) this.readState();
-      else if (tag === tags.KEY) this.keyId = this.readKey();
+      if (tag === tags.KEY) this.keyId = this.readKey();
       else if (tag === tags.TIME) this.time = reader.double();
       else if (tag === tags.OFFSET) this.offset = reader.double();
       else if (tag === tags.TIMESTAMP) this.timestamp = reader.double();
-      else if (tag === tags.COUNT) this.count = reader.uint32();
-      else if (tag === tags.END) this.end = reader.double();
-      else if (tag === tags.LAST_OFFSET) this.lastOffset = reader.double();
       else if (tag === tags.SOURCE) this.readSource();
       else if (tag === tags.EVENT) this.event = readValue(reader);
       else if (tag === tags.ITEM_NUMBER) this.item = reader.double();
@@ -127,14 +123,6 @@ export class PacketReader {
       number = number * 10 + digit;
     }
     return number;
-  }
-
-  private readState(): void {
-    const { reader } = this;
-    const end = endOfField(reader);
-    const index = this.indexes[this.nextColumn++] ?? -1;
-    if (index >= 0) this.states[index] = this.columns!.aggregates[index]!.decode(reader, end);
-    reader.pos = end;
   }
 
   private readSource(): void {

@@ -1,11 +1,15 @@
+import { ByteWriter } from '../bytes/writer.ts';
 import type { CompiledStep } from '../plan/compiled.ts';
 import { Refusal } from '../refusal.ts';
 import type { StageOutput } from '../stage.ts';
-import { bytesOf, createWriter, FORMAT_VERSION } from '../state/wire.ts';
+import type { States } from '../state/columns.ts';
+import { FORMAT_VERSION } from '../state/wire.ts';
 import type { FlowEvent, Origin } from '../steps/event.ts';
+import { textOfKey } from '../steps/key.ts';
 import { writeValue } from '../values/codec.ts';
 import type { Value } from '../values/value.ts';
-import type { PartialResult } from './partial.ts';
+import { writeCell, writeCells } from './cell-codec.ts';
+import { HEAD_CELLS, type PartialResult, type Run } from './partial.ts';
 import * as tags from './tags.ts';
 
 const PACKET_BYTES = 256 * 1024;
@@ -15,9 +19,12 @@ export class PacketWriter {
   private readonly task: number;
   private readonly step: CompiledStep;
   private readonly output: StageOutput;
-  private writer = createWriter();
+  private readonly widths: readonly number[];
+  private readonly rowWidth: number;
+  private readonly writer = new ByteWriter();
   private items = 0;
   /** What the next item need not repeat. */
+  private run: Run | undefined;
   private topic: string | undefined;
   private partition: number | undefined;
   private origin: Origin | undefined;
@@ -28,60 +35,63 @@ export class PacketWriter {
     this.task = task;
     this.step = step;
     this.output = output;
+    this.widths = step.columns.cells.map((cells) => cells?.empty.length ?? 0);
+    this.rowWidth = this.widths.reduce((sum, width) => sum + width, HEAD_CELLS);
   }
 
   /** Both throw a `Refusal` if the item fits in no packet. */
-  addEvent(key: string, event: FlowEvent): void {
+  addEvent(event: FlowEvent): void {
     let start: number;
     do {
-      start = this.beginItem(key, event.eventTime, event.topic, event.partition, event.offset);
+      start = this.beginItem();
       this.writeEvent(event);
     } while (!this.endItem(start));
   }
 
-  addPartial(key: string, partial: PartialResult): void {
+  addPartial(partial: PartialResult): void {
     let start: number;
     do {
-      start = this.beginItem(key, partial.start, partial.topic, partial.partition, partial.firstOffset);
+      start = this.beginItem();
+      if (partial.run !== this.run) this.writeRun(partial.run);
       this.writePartial(partial);
     } while (!this.endItem(start));
   }
 
   flush(): void {
-    if (this.writer.pos === 0) return;
     const { writer, items } = this;
-    this.writer = createWriter();
+    const packet = writer.contents();
+    writer.reset();
     this.items = 0;
-    this.topic = this.partition = this.origin = undefined;
+    this.run = this.topic = this.partition = this.origin = undefined;
     this.parent = null;
-    if (items > 0) this.output.packet(this.task, bytesOf(writer));
+    if (items > 0) this.output.packet(this.task, packet);
   }
 
-  private beginItem(key: string, time: number, topic: string, partition: number, offset: number): number {
+  private beginItem(): number {
+    if (this.writer.length === 0) this.writeHead();
+    return this.writer.length;
+  }
+
+  private writeHead(): void {
     const { writer } = this;
-    if (writer.pos === 0) {
-      writer.uint32(tags.VERSION).uint32(FORMAT_VERSION);
-      for (const id of this.step.columns.ids) writer.uint32(tags.COLUMN).string(id);
+    writer.uint32(tags.VERSION).uint32(FORMAT_VERSION);
+    for (const [index, id] of this.step.columns.ids.entries()) {
+      const start = writer.uint32(tags.COLUMN).open();
+      writer.uint32(tags.COLUMN_ID).string(id).uint32(tags.COLUMN_WIDTH).uint32(this.widths[index]!).close(start);
     }
-    const start = writer.pos;
-    writer.uint32(tags.ITEM).fork().uint32(tags.KEY).string(key).uint32(tags.TIME).double(time);
-    if (topic !== this.topic) writer.uint32(tags.TOPIC).string((this.topic = topic));
-    if (partition !== this.partition) writer.uint32(tags.PARTITION).sint32((this.partition = partition));
-    writer.uint32(tags.OFFSET).double(offset);
-    return start;
   }
 
   /** False if the item did not fit after the others, and must be written again in a new packet. */
   private endItem(start: number): boolean {
     const { writer, items } = this;
-    const bytes = writer.ldelim().pos;
+    const bytes = writer.length;
     const { maxPacketBytes } = this.output;
     if (bytes <= maxPacketBytes) {
       this.items++;
       if (bytes >= PACKET_BYTES) this.flush();
       return true;
     }
-    writer.pos = start;
+    writer.length = start;
     this.flush();
     if (items > 0) return false;
     throw new Refusal(
@@ -90,8 +100,13 @@ export class PacketWriter {
     );
   }
 
-  private writeEvent({ origin, event, parent, item }: FlowEvent): void {
+  private writeEvent({ keyId, eventTime, topic, partition, offset, origin, event, parent, item }: FlowEvent): void {
     const { writer } = this;
+    const start = writer.uint32(tags.EVENT_ITEM).open();
+    writer.uint32(tags.KEY).string(textOfKey(keyId)).uint32(tags.TIME).double(eventTime);
+    if (topic !== this.topic) writer.uint32(tags.TOPIC).string((this.topic = topic));
+    if (partition !== this.partition) writer.uint32(tags.PARTITION).sint32((this.partition = partition));
+    writer.uint32(tags.OFFSET).double(offset);
     const timestamp = origin.record?.timestamp ?? null;
     if (timestamp !== null) writer.uint32(tags.TIMESTAMP).double(timestamp);
     if (item !== 0) writer.uint32(tags.ITEM_NUMBER).double(item);
@@ -100,6 +115,7 @@ export class PacketWriter {
       writeValue(writer.uint32(tags.PARENT), (this.parent = parent));
     }
     if (!Object.is(event, origin.value)) writeValue(writer.uint32(tags.EVENT), event);
+    writer.close(start);
   }
 
   private writeSource(origin: Origin): void {
@@ -108,7 +124,7 @@ export class PacketWriter {
     this.origin = origin;
     this.originSerial = origin.serial;
     this.parent = origin.value;
-    writer.uint32(tags.SOURCE).fork();
+    const start = writer.uint32(tags.SOURCE).open();
     if (record === null) {
       writeValue(writer.uint32(tags.SOURCE_RESULT), origin.value);
     } else {
@@ -116,22 +132,41 @@ export class PacketWriter {
       if (key !== null) writer.uint32(tags.SOURCE_KEY).bytes(key);
       writer.uint32(tags.SOURCE_VALUE).bytes(record.buffer.subarray(record.valueStart, record.valueEnd));
       for (const { name, value } of record.headers()) {
-        writer.uint32(tags.SOURCE_HEADER).fork().uint32(tags.HEADER_NAME).string(name);
+        const headerStart = writer.uint32(tags.SOURCE_HEADER).open();
+        writer.uint32(tags.HEADER_NAME).string(name);
         if (value !== null) writer.uint32(tags.HEADER_VALUE).bytes(value);
-        writer.ldelim();
+        writer.close(headerStart);
       }
     }
-    writer.ldelim();
+    writer.close(start);
   }
 
-  private writePartial({ timestamp, count, end, lastOffset, states }: PartialResult): void {
+  private writeRun(run: Run): void {
     const { writer } = this;
-    const { aggregates } = this.step.columns;
-    if (!Number.isNaN(timestamp)) writer.uint32(tags.TIMESTAMP).double(timestamp);
-    writer.uint32(tags.COUNT).uint32(count).uint32(tags.END).double(end).uint32(tags.LAST_OFFSET).double(lastOffset);
-    for (let i = 0; i < aggregates.length; i++) {
-      aggregates[i]!.encode(states[i], writer.uint32(tags.STATE).fork());
-      writer.ldelim();
+    this.run = run;
+    const start = writer.uint32(tags.RUN).open();
+    writer.uint32(tags.RUN_TOPIC).string(run.topic).uint32(tags.RUN_PARTITION).sint32(run.partition);
+    writer.uint32(tags.RUN_START).double(run.start).uint32(tags.RUN_END).double(run.end);
+    writer.uint32(tags.RUN_OFFSET).double(run.offset).uint32(tags.RUN_TIMESTAMP).double(run.timestamp);
+    writer.close(start);
+  }
+
+  private writePartial({ keyId, cells, at, states }: PartialResult): void {
+    const { writer } = this;
+    const start = writer.byte(tags.PARTIAL).open();
+    writeCell(writer, typeof keyId === 'number' ? keyId : NaN);
+    writeCells(writer, cells, at, at + this.rowWidth);
+    if (typeof keyId !== 'number') writer.string(textOfKey(keyId));
+    if (states !== undefined) this.writeStates(states);
+    writer.close(start);
+  }
+
+  private writeStates(states: States): void {
+    const { writer } = this;
+    for (const [index, aggregate] of this.step.columns.aggregates.entries()) {
+      const start = writer.open();
+      aggregate.encode(states[index], writer);
+      writer.close(start);
     }
   }
 }

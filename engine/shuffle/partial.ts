@@ -1,30 +1,74 @@
 import type { CompiledStep } from '../plan/compiled.ts';
-import type { States } from '../state/columns.ts';
+import type { Columns, States } from '../state/columns.ts';
 import { blame, type DeadLetters } from '../steps/dead-letters.ts';
-import { type KeyId, valueOfKey } from '../steps/key.ts';
+import { type KeyId, NULL_KEY, valueOfKey } from '../steps/key.ts';
 import { Timestamp } from '../values/value.ts';
 
-/** Events of one key, from one source partition, folded together before the shuffle. */
-export class PartialResult {
-  keyId: KeyId;
-  states: States;
-  /** Its slice, its session, or for a global window the span of its events' times. */
-  start = NaN;
-  end = NaN;
-  count = 0;
-  /** Empty if its events are an earlier window's results. */
+/** What many partial results have in common. Their places and times are counted from here, to keep them short. */
+export class Run {
+  /** Empty if the events are an earlier window's results. */
   topic = '';
   partition = 0;
-  firstOffset = 0;
-  lastOffset = 0;
-  /** That of its first record, or NaN. */
+  start = NaN;
+  end = NaN;
+  offset = NaN;
   timestamp = NaN;
-  /** Roughly the most bytes that its states take. Only the sender keeps it. */
-  weight = 0;
+}
 
-  constructor(keyId: KeyId, states: States) {
-    this.keyId = keyId;
-    this.states = states;
+/** The first cells of a partial result's row. Those of its aggregates follow. */
+export const COUNT = 0;
+export const START = 1;
+export const END = 2;
+export const FIRST_OFFSET = 3;
+export const LAST_OFFSET = 4;
+/** That of its first record, or NaN. */
+export const TIMESTAMP = 5;
+export const HEAD_CELLS = 6;
+
+/** In place of where an aggregate's cells start: it has none, or the sender did not have the aggregate at all. */
+export const NO_CELLS = -1;
+export const NO_COLUMN = -2;
+
+/** Events of one key, from one source partition, folded together before the shuffle. One object moves over many. */
+export class PartialResult {
+  keyId: KeyId = NULL_KEY;
+  run = new Run();
+  cells: Float64Array = new Float64Array(0);
+  /** Where its row starts in `cells`. */
+  at = 0;
+  /** What the cells could not take, if anything. */
+  states: States | undefined = undefined;
+  /** For each aggregate, where its cells start in the row. */
+  readonly starts: number[];
+  private readonly columns: Columns;
+
+  constructor(columns: Columns, starts: number[]) {
+    this.columns = columns;
+    this.starts = starts;
+  }
+
+  get count(): number {
+    return this.cells[this.at + COUNT]!;
+  }
+
+  /** Of its slice, its session, or for a global window the span of its events' times. */
+  get start(): number {
+    return this.run.start + this.cells[this.at + START]!;
+  }
+
+  get end(): number {
+    return this.run.end + this.cells[this.at + END]!;
+  }
+
+  mergeInto(into: States): void {
+    const { columns, starts, states, cells, at } = this;
+    for (let i = 0; i < starts.length; i++) {
+      const start = starts[i]!;
+      const state = into[i];
+      if (start === NO_COLUMN) into[i] = undefined;
+      else if (start !== NO_CELLS && state !== undefined) columns.cells[i]!.mergeInto(state, cells, at + start);
+    }
+    if (states !== undefined) columns.merge(into, states);
   }
 }
 
@@ -35,15 +79,20 @@ export function refusePartial(
   step: CompiledStep,
   deadLetters: DeadLetters,
 ): void {
-  const { topic, partition, firstOffset, lastOffset, count } = partial;
+  const { run, cells, at, count } = partial;
+  const { topic, partition } = run;
+  const firstOffset = run.offset + cells[at + FIRST_OFFSET]!;
+  const lastOffset = run.offset + cells[at + LAST_OFFSET]!;
+  const states = step.columns.create();
+  partial.mergeInto(states);
   const value = {
     key: valueOfKey(partial.keyId),
     span: { start: new Timestamp(partial.start), end: new Timestamp(partial.end) },
-    result: step.columns.result(partial.states),
+    result: step.columns.result(states),
     count,
     source: topic === '' ? null : { topic, partition, firstOffset, lastOffset },
   };
-  const timestamp = Number.isNaN(partial.timestamp) ? null : partial.timestamp;
+  const timestamp = Number.isNaN(cells[at + TIMESTAMP]) ? null : run.timestamp + cells[at + TIMESTAMP]!;
   const place = topic === '' ? undefined : { topic, partition, offset: firstOffset, timestamp };
   deadLetters.refuseValue(blame(error, step.name, `a partial result of ${count} events`), value, place);
 }

@@ -1,10 +1,8 @@
 import type { RecordDecoder } from '../record.ts';
 import type { StageContext } from '../steps/context.ts';
 import { FlowEvent } from '../steps/event.ts';
-import { NULL_KEY } from '../steps/key.ts';
 import type { KeyedStep } from '../steps/keyed-step.ts';
 import { PacketReader } from './packet-reader.ts';
-import { PartialResult } from './partial.ts';
 
 /** Hands what is in packets to the step that they were shuffled for. */
 export class Receiver {
@@ -12,7 +10,6 @@ export class Receiver {
   private readonly decoder: RecordDecoder;
   private readonly context: StageContext;
   private readonly event: FlowEvent;
-  private readonly partial = new PartialResult(NULL_KEY, []);
   private sourceIsReadable = true;
 
   constructor(step: KeyedStep, decoder: RecordDecoder, context: StageContext) {
@@ -24,24 +21,9 @@ export class Receiver {
 
   push(packet: Buffer): void {
     for (const item = new PacketReader(packet, this.step.plan.columns); item.next();) {
-      if (item.count > 0) this.takePartial(item);
+      if (item.partial !== undefined) this.step.acceptPartial(item.partial);
       else this.takeEvent(item);
     }
-  }
-
-  private takePartial(item: PacketReader): void {
-    const { partial } = this;
-    partial.keyId = item.keyId;
-    partial.states = item.states;
-    partial.start = item.time;
-    partial.end = item.end;
-    partial.count = item.count;
-    partial.topic = item.topic;
-    partial.partition = item.partition;
-    partial.firstOffset = item.offset;
-    partial.lastOffset = item.lastOffset;
-    partial.timestamp = item.timestamp;
-    this.step.acceptPartial(partial);
   }
 
   private takeEvent(item: PacketReader): void {

@@ -3,7 +3,7 @@ import type { StageOutput } from '../stage.ts';
 import type { Inputs } from '../state/columns.ts';
 import { blame, type DeadLetters } from '../steps/dead-letters.ts';
 import type { FlowEvent, Target } from '../steps/event.ts';
-import { textOfKey } from '../steps/key.ts';
+import type { KeyId } from '../steps/key.ts';
 import { checkEvent } from '../steps/keyed-step.ts';
 import { foldableWindow, Folder } from './folder.ts';
 import { taskOf } from './hash.ts';
@@ -39,8 +39,7 @@ export class Sender implements Target {
     try {
       if (folder !== undefined && this.mayFold && event.eventTime >= this.watermark && folder.add(event)) return;
       folder?.flushKey(event.keyId);
-      const key = textOfKey(event.keyId);
-      this.writerOf(key).addEvent(key, event);
+      this.writerOf(event.keyId).addEvent(event);
     } catch (error) {
       this.deadLetters.refuse(blame(error, this.step.name), event.origin);
     }
@@ -52,15 +51,14 @@ export class Sender implements Target {
   }
 
   private send(partial: PartialResult): void {
-    const key = textOfKey(partial.keyId);
     try {
-      this.writerOf(key).addPartial(key, partial);
+      this.writerOf(partial.keyId).addPartial(partial);
     } catch (error) {
       refusePartial(error, partial, this.step, this.deadLetters);
     }
   }
 
-  private writerOf(key: string): PacketWriter {
-    return this.writers[taskOf(key, this.writers.length)]!;
+  private writerOf(keyId: KeyId): PacketWriter {
+    return this.writers[taskOf(keyId, this.writers.length)]!;
   }
 }

@@ -4,7 +4,12 @@ import { bytesTag, doubleTag, varintTag } from '../state/wire.ts';
 
 export const VERSION = varintTag(1);
 export const COLUMN = bytesTag(2);
-export const ITEM = bytesTag(3);
+export const EVENT_ITEM = bytesTag(3);
+export const RUN = bytesTag(4);
+export const PARTIAL = bytesTag(5);
+
+export const COLUMN_ID = bytesTag(1);
+export const COLUMN_WIDTH = varintTag(2);
 
 export const KEY = bytesTag(1);
 export const TIME = doubleTag(2);
@@ -16,10 +21,13 @@ export const ITEM_NUMBER = doubleTag(7);
 export const SOURCE = bytesTag(8);
 export const PARENT = bytesTag(9);
 export const EVENT = bytesTag(10);
-export const COUNT = varintTag(11);
-export const END = doubleTag(12);
-export const LAST_OFFSET = doubleTag(13);
-export const STATE = bytesTag(14);
+
+export const RUN_TOPIC = bytesTag(1);
+export const RUN_PARTITION = varintTag(2);
+export const RUN_START = doubleTag(3);
+export const RUN_END = doubleTag(4);
+export const RUN_OFFSET = doubleTag(5);
+export const RUN_TIMESTAMP = doubleTag(6);
 
 export const SOURCE_KEY = bytesTag(1);
 export const SOURCE_VALUE = bytesTag(2);

@@ -1,9 +1,12 @@
-import type { Aggregate, Order } from '../aggregates/aggregate.ts';
+import type { Aggregate, Cells, Order } from '../aggregates/aggregate.ts';
+import { ByteWriter } from '../bytes/writer.ts';
 import type { Scope } from '../expressions/scope.ts';
 import { blame } from '../steps/dead-letters.ts';
+import { fieldWriter, type FieldWriter } from '../values/accessors.ts';
 import { printJson } from '../values/json.ts';
 import { setField, type Value, type ValueMap } from '../values/value.ts';
 import { shortDigest } from './digest.ts';
+import { COLUMN, STATE } from './entry-codec.ts';
 import { createReader } from './wire.ts';
 
 /** A state for each aggregate. It is undefined for one that was added after the window opened, whose result is null. */
@@ -15,19 +18,26 @@ export type Inputs = unknown[];
 export class Columns {
   readonly names: readonly string[];
   readonly aggregates: readonly Aggregate[];
+  readonly cells: readonly (Cells<unknown> | undefined)[];
   /** Name and definition, so that bytes are never decoded by another aggregate than wrote them. */
   readonly ids: readonly string[];
   /** Whether any of them is stored in parts. */
   readonly grows: boolean;
   private readonly step: string;
   private readonly indexes: ReadonlyMap<string, number>;
+  /** Each one's `COLUMN` field, and the tag of its `STATE`. */
+  private readonly idFields: readonly ByteWriter[];
+  private readonly resultWriters: readonly FieldWriter[];
 
   constructor(step: string, aggregates: ReadonlyMap<string, Aggregate>) {
     this.step = step;
     this.names = [...aggregates.keys()];
     this.aggregates = [...aggregates.values()];
+    this.cells = this.aggregates.map(({ cells }) => cells);
     this.ids = [...aggregates].map(([name, { definition }]) => `${name}#${shortDigest(definition)}`);
     this.indexes = new Map(this.ids.map((id, index) => [id, index]));
+    this.idFields = this.ids.map((id) => new ByteWriter().uint32(COLUMN).string(id).uint32(STATE));
+    this.resultWriters = this.names.map(fieldWriter);
     this.grows = this.aggregates.some((aggregate) => aggregate.parts !== undefined);
   }
 
@@ -88,7 +98,7 @@ export class Columns {
 
   result(states: States): ValueMap {
     const result = {};
-    for (let i = 0; i < states.length; i++) setField(result, this.names[i]!, this.resultOf(i, states[i]));
+    for (let i = 0; i < states.length; i++) this.resultWriters[i]!(result, this.resultOf(i, states[i]));
     return result;
   }
 
@@ -99,6 +109,20 @@ export class Columns {
       if (scalar) setField(result, this.names[i]!, this.resultOf(i, states[i]));
     }
     return printJson(result);
+  }
+
+  /** Writes a window's `COLUMN` and `STATE` fields. What is in parts is left out. */
+  write(states: States, writer: ByteWriter): void {
+    const { aggregates, idFields } = this;
+    for (let i = 0; i < aggregates.length; i++) {
+      const aggregate = aggregates[i]!;
+      const state = states[i];
+      if (state === undefined) continue;
+      const start = writer.append(idFields[i]!).open();
+      if (aggregate.parts === undefined) aggregate.encode(state, writer);
+      else aggregate.parts.encodeRest(state, writer);
+      writer.close(start);
+    }
   }
 
   /** Decodes one row of stored states, which starts at `from` in `encoded`. */

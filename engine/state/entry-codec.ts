@@ -1,7 +1,8 @@
-import type { Reader, Writer } from 'protobufjs/minimal.js';
+import type { Reader } from 'protobufjs/minimal.js';
+import { ByteWriter } from '../bytes/writer.ts';
 import { readValue, writeValue } from '../values/codec.ts';
 import type { Value } from '../values/value.ts';
-import { bytesOf, bytesTag, checkVersion, createReader, createWriter, doubleTag } from './wire.ts';
+import { bytesTag, checkVersion, createReader, doubleTag } from './wire.ts';
 import { endOfField, FORMAT_VERSION, varintTag } from './wire.ts';
 
 export const Kind = { window: 0, part: 1, retraction: 2, events: 3, mark: 4 } as const;
@@ -36,7 +37,7 @@ const KEY = bytesTag(4);
 const START = doubleTag(5);
 const END = doubleTag(6);
 const WINDOW_ID = doubleTag(7);
-const COLUMN = bytesTag(8);
+export const COLUMN = bytesTag(8);
 export const STATE = bytesTag(9);
 const SUMMARY = bytesTag(10);
 const UNREPORTED = doubleTag(11);
@@ -72,9 +73,15 @@ export function blankEntry(kind: number, step: string, key: string): StoredEntry
   };
 }
 
-/** `writeStates` may write `STATE` fields in place, which saves a buffer for each. */
-export function encodeEntry(entry: StoredEntry, writeStates?: (writer: Writer) => void): Buffer {
-  const writer = createWriter().uint32(VERSION).uint32(FORMAT_VERSION);
+export function encodeEntry(entry: StoredEntry): Buffer {
+  const writer = new ByteWriter();
+  writeEntry(writer, entry);
+  return writer.contents();
+}
+
+/** The caller may add `COLUMN` and `STATE` fields of its own after it. */
+export function writeEntry(writer: ByteWriter, entry: StoredEntry): void {
+  writer.uint32(VERSION).uint32(FORMAT_VERSION);
   if (entry.kind !== Kind.window) writer.uint32(KIND).uint32(entry.kind);
   writer.uint32(STEP).string(entry.step).uint32(KEY).string(entry.key);
   if (entry.start !== null) writer.uint32(START).double(entry.start);
@@ -82,7 +89,6 @@ export function encodeEntry(entry: StoredEntry, writeStates?: (writer: Writer) =
   if (entry.windowId !== 0) writer.uint32(WINDOW_ID).double(entry.windowId);
   for (const column of entry.columns) writer.uint32(COLUMN).string(column);
   for (const state of entry.states) writer.uint32(STATE).bytes(state);
-  writeStates?.(writer);
   if (entry.summary !== null) writer.uint32(SUMMARY).string(entry.summary);
   if (entry.unreported !== 0) writer.uint32(UNREPORTED).double(entry.unreported);
   if (entry.paneIndex !== 0) writer.uint32(PANE_INDEX).double(entry.paneIndex);
@@ -90,10 +96,10 @@ export function encodeEntry(entry: StoredEntry, writeStates?: (writer: Writer) =
   if (entry.flags !== 0) writer.uint32(FLAGS).uint32(entry.flags);
   if (entry.seen !== 0) writer.uint32(SEEN).double(entry.seen);
   if (entry.deadline !== null) writer.uint32(DEADLINE).double(entry.deadline);
-  if (entry.times.length > 0) writer.uint32(TIMES).doubles(entry.times);
+  if (entry.times.length > 0) writer.uint32(TIMES).uint32(8 * entry.times.length);
+  for (const time of entry.times) writer.double(time);
   if (entry.text !== null) writer.uint32(TEXT).string(entry.text);
   if (entry.result !== null) writeValue(writer.uint32(RESULT), entry.result);
-  return bytesOf(writer);
 }
 
 export function decodeEntry(bytes: Uint8Array): StoredEntry {

@@ -1,3 +1,4 @@
+import type { ByteWriter } from '../bytes/writer.ts';
 import type { StateEntry } from '../stage.ts';
 
 const CHANGED = 1;
@@ -18,7 +19,7 @@ export abstract class Entry implements StateEntry {
     return (this.status & CLOSED) !== 0;
   }
 
-  abstract encode(): Buffer;
+  abstract write(writer: ByteWriter): void;
 
   /** Runs as the entry is drained. It may open and close its parts. */
   beforeSave(): void {}

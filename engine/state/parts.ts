@@ -1,3 +1,4 @@
+import type { ByteWriter } from '../bytes/writer.ts';
 import { decodeEntry, type StoredEntry } from './entry-codec.ts';
 import { Entry } from './journal.ts';
 
@@ -18,8 +19,8 @@ export class Part extends Entry {
     bytes.copy(this.bytes);
   }
 
-  encode(): Buffer {
-    return this.bytes;
+  write(writer: ByteWriter): void {
+    writer.raw(this.bytes);
   }
 
   decode(): StoredEntry {

@@ -1,5 +1,6 @@
 import type { Reader } from 'protobufjs/minimal.js';
-import { bytesOf, bytesTag, checkVersion, createReader, createWriter, doubleTag } from './wire.ts';
+import { ByteWriter } from '../bytes/writer.ts';
+import { bytesTag, checkVersion, createReader, doubleTag } from './wire.ts';
 import { endOfField, FORMAT_VERSION, varintTag } from './wire.ts';
 
 /** `Progress` in proto/mullion/v1/entry.proto. */
@@ -29,15 +30,16 @@ const PANES = doubleTag(5);
 const EXPIRED = doubleTag(6);
 
 export function encodeProgress({ outputWatermark, steps }: Progress): Buffer {
-  const writer = createWriter().uint32(VERSION).uint32(FORMAT_VERSION);
+  const writer = new ByteWriter().uint32(VERSION).uint32(FORMAT_VERSION);
   writer.uint32(OUTPUT_WATERMARK).double(outputWatermark);
   for (const step of steps) {
-    writer.uint32(STEP).fork().uint32(NAME).string(step.name);
+    const start = writer.uint32(STEP).open();
+    writer.uint32(NAME).string(step.name);
     writer.uint32(WATERMARK).double(step.watermark).uint32(CLOCK).double(step.clock);
     writer.uint32(FINITE_WATERMARK).double(step.finiteWatermark).uint32(PANES).double(step.panes);
-    writer.uint32(EXPIRED).double(step.expired).ldelim();
+    writer.uint32(EXPIRED).double(step.expired).close(start);
   }
-  return bytesOf(writer);
+  return writer.contents();
 }
 
 /** No bytes stand for a stage that has not started. */

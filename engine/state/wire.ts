@@ -1,5 +1,5 @@
 import protobuf from 'protobufjs/minimal.js';
-import type { Reader, Writer } from 'protobufjs/minimal.js';
+import type { Reader } from 'protobufjs/minimal.js';
 
 /** The version of entries, progress and packets. It covers the aggregates' states inside them, so it rises with theirs. */
 export const FORMAT_VERSION = 1;
@@ -8,17 +8,8 @@ export const varintTag = (field: number): number => field << 3;
 export const doubleTag = (field: number): number => (field << 3) | 1;
 export const bytesTag = (field: number): number => (field << 3) | 2;
 
-export function createWriter(): Writer {
-  return protobuf.Writer.create();
-}
-
 export function createReader(bytes: Uint8Array): Reader {
   return protobuf.Reader.create(bytes);
-}
-
-/** A view of the writer's bytes, so the writer must not be used again. */
-export function bytesOf(writer: Writer): Buffer {
-  return writer.finish(true) as Buffer;
 }
 
 /** Reads a length, and gives the position at which that many bytes end. */

@@ -1,5 +1,6 @@
+import type { ByteWriter } from '../bytes/writer.ts';
 import type { CompiledDeduplicate } from '../plan/compiled.ts';
-import { blankEntry, encodeEntry, Kind, type StoredEntry } from '../state/entry-codec.ts';
+import { blankEntry, Kind, type StoredEntry, writeEntry } from '../state/entry-codec.ts';
 import { Entry, type Journal } from '../state/journal.ts';
 import { keyText } from '../values/key.ts';
 import { Refusal } from '../refusal.ts';
@@ -30,11 +31,11 @@ class Mark extends Entry {
     return this.name.slice(0, this.name.indexOf(SEPARATOR));
   }
 
-  encode(): Buffer {
+  write(writer: ByteWriter): void {
     const entry = blankEntry(Kind.mark, this.step, this.key);
     entry.start = this.start;
     entry.text = this.name.slice(entry.key.length + 1);
-    return encodeEntry(entry);
+    writeEntry(writer, entry);
   }
 }
 

@@ -15,8 +15,9 @@ export class Reporter {
   private readonly next: Front;
   private readonly context: StageContext;
   private readonly event: FlowEvent;
-  /** Windows of many keys fire together, and share their bounds. */
+  /** Windows of many keys fire together, and share their bounds and their pane. */
   private bounds = { start: new Timestamp(NaN), end: new Timestamp(NaN) };
+  private pane = { index: -1, timing: '', final: false };
 
   constructor(step: CompiledStep, next: Front, context: StageContext) {
     this.step = step;
@@ -50,7 +51,7 @@ export class Reporter {
     const { event } = this;
     const key = valueOfKey(keyId);
     const window = start === null || end === null ? null : this.boundsOf(start, end);
-    const pane: Value = closedBy === undefined ? { index, timing, final } : { index, timing, final, closedBy };
+    const pane: Value = closedBy === undefined ? this.paneOf(index, timing, final) : { index, timing, final, closedBy };
     event.event = window === null ? { key, pane, retraction, result } : { key, window, pane, retraction, result };
     event.origin.moveTo(null, event.event);
     event.eventTime = time;
@@ -68,6 +69,12 @@ export class Reporter {
       this.bounds = { start: new Timestamp(start), end: new Timestamp(end) };
     }
     return this.bounds;
+  }
+
+  private paneOf(index: number, timing: string, final: boolean): Value {
+    const { pane } = this;
+    if (index !== pane.index || timing !== pane.timing || final !== pane.final) this.pane = { index, timing, final };
+    return this.pane;
   }
 
   private passes({ retraction }: Pane): boolean {

@@ -1,5 +1,6 @@
 /// <reference lib="es2024.string" />
-import type { Reader, Writer } from 'protobufjs/minimal.js';
+import type { Reader } from 'protobufjs/minimal.js';
+import { type ByteWriter, varintBytes } from '../bytes/writer.ts';
 import { Decimal, Duration, isList, isMap, MixedMap, setField, Timestamp, TypeValue } from './value.ts';
 import type { MapKey, Value } from './value.ts';
 
@@ -24,33 +25,31 @@ const MILLIS = 9;
 const NANOS = 16;
 
 /** Writes a `Value` message with its length in front. To make it a field, first write a tag of wire type 2. */
-export function writeValue(writer: Writer, value: Value): void {
+export function writeValue(writer: ByteWriter, value: Value): void {
   if (typeof value === 'number') {
     writeNumber(writer, value);
   } else {
-    writer.fork();
+    const start = writer.open();
     writeKind(writer, value);
-    writer.ldelim();
+    writer.close(start);
   }
 }
 
-function writeNumber(writer: Writer, value: number): void {
+function writeNumber(writer: ByteWriter, value: number): void {
   if (!Object.is(value | 0, value)) {
     writer.uint32(9).uint32(DOUBLE).double(value);
     return;
   }
   const zigzag = ((value << 1) ^ (value >> 31)) >>> 0;
-  const varintBytes = Math.ceil((32 - Math.clz32(zigzag | 1)) / 7);
-  writer.uint32(1 + varintBytes);
-  writer.uint32(SMALL_INTEGER).uint32(zigzag);
+  writer.byte(1 + varintBytes(zigzag)).byte(SMALL_INTEGER).uint32(zigzag);
 }
 
-function writeKind(writer: Writer, value: Exclude<Value, number>): void {
+function writeKind(writer: ByteWriter, value: Exclude<Value, number>): void {
   if (value === null) return;
   if (typeof value === 'string') {
     if (value.isWellFormed()) writer.uint32(STRING).string(value);
     else writer.uint32(UTF16).bytes(Buffer.from(value, 'utf16le'));
-  } else if (typeof value === 'boolean') writer.uint32(BOOL).bool(value);
+  } else if (typeof value === 'boolean') writer.uint32(BOOL).byte(value ? 1 : 0);
   else if (typeof value === 'bigint') writer.uint32(BIG_INTEGER).string(value.toString());
   else if (isMap(value)) writeItems(writer, MAP, Object.entries(value));
   else if (isList(value)) writeItems(writer, LIST, [value]);
@@ -62,18 +61,19 @@ function writeKind(writer: Writer, value: Exclude<Value, number>): void {
   else writer.uint32(DECIMAL).string(value.toString());
 }
 
-function writeItems(writer: Writer, tag: number, groups: Iterable<readonly Value[]>): void {
-  writer.uint32(tag).fork();
+function writeItems(writer: ByteWriter, tag: number, groups: Iterable<readonly Value[]>): void {
+  const start = writer.uint32(tag).open();
   for (const group of groups) {
     for (const item of group) writeValue(writer.uint32(ITEM), item);
   }
-  writer.ldelim();
+  writer.close(start);
 }
 
-function writeTime(writer: Writer, tag: number, time: Timestamp | Duration): void {
-  writer.uint32(tag).fork().uint32(MILLIS).double(time.millis);
+function writeTime(writer: ByteWriter, tag: number, time: Timestamp | Duration): void {
+  const start = writer.uint32(tag).open();
+  writer.uint32(MILLIS).double(time.millis);
   if (time.nanos !== 0) writer.uint32(NANOS).uint32(time.nanos);
-  writer.ldelim();
+  writer.close(start);
 }
 
 /** Reads what `writeValue` wrote. The value keeps no reference to the reader's bytes. */

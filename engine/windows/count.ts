@@ -1,9 +1,9 @@
+import { ByteWriter } from '../bytes/writer.ts';
 import type { CountPlan } from '../plan/compiled.ts';
 import type { Inputs } from '../state/columns.ts';
-import { blankEntry, encodeEntry, Kind, type StoredEntry } from '../state/entry-codec.ts';
+import { blankEntry, encodeEntry, Kind, type StoredEntry, writeEntry } from '../state/entry-codec.ts';
 import { Entry } from '../state/journal.ts';
 import { Part } from '../state/parts.ts';
-import { bytesOf, createWriter } from '../state/wire.ts';
 import type { FlowEvent } from '../steps/event.ts';
 import { type KeyId, keyIdOfText, textOfKey } from '../steps/key.ts';
 import { ArrivalWindows, type Holding } from './arrival.ts';
@@ -81,9 +81,9 @@ class Tally extends Entry implements Holding {
     while (next < events.seen) next = this.writePart(next);
   }
 
-  encode(): Buffer {
+  write(writer: ByteWriter): void {
     const { host, scalarsOneByOne } = this.shared;
-    return encodeEntry({
+    writeEntry(writer, {
       ...blankEntry(Kind.window, this.step, this.key),
       windowId: this.id,
       seen: this.events.seen,
@@ -122,10 +122,10 @@ class Tally extends Entry implements Holding {
       const { start, states } = this.events.at(end);
       entry.times.push(start);
       for (const [index, aggregate] of columns.aggregates.entries()) {
-        const writer = createWriter();
+        const writer = new ByteWriter();
         aggregate.encode(states[index], writer);
-        entry.states.push(bytesOf(writer));
-        bytes += writer.pos + 4;
+        entry.states.push(writer.contents());
+        bytes += writer.length + 4;
       }
     }
     const part = new Part(entry, encodeEntry(entry));

@@ -1,6 +1,7 @@
-import type { Writer } from 'protobufjs/minimal.js';
+import type { ByteWriter } from '../bytes/writer.ts';
+import type { PartialResult } from '../shuffle/partial.ts';
 import type { States } from '../state/columns.ts';
-import { blankEntry, encodeEntry, Kind, STATE, type StoredEntry } from '../state/entry-codec.ts';
+import { blankEntry, encodeEntry, Kind, type StoredEntry, writeEntry } from '../state/entry-codec.ts';
 import { Entry } from '../state/journal.ts';
 import { Part } from '../state/parts.ts';
 import { type KeyId, keyIdOfText, textOfKey } from '../steps/key.ts';
@@ -126,6 +127,11 @@ export class OpenWindow extends Entry {
     if (this.extras !== undefined) this.extras.trial = undefined;
   }
 
+  mergePartial(partial: PartialResult): void {
+    partial.mergeInto(this.states);
+    if (this.extras !== undefined) this.extras.trial = undefined;
+  }
+
   empty(): void {
     this.span.host.columns.empty(this.states);
     this.closeParts();
@@ -154,19 +160,19 @@ export class OpenWindow extends Entry {
 
   override beforeSave(): void {
     if (this.span.host.columns.grows) this.states.forEach((_, index) => this.cutParts(index));
-    for (const pane of this.extras?.retractable ?? []) {
+    if (this.extras?.retractable === undefined) return;
+    for (const pane of this.extras.retractable) {
       const { start, end, index: paneIndex, timing: text, result } = pane;
       pane.part ??= this.writePart(Kind.retraction, { start, end, paneIndex, text, result });
     }
   }
 
-  encode(): Buffer {
+  write(writer: ByteWriter): void {
     const { span, states, extras } = this;
     const { columns } = span.host;
     const entry = blankEntry(Kind.window, this.step, this.key);
     entry.start = this.start;
     entry.end = this.end;
-    entry.columns = columns.ids.filter((_, index) => states[index] !== undefined);
     entry.unreported = this.unreported;
     entry.flags = this.flags;
     if (extras !== undefined) {
@@ -176,7 +182,8 @@ export class OpenWindow extends Entry {
       if (extras.id !== 0 && columns.grows) entry.summary = columns.summary(states);
     }
     span.describe(entry);
-    return encodeEntry(entry, (writer) => this.writeStates(writer));
+    writeEntry(writer, entry);
+    columns.write(states, writer);
   }
 
   claimParts(): void {
@@ -201,17 +208,6 @@ export class OpenWindow extends Entry {
     // Its aggregate was removed. The window must forget it in the same commit, in case it comes back.
     journal.close(part);
     journal.touch(this);
-  }
-
-  private writeStates(writer: Writer): void {
-    for (const [index, aggregate] of this.span.host.columns.aggregates.entries()) {
-      const state = this.states[index];
-      if (state === undefined) continue;
-      writer.uint32(STATE).fork();
-      if (aggregate.parts === undefined) aggregate.encode(state, writer);
-      else aggregate.parts.encodeRest(state, writer);
-      writer.ldelim();
-    }
   }
 
   private cutParts(index: number): void {

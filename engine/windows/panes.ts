@@ -69,7 +69,7 @@ export class Panes {
   }
 
   addPartial(window: OpenWindow, partial: PartialResult): void {
-    window.merge(partial.states);
+    window.mergePartial(partial);
     this.count(window, partial.count);
   }
 

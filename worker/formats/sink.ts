@@ -1,14 +1,19 @@
 import type { FlowSpec } from '../../api/flow.ts';
 import type { SinkFormatSpec } from '../../api/formats.ts';
 import type { SecretReader } from '../../api/secrets.ts';
-import { printJson, printText } from '../../engine/values/json.ts';
+import type { ByteWriter } from '../../engine/bytes/writer.ts';
+import { JsonWriter } from '../../engine/values/json-writer.ts';
+import { printText } from '../../engine/values/json.ts';
 import type { Value } from '../../engine/values/value.ts';
 import { FormatError, FRAME_BYTES, loadLanguage, withValidSchema, type Encode, type Encoded } from './format.ts';
 
+/** A writer that it gives is good until the next call. */
+type Write = (value: Value) => Encoded | ByteWriter;
+
 export interface SinkEncoder {
   /** A null key makes a record with no key. */
-  readonly key: (key: Value) => Encoded | null;
-  readonly value: Encode;
+  readonly key: (key: Value) => Encoded | ByteWriter | null;
+  readonly value: Write;
 }
 
 /** It may call a registry, and throws a `FormatError` that is worth retrying. Tasks may share the encoder. */
@@ -23,10 +28,13 @@ async function openFormat(
   field: string,
   topicSubject: string,
   secrets: SecretReader,
-): Promise<Encode> {
+): Promise<Write> {
   const spec = format.avro ?? format.protobuf ?? format.json;
   if (!spec) return printText;
-  if (spec.schema === undefined && !spec.registry) return printJson;
+  if (spec.schema === undefined && !spec.registry) {
+    const json = new JsonWriter();
+    return (value) => json.write(value);
+  }
   const language = await loadLanguage(format.avro ? 'avro' : format.protobuf ? 'protobuf' : 'json');
   const options = { framed: spec.registry !== undefined, message: format.protobuf?.message };
   const inline = (): Encode =>

@@ -1,9 +1,10 @@
 import type { Log } from '../../api/log.ts';
+import { partitionFor } from '../../engine/bytes/murmur.ts';
+import { ByteWriter } from '../../engine/bytes/writer.ts';
 import type { Header, InputRecord } from '../../engine/record.ts';
 import type { Refusal } from '../../engine/refusal.ts';
 import type { DeadLetter, Result, StageOutput } from '../../engine/stage.ts';
-import { maxValueBytes, Writes } from '../../kafka/batch-writer.ts';
-import { partitionFor } from '../../kafka/partitioner.ts';
+import { type Content, maxValueBytes, Writes } from '../../kafka/batch-writer.ts';
 import type { FlowContext, TaskPlace } from '../context.ts';
 import type { SinkEncoder } from '../formats/sink.ts';
 import { encodeShuffleProgress, PROGRESS_KEY, type ShuffleProgress } from '../state/records.ts';
@@ -41,6 +42,7 @@ export class Outputs implements StageOutput {
   private readonly sink: SinkEncoder;
   private readonly shuffleTopic: string;
   private readonly log: Log;
+  private readonly keyText = new ByteWriter();
   private readonly loggedAt = new Map<string, number>();
 
   /** Asks how large a record each topic that the task writes to will take. */
@@ -74,7 +76,7 @@ export class Outputs implements StageOutput {
   result({ key, value, tombstone, headers }: Result): void {
     const { topic } = this.context.spec.sink;
     const encoded = this.sink.key(key);
-    const keyBytes = typeof encoded === 'string' ? Buffer.from(encoded) : encoded;
+    const keyBytes = typeof encoded === 'string' ? this.keyText.reset().text(encoded) : encoded;
     this.add(topic, this.partitionOf(topic, keyBytes), keyBytes, tombstone ? null : this.sink.value(value), headers);
     this.tally.results++;
   }
@@ -128,17 +130,18 @@ export class Outputs implements StageOutput {
   private add(
     topic: string,
     partition: number,
-    key: Buffer | null,
-    value: Buffer | string | null,
+    key: Content,
+    value: Content,
     headers?: readonly Header[],
   ): void {
     this.writes.add(topic, partition, key, value, headers);
     this.full = this.writes.bytes >= TRANSACTION_BYTES;
   }
 
-  private partitionOf(topic: string, key: Buffer | null): number {
+  private partitionOf(topic: string, key: Buffer | ByteWriter | null): number {
     const { partitions } = this.context.topics.get(topic);
-    return key === null ? this.place.partition % partitions : partitionFor(key, partitions);
+    if (key === null) return this.place.partition % partitions;
+    return partitionFor(key instanceof ByteWriter ? key.buffer : key, partitions, key.length);
   }
 
   private newWrites(): Writes {

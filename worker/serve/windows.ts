@@ -1,4 +1,5 @@
 import type { OpenWindow, WindowsReport } from '../../api/worker-report.ts';
+import { bytesOfEntry } from '../../engine/stage.ts';
 import type { Worker } from '../worker.ts';
 
 const DEFAULT_LIMIT = 1000;
@@ -15,7 +16,7 @@ export function openWindows(worker: Worker, query: URLSearchParams): WindowsRepo
     for (const entry of task.entries) {
       if (entry.closed || (step !== null && entry.step !== step) || (keys.length > 0 && !keys.includes(entry.key)))
         continue;
-      const { kind, ...summary } = worker.context.plan.summarize(entry.encode());
+      const { kind, ...summary } = worker.context.plan.summarize(bytesOfEntry(entry));
       if (kind !== 'window') continue;
       if (windows.length >= limit) return { windows, truncated: true, partial };
       windows.push({ ...task.place, ...summary });

@@ -1,6 +1,7 @@
-import type { StateEntry } from '../../engine/stage.ts';
+import { ByteWriter } from '../../engine/bytes/writer.ts';
+import { bytesOfEntry, type StateEntry } from '../../engine/stage.ts';
 import { addDigest, entryDigest } from './checksum.ts';
-import { encodeEntryKey, encodeLogEntry, Fate, type LedgerTotals, type LogEntry } from './records.ts';
+import { encodeLogEntry, Fate, type LedgerTotals, type LogEntry, writeEntryKey, writeOpenEntry } from './records.ts';
 
 /** Far below any broker's or database's limit on one value. */
 const PIECE_BYTES = 512 * 1024;
@@ -8,7 +9,8 @@ const PIECE_BYTES = 512 * 1024;
 const CLOSED_ID_SLACK = 256;
 const RENUMBER_BYTES_PER_COMMIT = 4 * 1024 * 1024;
 
-export type LogWriter = (key: Buffer, value: Buffer | null) => void;
+/** It must copy what it keeps. */
+export type LogWriter = (key: ByteWriter, value: ByteWriter | Buffer | null) => void;
 
 /** Where an entry stands in the log. */
 interface Slot {
@@ -18,12 +20,17 @@ interface Slot {
   /** The start in the record's key. Compaction needs the same key for as long as the id lives. */
   readonly start: number | null;
   digest: number;
+  older: Slot | undefined;
+  newer: Slot | undefined;
 }
 
 /** Gives a task's entries their ids, writes their changes as log records, and keeps the totals that a checkpoint holds. */
 export class Ledger {
-  /** In order of id, since ids only rise. */
-  private readonly slots = new Map<number, Slot>();
+  /** The ends of a list of the live slots. It is in order of id, since ids only rise. */
+  private oldest: Slot | undefined;
+  private newest: Slot | undefined;
+  private readonly key = new ByteWriter();
+  private readonly value = new ByteWriter();
   private readonly tableBacked: boolean;
   private nextId: number;
   private liveIds = 0;
@@ -41,7 +48,9 @@ export class Ledger {
 
   /** The live entries that have been committed at least once. */
   get entries(): Iterable<StateEntry> {
-    return Array.from(this.slots.values(), (slot) => slot.entry);
+    const entries: StateEntry[] = [];
+    for (let slot = this.oldest; slot !== undefined; slot = slot.newer) entries.push(slot.entry);
+    return entries;
   }
 
   /** Whether `record` has entries to move, even if none changed. */
@@ -53,7 +62,7 @@ export class Ledger {
 
   /** Takes in a restored entry. Call it in order of id. */
   adopt(entry: StateEntry, id: number, pieces: number, digest: number): void {
-    this.place({ entry, id, pieces, start: entry.start, digest });
+    this.place(entry, id, pieces, digest);
   }
 
   /** Has every live entry written again under a new id, over the next commits. Gives the floor that ends that. */
@@ -67,7 +76,7 @@ export class Ledger {
   }
 
   private get floor(): number {
-    return this.slots.keys().next().value ?? this.nextId;
+    return this.oldest?.id ?? this.nextId;
   }
 
   private recordChange(entry: StateEntry, write: LogWriter): void {
@@ -76,72 +85,89 @@ export class Ledger {
       if (slot !== undefined) this.close(slot, Fate.closed, write);
       return;
     }
-    const body = entry.encode();
-    if (slot?.pieces === 1 && slot.start === entry.start && body.length <= PIECE_BYTES) {
-      const digest = this.put(slot, 0, { body }, write);
+    if (slot?.pieces === 1 && slot.start === entry.start && this.encodeWhole(entry)) {
+      const digest = this.putWhole(slot.id, entry, write);
       this.checksum = addDigest(this.checksum, digest - slot.digest);
       slot.digest = digest;
       return;
     }
     if (slot !== undefined) this.close(slot, Fate.moved, write);
-    this.open(entry, body, write);
+    this.open(entry, write);
   }
 
   private renumberOldest(write: LogWriter): void {
-    // Counted here, since asking a Map for its first key after each removal takes quadratic time.
     const end = this.nextId;
     let bytes = 0;
-    for (const slot of this.slots.values()) {
+    for (let slot = this.oldest; slot !== undefined; slot = this.oldest) {
       const crowded = this.nextId - slot.id > 2 * this.liveIds;
       if (slot.id >= end || bytes > RENUMBER_BYTES_PER_COMMIT || (slot.id >= this.renumberBelow && !crowded)) return;
-      const body = slot.entry.encode();
       this.close(slot, Fate.moved, write);
-      this.open(slot.entry, body, write);
-      bytes += body.length + slot.entry.key.length;
+      this.open(slot.entry, write);
+      bytes += this.value.length + this.key.length;
     }
   }
 
-  private open(entry: StateEntry, body: Buffer, write: LogWriter): void {
-    const pieces = Math.max(1, Math.ceil(body.length / PIECE_BYTES));
-    const slot: Slot = { entry, id: this.nextId, pieces, start: entry.start, digest: 0 };
-    this.nextId += pieces;
+  private open(entry: StateEntry, write: LogWriter): void {
+    const id = this.nextId;
+    if (this.encodeWhole(entry)) {
+      this.place(entry, this.nextId++, 1, this.putWhole(id, entry, write));
+      return;
+    }
+    const body = bytesOfEntry(entry);
+    const pieces = Math.ceil(body.length / PIECE_BYTES);
+    let digest = 0;
     for (let piece = 0; piece < pieces; piece++) {
       const from = piece * PIECE_BYTES;
-      const record = pieces === 1 ? { body } : { body: body.subarray(from, from + PIECE_BYTES), piece, pieces };
-      slot.digest += this.put(slot, piece, record, write);
+      const value = encodeLogEntry({ body: body.subarray(from, from + PIECE_BYTES), piece, pieces });
+      write(this.keyOf(id + piece, entry, entry.start), value);
+      digest += entryDigest(id + piece, value);
     }
-    this.place(slot);
+    this.nextId += pieces;
+    this.place(entry, id, pieces, digest);
   }
 
-  private place(slot: Slot): void {
-    slot.entry.slot = slot;
-    this.slots.set(slot.id, slot);
-    this.liveIds += slot.pieces;
-    this.checksum = addDigest(this.checksum, slot.digest);
+  /** Encodes the entry into `value`, and gives whether it fits in one record. */
+  private encodeWhole(entry: StateEntry): boolean {
+    return writeOpenEntry(this.value.reset(), entry) <= PIECE_BYTES;
   }
 
-  private put(slot: Slot, piece: number, record: Partial<LogEntry>, write: LogWriter): number {
-    const value = encodeLogEntry(record);
-    write(keyOf(slot, piece), value);
-    return entryDigest(slot.id + piece, value);
+  private putWhole(id: number, entry: StateEntry, write: LogWriter): number {
+    const { value } = this;
+    write(this.keyOf(id, entry, entry.start), value);
+    return entryDigest(id, value.buffer, value.length);
+  }
+
+  private place(entry: StateEntry, id: number, pieces: number, digest: number): void {
+    const slot: Slot = { entry, id, pieces, start: entry.start, digest, older: this.newest, newer: undefined };
+    if (this.newest === undefined) this.oldest = slot;
+    else this.newest.newer = slot;
+    this.newest = entry.slot = slot;
+    this.liveIds += pieces;
+    this.checksum = addDigest(this.checksum, digest);
   }
 
   private close(slot: Slot, fate: LogEntry['fate'], write: LogWriter): void {
+    const { entry, id, start, older, newer } = slot;
     const value = this.tableBacked ? closingRecord(slot, fate) : null;
-    for (let piece = 0; piece < slot.pieces; piece++) write(keyOf(slot, piece), value);
-    slot.entry.slot = undefined;
-    this.slots.delete(slot.id);
+    for (let piece = 0; piece < slot.pieces; piece++) write(this.keyOf(id + piece, entry, start), value);
+    entry.slot = undefined;
+    if (older === undefined) this.oldest = newer;
+    else older.newer = newer;
+    if (newer === undefined) this.newest = older;
+    else newer.older = older;
+    // A dead slot that has grown old would keep its young neighbours from being collected.
+    slot.older = slot.newer = undefined;
     this.liveIds -= slot.pieces;
     this.checksum = addDigest(this.checksum, -slot.digest);
   }
-}
 
-function keyOf({ id, entry, start }: Slot, piece: number): Buffer {
-  return encodeEntryKey(id + piece, entry.step, start, entry.key);
+  private keyOf(id: number, { step, key }: StateEntry, start: number | null): ByteWriter {
+    return writeEntryKey(this.key.reset(), id, step, start, key);
+  }
 }
 
 /** A table shows a closed window's last contents, where they fit in a row. */
 function closingRecord(slot: Slot, fate: LogEntry['fate']): Buffer {
-  const body = slot.pieces === 1 ? slot.entry.encode() : undefined;
+  const body = slot.pieces === 1 ? bytesOfEntry(slot.entry) : undefined;
   return encodeLogEntry(body !== undefined && body.length <= PIECE_BYTES ? { body, fate } : { fate });
 }

@@ -1,5 +1,8 @@
 import protobuf from 'protobufjs';
 import { packagePath } from '../../api/package-root.ts';
+import type { ByteWriter } from '../../engine/bytes/writer.ts';
+import type { StateEntry } from '../../engine/stage.ts';
+import { bytesTag } from '../../engine/state/wire.ts';
 import type { Progress } from '../../engine/time/watermarks.ts';
 import { Stall } from '../problems.ts';
 
@@ -68,6 +71,7 @@ const checkpointType = root.lookupType('mullion.v1.Checkpoint');
 const progressType = root.lookupType('mullion.v1.ShuffleProgress');
 
 const NO_BYTES = Buffer.alloc(0);
+const BODY_TAG = bytesTag(1);
 const SLASH = 0x2f;
 const DIGIT_ZERO = 0x30;
 
@@ -75,13 +79,24 @@ export function encodeLogEntry(entry: Partial<LogEntry>): Buffer {
   return logEntryType.encode(entry).finish() as Buffer;
 }
 
+/** `encodeLogEntry` for an open entry in one piece, which is nearly every one. Gives the length of its body. */
+export function writeOpenEntry(writer: ByteWriter, entry: StateEntry): number {
+  const start = writer.byte(BODY_TAG).open();
+  entry.write(writer);
+  const length = writer.length - start;
+  writer.close(start);
+  return length;
+}
+
 /** The body is a view of `bytes`. */
 export function decodeLogEntry(bytes: Buffer): LogEntry {
   return logEntryType.decode(bytes) as unknown as LogEntry;
 }
 
-export function encodeEntryKey(id: number, step: string, start: number | null, key: string): Buffer {
-  return Buffer.from(`${id}/${step}/${start ?? ''}/${key}`);
+export function writeEntryKey(writer: ByteWriter, id: number, step: string, start: number | null, key: string): ByteWriter {
+  writer.numeral(id).byte(SLASH).text(step).byte(SLASH);
+  if (start !== null) writer.numeral(start);
+  return writer.byte(SLASH).text(key);
 }
 
 export function decodeEntryKey(bytes: Buffer): EntryLabel {

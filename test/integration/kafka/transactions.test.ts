@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { afterAll, describe, expect, inject, test } from 'vitest';
 import { Writes } from '../../../kafka/batch-writer.ts';
 import { deliver, publish } from '../../../kafka/delivery.ts';
-import { partitionFor } from '../../../kafka/partitioner.ts';
+import { partitionFor } from '../../../engine/bytes/murmur.ts';
 import { addPartitions, initProducerId } from '../../../kafka/protocol/requests.ts';
 import { retrying } from '../../../kafka/retry.ts';
 import { sequenceAfter } from '../../../kafka/transactions.ts';

@@ -1,4 +1,5 @@
 import protobuf from 'protobufjs/minimal.js';
+import { ByteWriter } from '../../../engine/bytes/writer.ts';
 import { compileAggregate } from '../../../engine/aggregates/compile.ts';
 import { createScope } from '../../../engine/expressions/scope.ts';
 
@@ -32,9 +33,9 @@ export const over = (source, values) =>
   );
 
 export function bytesOf(write) {
-  const writer = protobuf.Writer.create();
+  const writer = new ByteWriter();
   write(writer);
-  return Buffer.from(writer.finish());
+  return writer.copy();
 }
 
 export const encode = (aggregate, state) => bytesOf((writer) => aggregate.encode(state, writer));

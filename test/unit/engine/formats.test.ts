@@ -6,7 +6,7 @@ import { describe, expect, it } from 'vitest';
 import { packagePath } from '../../../api/package-root.ts';
 import { stateShape } from '../../../engine/plan/shape.ts';
 import { taskOf } from '../../../engine/shuffle/hash.ts';
-import { partitionFor } from '../../../kafka/partitioner.ts';
+import { partitionFor } from '../../../engine/bytes/murmur.ts';
 import { Cluster, END, type Json } from './harness.ts';
 import { snapshot, STORED_FLOWS } from './stored-flows.ts';
 

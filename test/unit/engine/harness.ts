@@ -3,7 +3,7 @@ import { LocalRun } from '../../../engine/local.ts';
 import { compileFlow } from '../../../engine/plan/compile.ts';
 import type { Plan } from '../../../engine/plan/plan.ts';
 import type { FieldTree, InputRecord, RecordDecoder } from '../../../engine/record.ts';
-import type { DeadLetter, Result, Stage, StageTime, StateEntry } from '../../../engine/stage.ts';
+import { bytesOfEntry, type DeadLetter, type Result, type Stage, type StageTime, type StateEntry } from '../../../engine/stage.ts';
 import { parseJson, printJson } from '../../../engine/values/json.ts';
 import { isMap, type Value } from '../../../engine/values/value.ts';
 import { flowSpec } from '../../support/flows.ts';
@@ -187,10 +187,10 @@ export class Cluster extends Player {
   private saveTask({ stage, stored }: Task) {
     for (const entry of stage.drainChanges()) {
       if (!entry.closed) {
-        stored.set(entry, entry.encode());
+        stored.set(entry, bytesOfEntry(entry));
         this.bytesWritten += stored.get(entry)!.length;
       } else if (!stored.delete(entry)) throw new Error('An entry was closed that had never been stored.');
-      else this.plan.summarize(entry.encode());
+      else this.plan.summarize(bytesOfEntry(entry));
     }
   }
 
@@ -213,7 +213,8 @@ export class Cluster extends Player {
     const output = {
       result: (result: Result) => void this.results.push(result),
       deadLetter: (letter: DeadLetter) => void this.letters.push(letter),
-      packet: (to: number, packet: Buffer) => {
+      packet: (to: number, borrowed: Buffer) => {
+        const packet = Buffer.from(borrowed);
         this.packets.push(packet);
         this.tasks[index + 1]![to]!.inbox.push(packet);
       },

@@ -2,7 +2,7 @@ import * as library from '@platformatic/kafka';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { maxValueBytes, Writes } from '../../../kafka/batch-writer.ts';
-import { partitionFor } from '../../../kafka/partitioner.ts';
+import { partitionFor } from '../../../engine/bytes/murmur.ts';
 import { sequenceAfter } from '../../../kafka/transactions.ts';
 
 const STAMP = { producerId: 7n, epoch: 1, sequence: 0, timestamp: 1000 };

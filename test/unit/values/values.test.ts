@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import * as fc from 'fast-check';
 import protobuf from 'protobufjs';
 import { describe, expect, it } from 'vitest';
+import { ByteWriter } from '../../../engine/bytes/writer.ts';
 import { packagePath } from '../../../api/package-root.ts';
 import { readValue, writeValue } from '../../../engine/values/codec.ts';
 import { parseJson, printJson } from '../../../engine/values/json.ts';
@@ -42,9 +43,9 @@ const anyValue = nestedOf(
 );
 
 const encode = (value) => {
-  const writer = protobuf.Writer.create();
+  const writer = new ByteWriter();
   writeValue(writer, value);
-  return Buffer.from(writer.finish());
+  return writer.copy();
 };
 const decode = (bytes) => readValue(protobuf.Reader.create(bytes));
 

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { ByteWriter } from '../../../engine/bytes/writer.ts';
 import type { Stage, StateEntry } from '../../../engine/stage.ts';
 import { entryDigest } from '../../../worker/state/checksum.ts';
 import { Ledger } from '../../../worker/state/ledger.ts';
@@ -27,7 +28,7 @@ const CHECKPOINT: records.Checkpoint = {
 
 const breathe = async () => {};
 const entryOf = (key: string, bytes: Buffer, start: number | null = 0) => {
-  const entry = { step: 'totals', key, start, closed: false, bytes, slot: undefined, encode: () => entry.bytes };
+  const entry = { step: 'totals', key, start, closed: false, bytes, slot: undefined, write: (writer) => writer.raw(entry.bytes) };
   return entry;
 };
 
@@ -35,7 +36,8 @@ const entryOf = (key: string, bytes: Buffer, start: number | null = 0) => {
 function logOf(tableBacked: boolean) {
   const ledger = new Ledger(0, tableBacked);
   const log: { key: Buffer; value: Buffer | null; offset: number }[] = [];
-  const write = (key, value) => void log.push({ key, value: value && Buffer.from(value), offset: log.length });
+  const copy = (bytes) => (bytes instanceof ByteWriter ? bytes.copy() : bytes && Buffer.from(bytes));
+  const write = (key, value) => void log.push({ key: copy(key), value: copy(value), offset: log.length });
   const commit = (changes: StateEntry[]) => {
     ledger.record(changes, write);
     write(records.CHECKPOINT_KEY, records.encodeCheckpoint({ ...CHECKPOINT, ...ledger.totals }));

@@ -68,12 +68,15 @@ let sawEscape = false;
 
 /** Gives the address after the tape's last entry, or FAILED. */
 export function scan(root: Field, start: usize, end: usize, tapeStart: usize, tapeLimit: usize): usize {
+  // The byte after the text may be part of the next one.
+  const after = load<u8>(end);
   store<u8>(end, 0);
   tape = tapeStart;
   tapeEnd = tapeLimit;
   const at = skipSpace(start);
-  if (byteAt(at) != OPEN_MAP) return FAILED;
-  return skipSpace(scanMap(root.child, at, 1)) == end ? tape : FAILED;
+  const isWhole = byteAt(at) == OPEN_MAP && skipSpace(scanMap(root.child, at, 1)) == end;
+  store<u8>(end, after);
+  return isWhole ? tape : FAILED;
 }
 
 /** With no fields it only checks. `depth` counts this map too. */

@@ -27,6 +27,8 @@ const TEXT = TAPE + 4096 * ENTRY_BYTES;
 const SLACK = 32;
 const PLAN = TEXT + LIMITS.recordBytes + SLACK;
 const PAGE_BYTES = 65_536;
+/** One copy brings in many records of a batch, and they stay in the processor's nearest cache. */
+const LOAD_BYTES = 16 * 1024;
 
 interface Field {
   readonly name: string;
@@ -49,6 +51,10 @@ export class Scanner {
   private readonly memory: Buffer;
   private readonly words: Int32Array;
   private readonly doubles: Float64Array;
+  /** The stretch of bytes that is in the memory. */
+  private loaded: Buffer | undefined;
+  private loadedFrom = 0;
+  private loadedTo = 0;
 
   /** Throws where WebAssembly with SIMD cannot run. */
   constructor(tree: FieldTree) {
@@ -66,8 +72,9 @@ export class Scanner {
   /** Undefined for anything but a well-formed object, with no escape in a name that might be wanted. */
   scan(bytes: Buffer, start: number, end: number): Value | undefined {
     if (end - start > LIMITS.recordBytes) return undefined;
-    this.memory.set(new Uint8Array(bytes.buffer, bytes.byteOffset + start, end - start), TEXT);
-    const tapeEnd = this.run(PLAN, TEXT, TEXT + end - start, TAPE, TEXT);
+    if (bytes !== this.loaded || start < this.loadedFrom || end > this.loadedTo) this.load(bytes, start, end);
+    const shift = TEXT - this.loadedFrom;
+    const tapeEnd = this.run(PLAN, shift + start, shift + end, TAPE, TEXT);
     if (tapeEnd === 0) return undefined;
     const { fields, words } = this;
     const root = fields[0]!;
@@ -83,6 +90,13 @@ export class Scanner {
       field.write(field.parent === root ? record : field.parent!.map, value);
     }
     return record;
+  }
+
+  private load(bytes: Buffer, start: number, end: number): void {
+    this.loaded = bytes;
+    this.loadedFrom = start;
+    this.loadedTo = Math.max(end, Math.min(bytes.length, start + LOAD_BYTES));
+    bytes.copy(this.memory, TEXT, start, this.loadedTo);
   }
 
   private build(field: Field, kind: number, start: number, end: number): Value {

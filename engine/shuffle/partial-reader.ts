@@ -1,0 +1,81 @@
+import type { Reader } from 'protobufjs/minimal.js';
+import type { Columns, States } from '../state/columns.ts';
+import { endOfField } from '../state/wire.ts';
+import { keyIdOfText } from '../steps/key.ts';
+import { readCells } from './cell-codec.ts';
+import { HEAD_CELLS, NO_CELLS, NO_COLUMN, PartialResult } from './partial.ts';
+import * as tags from './tags.ts';
+
+/** On the wire, a row has its key's cell in front. */
+const KEY_CELLS = 1;
+
+/** Reads the partial results of one packet. Its columns may differ from the flow's, after an edit. */
+export class PartialReader {
+  private readonly reader: Reader;
+  private readonly columns: Columns;
+  private readonly partial: PartialResult;
+  /** For each column of the packet, its index among the flow's. */
+  private readonly indexes: number[] = [];
+  private width = HEAD_CELLS;
+
+  constructor(reader: Reader, columns: Columns) {
+    this.reader = reader;
+    this.columns = columns;
+    this.partial = new PartialResult(columns, columns.ids.map(() => NO_COLUMN));
+    this.partial.at = KEY_CELLS;
+  }
+
+  readColumn(): void {
+    const { reader } = this;
+    let index = -1;
+    let width = 0;
+    for (const end = endOfField(reader); reader.pos < end;) {
+      const tag = reader.uint32();
+      if (tag === tags.COLUMN_ID) index = this.columns.indexOf(reader.string());
+      else if (tag === tags.COLUMN_WIDTH) width = reader.uint32();
+      else reader.skipType(tag & 7);
+    }
+    this.indexes.push(index);
+    if (index >= 0) this.partial.starts[index] = width === 0 ? NO_CELLS : this.width;
+    this.width += width;
+  }
+
+  readRun(): void {
+    const { reader, partial } = this;
+    const { run } = partial;
+    if (partial.cells.length === 0) partial.cells = new Float64Array(KEY_CELLS + this.width);
+    for (const end = endOfField(reader); reader.pos < end;) {
+      const tag = reader.uint32();
+      if (tag === tags.RUN_TOPIC) run.topic = reader.string();
+      else if (tag === tags.RUN_PARTITION) run.partition = reader.sint32();
+      else if (tag === tags.RUN_START) run.start = reader.double();
+      else if (tag === tags.RUN_END) run.end = reader.double();
+      else if (tag === tags.RUN_OFFSET) run.offset = reader.double();
+      else if (tag === tags.RUN_TIMESTAMP) run.timestamp = reader.double();
+      else reader.skipType(tag & 7);
+    }
+  }
+
+  /** The next call overwrites what it gives. */
+  readPartial(): PartialResult {
+    const { reader, partial } = this;
+    const end = endOfField(reader);
+    readCells(reader, partial.cells);
+    const key = partial.cells[0]!;
+    partial.keyId = Number.isNaN(key) ? keyIdOfText(reader.string()) : key;
+    partial.states = reader.pos < end ? this.readStates() : undefined;
+    if (reader.pos !== end) throw new RangeError('A partial result in a shuffle packet is damaged.');
+    return partial;
+  }
+
+  private readStates(): States {
+    const { reader, columns } = this;
+    const states = columns.blank();
+    for (const index of this.indexes) {
+      const end = endOfField(reader);
+      if (index >= 0) states[index] = columns.aggregates[index]!.decode(reader, end);
+      reader.pos = end;
+    }
+    return states;
+  }
+}

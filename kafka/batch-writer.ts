@@ -118,16 +118,11 @@ export class Writes {
   }
 
   /** Throws a `TooLarge` refusal, and adds nothing, for a record that no batch of the topic could hold. */
-  add(
-    topic: string,
-    partition: number,
-    key: Content,
-    value: Content,
-    headers: readonly Header[] = NO_HEADERS,
-  ): void {
+  add(topic: string, partition: number, key: Content, value: Content, headers: readonly Header[] = NO_HEADERS): void {
     const contentBytes = fieldBytes(lengthOf(key)) + fieldBytes(lengthOf(value)) + headerBytes(headers);
     const { last } = this;
-    const writes = last?.partition === partition && last.topic === topic ? last : (this.last = this.writesTo(topic, partition));
+    const writes =
+      last?.partition === partition && last.topic === topic ? last : (this.last = this.writesTo(topic, partition));
     let batch = writes.batches.at(-1);
     if (!batch || batch.lengthWith(contentBytes) > Math.min(writes.limit, USUAL_BATCH_BYTES)) {
       batch = new Batch();

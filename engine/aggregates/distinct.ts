@@ -5,15 +5,7 @@ import { canonicalText } from '../values/key.ts';
 import type { Value } from '../values/value.ts';
 import type { Fold } from './aggregate.ts';
 import { encodeParts } from './parts.ts';
-import {
-  decodeValueInput,
-  DELIMITED,
-  encodeValueInput,
-  readCount,
-  tag,
-  unknownField,
-  VARINT,
-} from './wire.ts';
+import { decodeValueInput, DELIMITED, encodeValueInput, readCount, tag, unknownField, VARINT } from './wire.ts';
 
 const MEMBER = tag(1, DELIMITED);
 const IN_PARTS = tag(2, VARINT);

@@ -3,7 +3,9 @@ const FIRST_BYTES = 256;
 const KEPT_BYTES = 1024 * 1024;
 /** From these lengths, a call into C++ is quicker than a loop. */
 const LONG_TEXT = 48;
-const LONG_COPY = 160;
+const LONG_COPY = 256;
+/** A short copy moves whole words, and so may reach this far past its end. */
+const SLACK_BYTES = 4;
 const BILLION = 1e9;
 const DIGIT_ZERO = 0x30;
 const MINUS = 0x2d;
@@ -20,7 +22,7 @@ export class ByteWriter {
   private capacity: number;
 
   constructor(capacity = FIRST_BYTES) {
-    this.buffer = Buffer.allocUnsafe(capacity);
+    this.buffer = Buffer.allocUnsafe(capacity + SLACK_BYTES);
     this.view = viewOf(this.buffer);
     this.capacity = capacity;
   }
@@ -72,9 +74,7 @@ export class ByteWriter {
     }
     const source = from.view;
     const target = this.view;
-    let at = start;
-    for (; at + 4 <= end; at += 4, to += 4) target.setInt32(to, source.getInt32(at, true), true);
-    for (; at < end; at++, to++) target.setUint8(to, source.getUint8(at));
+    for (let at = start; at < end; at += 4, to += 4) target.setInt32(to, source.getInt32(at, true), true);
     return this;
   }
 
@@ -190,7 +190,7 @@ export class ByteWriter {
   }
 
   private resize(capacity: number): void {
-    const buffer = Buffer.allocUnsafe(capacity);
+    const buffer = Buffer.allocUnsafe(capacity + SLACK_BYTES);
     this.buffer.copy(buffer, 0, 0, this.length);
     this.buffer = buffer;
     this.view = viewOf(buffer);

@@ -1,11 +1,11 @@
+import type { Aggregate } from '../aggregates/aggregate.ts';
 import { ByteWriter } from '../bytes/writer.ts';
 import type { CompiledStep, FoldableWindow } from '../plan/compiled.ts';
 import type { Columns, Inputs } from '../state/columns.ts';
 import type { FlowEvent } from '../steps/event.ts';
 import type { KeyId } from '../steps/key.ts';
-import { PartialTable } from './partial-table.ts';
-import { COUNT, END, FIRST_OFFSET, HEAD_CELLS, LAST_OFFSET, NO_CELLS, PartialResult } from './partial.ts';
-import { Run, START, TIMESTAMP } from './partial.ts';
+import { Addend, PartialTable, TableRules } from './partial-table.ts';
+import { type PartialResult, Run } from './partial.ts';
 
 /** Past any of these, everything held is handed over. */
 const MAX_PARTIALS = 100_000;
@@ -14,10 +14,8 @@ const MAX_HELD_WEIGHT = 32 * 1024 * 1024;
 const MAX_PARTIAL_WEIGHT = 128 * 1024;
 const NUMBER_WEIGHT = 16;
 const ORDER_WEIGHT = 48;
-/** What a row's states take in memory, while they hold nothing. */
-const STATES_WEIGHT = 512;
-
-const NO_TABLE = new PartialTable(HEAD_CELLS);
+/** Events are folded this many at a time, so that the processor waits for all their rows at once, and not for each. */
+const QUEUE_LENGTH = 32;
 
 /** The step's window, if its trigger and the rest of it give the same panes for partial results as for events. */
 export function foldableWindow({ window, trigger, deduplicate }: CompiledStep): FoldableWindow | undefined {
@@ -34,20 +32,21 @@ export function foldableWindow({ window, trigger, deduplicate }: CompiledStep): 
 export class Folder {
   private readonly window: FoldableWindow;
   private readonly columns: Columns;
-  private readonly send: (partial: PartialResult) => void;
-  private readonly maxWeight: number;
-  private readonly inputs: Inputs;
-  private readonly partial: PartialResult;
-  private readonly emptyRow: Float64Array;
+  private readonly rules: TableRules;
   private readonly scratch = new ByteWriter();
+  private readonly queue: readonly Addend[];
+  /** The table of each addend in the queue. */
+  private readonly targets: PartialTable[];
+  private queued = 0;
   /** By the start of their slice. */
   private readonly tables = new Map<number, PartialTable[]>();
   private spares: PartialTable[] = [];
+  private readonly noTable: PartialTable;
   /** Most events fall in the table of the last, or straddle one bound. */
-  private table = NO_TABLE;
-  private tableBefore = NO_TABLE;
-  private held = 0;
-  private heldWeight = 0;
+  private table: PartialTable;
+  private tableBefore: PartialTable;
+  /** Keeps V8 from dropping loads that only warm the cache. */
+  warmth = NaN;
 
   constructor(
     window: FoldableWindow,
@@ -57,139 +56,66 @@ export class Folder {
   ) {
     this.window = window;
     this.columns = columns;
-    this.send = send;
-    this.maxWeight = Math.min(MAX_PARTIAL_WEIGHT, maxPacketBytes / 4);
-    this.inputs = columns.blank();
-    const row = new Array<number>(HEAD_CELLS).fill(0);
-    const starts = columns.cells.map((cells) => (cells ? row.push(...cells.empty) - cells.empty.length : NO_CELLS));
-    this.emptyRow = Float64Array.from(row);
-    this.partial = new PartialResult(columns, starts);
+    const reach = window.kind === 'session' ? window.reach : window.kind === 'global' ? Infinity : undefined;
+    this.rules = new TableRules(columns, reach, Math.min(MAX_PARTIAL_WEIGHT, maxPacketBytes / 4), send);
+    this.table = this.tableBefore = this.noTable = new PartialTable(this.rules);
+    this.queue = Array.from({ length: QUEUE_LENGTH }, () => new Addend(columns.blank()));
+    this.targets = this.queue.map(() => this.noTable);
   }
 
   /** False if the event is too large to fold, and must travel whole. Throws a `Refusal`. */
   add(event: FlowEvent): boolean {
-    const { window } = this;
-    this.columns.read(event, this.inputs);
-    const weight = this.weigh(event);
-    if (weight > this.maxWeight) return false;
+    const { window, rules } = this;
     const table = takes(this.table, event) ? this.table : this.tableFor(event);
+    const addend = this.queue[this.queued]!;
+    this.columns.read(event, addend.inputs);
+    addend.weight = this.weigh(addend.inputs, event);
+    if (addend.weight > rules.maxWeight) return false;
     if (table.isHole) return true;
-
-    let row = table.index.find(event.keyId);
-    if (window.kind === 'fixed') {
-      if (row < 0 || (weight > 0 && this.isHeavy(table, row, weight))) row = this.open(table, row, event);
-    } else {
-      row = this.stretch(table, row, event, weight);
+    addend.end = window.kind === 'session' ? window.endOf(event) : event.eventTime + 1;
+    addend.keyId = event.keyId;
+    addend.time = event.eventTime;
+    addend.offset = event.offset;
+    addend.timestamp = event.origin.record?.timestamp ?? NaN;
+    if (addend.weight > 0) {
+      addend.topic = event.topic;
+      addend.partition = event.partition;
+      addend.item = event.item;
     }
-    this.fold(table, row, event, weight);
-    if (this.held >= MAX_PARTIALS || this.heldWeight >= MAX_HELD_WEIGHT) this.flush();
+    if (this.targets[this.queued] !== table) this.targets[this.queued] = table;
+    if (++this.queued < QUEUE_LENGTH) return true;
+    this.foldQueue();
+    if (rules.rows >= MAX_PARTIALS || rules.weight >= MAX_HELD_WEIGHT) this.flush();
     return true;
   }
 
   /** A whole event must not overtake its key's earlier events where they decide which window it joins. */
   flushKey(keyId: KeyId): void {
-    const row = this.window.kind === 'fixed' ? -1 : this.table.index.find(keyId);
-    if (row >= 0) this.sendRow(this.table, row);
+    if (this.window.kind === 'fixed') return;
+    this.foldQueue();
+    const row = this.table.index.find(keyId);
+    if (row >= 0) this.table.sendRow(row);
   }
 
   flush(): void {
+    this.foldQueue();
     const tables = [...this.tables.values()].flat();
-    for (const table of tables) {
-      for (let row = 0; row < table.index.keys.length; row++) this.sendRow(table, row);
-    }
+    for (const table of tables) table.sendAll();
     this.spares = tables.filter((table) => !table.oversized);
-    for (const table of this.spares) table.clear();
+    for (const table of this.spares) table.index.clear();
     this.tables.clear();
-    this.table = this.tableBefore = NO_TABLE;
-    this.held = this.heldWeight = 0;
+    this.targets.fill((this.table = this.tableBefore = this.noTable));
+    this.rules.rows = this.rules.weight = 0;
   }
 
-  private fold(table: PartialTable, row: number, event: FlowEvent, weight: number): void {
-    const { inputs, columns } = this;
-    const { starts } = this.partial;
-    const { cells } = table;
-    const at = row * this.emptyRow.length;
-    cells[at + COUNT]!++;
-    cells[at + LAST_OFFSET] = event.offset - table.run.offset;
-    let overflows = false;
-    for (let i = 0; i < inputs.length; i++) {
-      const input = inputs[i];
-      if (input === undefined) continue;
-      if (columns.cells[i]?.add(cells, at + starts[i]!, input) === true) inputs[i] = undefined;
-      else overflows = true;
-    }
-    if (overflows) this.overflow(table, row, event, weight);
-  }
-
-  private overflow({ overflows }: PartialTable, row: number, event: FlowEvent, weight: number): void {
-    let overflow = overflows.get(row);
-    if (overflow === undefined) {
-      overflows.set(row, (overflow = { states: this.columns.create(), weight: 0 }));
-      this.heldWeight += STATES_WEIGHT;
-    }
-    this.columns.add(overflow.states, this.inputs, event);
-    overflow.weight += weight;
-    this.heldWeight += weight;
-  }
-
-  private isHeavy({ overflows }: PartialTable, row: number, weight: number): boolean {
-    return (overflows.get(row)?.weight ?? 0) + weight > this.maxWeight;
-  }
-
-  /** Gives the row of a session or a global window, with bounds that cover the event. */
-  private stretch(table: PartialTable, found: number, event: FlowEvent, weight: number): number {
-    const { window } = this;
-    const { run } = table;
-    const start = event.eventTime;
-    const end = window.kind === 'session' ? window.endOf(event) : start + 1;
-    const reach = window.kind === 'session' ? window.reach : Infinity;
-    const { cells } = table;
-    const at = found * this.emptyRow.length;
-    const joins =
-      found >= 0 &&
-      cells[at + COUNT]! > 0 &&
-      start < run.end + cells[at + END]! + reach &&
-      end > run.start + cells[at + START]! - reach &&
-      !(weight > 0 && this.isHeavy(table, found, weight));
-    if (joins) {
-      cells[at + START] = Math.min(cells[at + START]!, start - run.start);
-      cells[at + END] = Math.max(cells[at + END]!, end - run.end);
-      return found;
-    }
-    const row = this.open(table, found, event);
-    table.cells[row * this.emptyRow.length + START] = start - run.start;
-    table.cells[row * this.emptyRow.length + END] = end - run.end;
-    return row;
-  }
-
-  /** Starts the key's row afresh. If it has one, what is in it is sent first. */
-  private open(table: PartialTable, found: number, event: FlowEvent): number {
-    const { emptyRow } = this;
-    if (found >= 0) this.sendRow(table, found);
-    else this.held++;
-    const row = found >= 0 ? found : table.addRow(event.keyId);
-    const { cells, run } = table;
-    const at = row * emptyRow.length;
-    for (let i = 0; i < emptyRow.length; i++) cells[at + i] = emptyRow[i]!;
-    cells[at + FIRST_OFFSET] = event.offset - run.offset;
-    cells[at + TIMESTAMP] = (event.origin.record?.timestamp ?? NaN) - run.timestamp;
-    return row;
-  }
-
-  /** A row that has been sent keeps its place, with a count of 0. */
-  private sendRow(table: PartialTable, row: number): void {
-    const { partial } = this;
-    const { cells, overflows } = table;
-    const at = row * this.emptyRow.length;
-    if (cells[at + COUNT] === 0) return;
-    partial.keyId = table.index.keys[row]!;
-    partial.run = table.run;
-    partial.cells = cells;
-    partial.at = at;
-    partial.states = overflows.size === 0 ? undefined : overflows.get(row)?.states;
-    this.send(partial);
-    cells[at + COUNT] = 0;
-    if (partial.states !== undefined) overflows.delete(row);
+  private foldQueue(): void {
+    const { queue, targets, queued } = this;
+    let warmth = 0;
+    for (let i = 0; i < queued; i++) warmth += targets[i]!.index.touch(queue[i]!.keyId);
+    for (let i = 0; i < queued; i++) warmth += targets[i]!.warmRow(queue[i]!);
+    this.warmth = warmth;
+    this.queued = 0;
+    for (let i = 0; i < queued; i++) targets[i]!.add(queue[i]!);
   }
 
   private tableFor(event: FlowEvent): PartialTable {
@@ -206,7 +132,7 @@ export class Folder {
     if (known !== undefined) return known;
     if (this.tables.size >= (grid === undefined ? 1 : MAX_TABLES)) this.flush();
 
-    const table = this.spares.pop() ?? new PartialTable(this.emptyRow.length);
+    const table = this.spares.pop() ?? new PartialTable(this.rules);
     table.from = start;
     table.to = end;
     table.isHole = grid?.isHole(time) ?? false;
@@ -223,21 +149,20 @@ export class Folder {
   }
 
   /** About the most that the event's inputs add to the states' bytes, so that a partial result fits in a packet. */
-  private weigh(event: FlowEvent): number {
-    const { inputs, columns } = this;
+  private weigh(inputs: Inputs, event: FlowEvent): number {
+    const { columns } = this;
     let weight = 0;
     for (let i = 0; i < inputs.length; i++) {
       const input = inputs[i];
       // An aggregate that has cells does not grow with numbers.
-      if (input === undefined || ((typeof input === 'number' || input === true) && columns.cells[i] !== undefined)) continue;
-      weight += this.weighInput(i, event);
+      if (input === undefined || ((typeof input === 'number' || input === true) && columns.cells[i] !== undefined))
+        continue;
+      weight += this.weighInput(this.columns.aggregates[i]!, input, event);
     }
     return weight;
   }
 
-  private weighInput(index: number, event: FlowEvent): number {
-    const aggregate = this.columns.aggregates[index]!;
-    const input = this.inputs[index];
+  private weighInput(aggregate: Aggregate, input: unknown, event: FlowEvent): number {
     const weight = aggregate.ordered ? NUMBER_WEIGHT + ORDER_WEIGHT + event.topic.length : NUMBER_WEIGHT;
     if (typeof input === 'string') return weight + 3 * input.length;
     if (typeof input !== 'object' || input === null) return weight;

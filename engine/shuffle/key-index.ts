@@ -17,6 +17,11 @@ export class KeyIndex {
     return isSmall(key) ? this.slots[this.slotOf(key) + 1]! - 1 : (this.others.get(key) ?? -1);
   }
 
+  /** Loads the memory that `find` will need. What it gives means nothing. */
+  touch(key: KeyId): number {
+    return isSmall(key) ? this.slots[this.homeOf(key)]! : 0;
+  }
+
   /** For a key that it has not seen. */
   add(key: KeyId): number {
     const number = this.keys.push(key) - 1;
@@ -32,9 +37,13 @@ export class KeyIndex {
     this.others.clear();
   }
 
+  private homeOf(key: number): number {
+    return (Math.imul(mix(key), MULTIPLIER) >>> (32 - this.bits)) << 1;
+  }
+
   private slotOf(key: number): number {
     const { slots } = this;
-    let slot = (Math.imul(mix(key), MULTIPLIER) >>> (32 - this.bits)) << 1;
+    let slot = this.homeOf(key);
     while (slots[slot] !== key && slots[slot + 1] !== 0) slot = (slot + 2) & (slots.length - 1);
     return slot;
   }

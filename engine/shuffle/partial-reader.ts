@@ -21,7 +21,10 @@ export class PartialReader {
   constructor(reader: Reader, columns: Columns) {
     this.reader = reader;
     this.columns = columns;
-    this.partial = new PartialResult(columns, columns.ids.map(() => NO_COLUMN));
+    this.partial = new PartialResult(
+      columns,
+      columns.ids.map(() => NO_COLUMN),
+    );
     this.partial.at = KEY_CELLS;
   }
 

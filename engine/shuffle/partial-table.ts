@@ -1,18 +1,69 @@
-import type { States } from '../state/columns.ts';
-import type { KeyId } from '../steps/key.ts';
+import type { Order } from '../aggregates/aggregate.ts';
+import type { Columns, Inputs, States } from '../state/columns.ts';
+import { type KeyId, NULL_KEY } from '../steps/key.ts';
 import { KeyIndex } from './key-index.ts';
-import { Run } from './partial.ts';
+import { COUNT, END, FIRST_OFFSET, HEAD_CELLS, LAST_OFFSET, NO_CELLS, PartialResult } from './partial.ts';
+import { Run, START, TIMESTAMP } from './partial.ts';
 
 const FIRST_ROWS = 8;
+/** What a row's states take in memory while they hold nothing. */
+const STATES_WEIGHT = 512;
+
+/** What folding needs of one event. */
+export class Addend implements Order {
+  keyId: KeyId = NULL_KEY;
+  /** The span that it gives a session or a global window. */
+  time = NaN;
+  end = NaN;
+  offset = NaN;
+  timestamp = NaN;
+  /** Only an ordered aggregate reads these three, so they are set only for an event that has weight. */
+  topic = '';
+  partition = 0;
+  item = 0;
+  /** Roughly the most bytes that its inputs add to states. */
+  weight = 0;
+  /** Its key's row, or -1 if there was none when `warmRow` looked. */
+  row = -1;
+  readonly inputs: Inputs;
+
+  constructor(inputs: Inputs) {
+    this.inputs = inputs;
+  }
+}
+
+/** What the tables of one folder share. */
+export class TableRules {
+  readonly columns: Columns;
+  /** How near an event must be to join a row's span. Undefined where all rows have the run's span. */
+  readonly reach: number | undefined;
+  readonly maxWeight: number;
+  readonly send: (partial: PartialResult) => void;
+  readonly emptyRow: Float64Array;
+  readonly partial: PartialResult;
+  /** Of all the tables together. */
+  rows = 0;
+  weight = 0;
+
+  constructor(columns: Columns, reach: number | undefined, maxWeight: number, send: TableRules['send']) {
+    this.columns = columns;
+    this.reach = reach;
+    this.maxWeight = maxWeight;
+    this.send = send;
+    const row = new Array<number>(HEAD_CELLS).fill(0);
+    const starts = columns.cells.map((cells) => (cells ? row.push(...cells.empty) - cells.empty.length : NO_CELLS));
+    this.emptyRow = Float64Array.from(row);
+    this.partial = new PartialResult(columns, starts);
+  }
+}
 
 /** What a row's cells could not take. */
-export interface Overflow {
+interface Overflow {
   readonly states: States;
-  /** Roughly the most bytes that they take. */
   weight: number;
 }
 
-/** The partial results of one run, a row for each key, in one typed array. A `Folder` fills and empties it. */
+/** Hot code: the partial results of one run, a row for each key, in one typed array. */
 export class PartialTable {
   run = new Run();
   /** The times that it takes. */
@@ -20,24 +71,108 @@ export class PartialTable {
   to = NaN;
   /** It lies between two sliding windows. */
   isHole = false;
-  cells: Float64Array;
   readonly index = new KeyIndex();
-  readonly overflows = new Map<number, Overflow>();
+  private readonly rules: TableRules;
   private readonly width: number;
+  private cells: Float64Array;
+  private readonly overflows = new Map<number, Overflow>();
 
-  constructor(width: number) {
-    this.width = width;
-    this.cells = new Float64Array(FIRST_ROWS * width);
+  constructor(rules: TableRules) {
+    this.rules = rules;
+    this.width = rules.emptyRow.length;
+    this.cells = new Float64Array(FIRST_ROWS * this.width);
   }
 
   /** Whether it has far more room than it has used, and so is not worth keeping. */
   get oversized(): boolean {
-    return this.cells.length > 8 * this.width * (this.index.keys.length + FIRST_ROWS);
+    return this.cells.length > 16 * this.width * (this.index.keys.length + FIRST_ROWS);
   }
 
-  /** The new row's cells hold anything. */
-  addRow(keyId: KeyId): number {
+  /** Finds the addend's row, and loads its memory. What it gives means nothing. */
+  warmRow(addend: Addend): number {
+    const { cells, width } = this;
+    const at = Math.max(0, (addend.row = this.index.find(addend.keyId))) * width;
+    return cells[at]! + cells[at + (width >> 1)]! + cells[at + width - 1]!;
+  }
+
+  add(addend: Addend): void {
+    const { rules, run } = this;
+    const found = addend.row >= 0 ? addend.row : this.index.find(addend.keyId);
+    const row = found >= 0 && this.joins(found, addend) ? found : this.open(found, addend);
+    const { cells } = this;
+    const at = row * this.width;
+    cells[at + COUNT]!++;
+    cells[at + LAST_OFFSET] = addend.offset - run.offset;
+    if (rules.reach !== undefined) {
+      cells[at + START] = Math.min(cells[at + START]!, addend.time - run.start);
+      cells[at + END] = Math.max(cells[at + END]!, addend.end - run.end);
+    }
+    const { inputs } = addend;
+    const { starts } = rules.partial;
+    let overflows = false;
+    for (let i = 0; i < inputs.length; i++) {
+      const input = inputs[i];
+      if (input === undefined) continue;
+      if (rules.columns.cells[i]?.add(cells, at + starts[i]!, input) === true) inputs[i] = undefined;
+      else overflows = true;
+    }
+    if (overflows) this.overflow(row, addend);
+  }
+
+  /** A row that has been sent keeps its place, with a count of 0. */
+  sendRow(row: number): void {
+    const { cells, overflows, rules } = this;
+    const { partial } = rules;
+    const at = row * this.width;
+    if (cells[at + COUNT] === 0) return;
+    partial.keyId = this.index.keys[row]!;
+    partial.run = this.run;
+    partial.cells = cells;
+    partial.at = at;
+    partial.states = overflows.size === 0 ? undefined : overflows.get(row)?.states;
+    rules.send(partial);
+    cells[at + COUNT] = 0;
+    if (partial.states !== undefined) overflows.delete(row);
+  }
+
+  sendAll(): void {
+    const { length } = this.index.keys;
+    for (let row = 0; row < length; row++) this.sendRow(row);
+  }
+
+  private joins(row: number, { time, end, weight }: Addend): boolean {
+    const { cells, run } = this;
+    const { reach, maxWeight } = this.rules;
+    const at = row * this.width;
+    if (weight > 0 && (this.overflows.get(row)?.weight ?? 0) + weight > maxWeight) return false;
+    if (reach === undefined) return true;
+    return (
+      cells[at + COUNT]! > 0 &&
+      time < run.end + cells[at + END]! + reach &&
+      end > run.start + cells[at + START]! - reach
+    );
+  }
+
+  /** Starts the key's row afresh. If it has one, what is in it is sent first. */
+  private open(found: number, addend: Addend): number {
+    if (found >= 0) this.sendRow(found);
+    const row = found >= 0 ? found : this.addRow(addend.keyId);
+    const { cells, run, width } = this;
+    const { emptyRow, reach } = this.rules;
+    const at = row * width;
+    for (let i = 0; i < width; i++) cells[at + i] = emptyRow[i]!;
+    cells[at + FIRST_OFFSET] = addend.offset - run.offset;
+    cells[at + TIMESTAMP] = addend.timestamp - run.timestamp;
+    if (reach !== undefined) {
+      cells[at + START] = Infinity;
+      cells[at + END] = -Infinity;
+    }
+    return row;
+  }
+
+  private addRow(keyId: KeyId): number {
     const row = this.index.add(keyId);
+    this.rules.rows++;
     if (row * this.width === this.cells.length) {
       const cells = new Float64Array(2 * this.cells.length);
       cells.set(this.cells);
@@ -46,8 +181,16 @@ export class PartialTable {
     return row;
   }
 
-  clear(): void {
-    this.index.clear();
-    this.overflows.clear();
+  private overflow(row: number, addend: Addend): void {
+    const { rules, overflows } = this;
+    let overflow = overflows.get(row);
+    if (overflow === undefined) {
+      overflows.set(row, (overflow = { states: rules.columns.create(), weight: 0 }));
+      rules.weight += STATES_WEIGHT;
+    }
+    rules.columns.add(overflow.states, addend.inputs, addend);
+    addend.inputs.fill(undefined);
+    overflow.weight += addend.weight;
+    rules.weight += addend.weight;
   }
 }

@@ -41,7 +41,10 @@ function writeNumber(writer: ByteWriter, value: number): void {
     return;
   }
   const zigzag = ((value << 1) ^ (value >> 31)) >>> 0;
-  writer.byte(1 + varintBytes(zigzag)).byte(SMALL_INTEGER).uint32(zigzag);
+  writer
+    .byte(1 + varintBytes(zigzag))
+    .byte(SMALL_INTEGER)
+    .uint32(zigzag);
 }
 
 function writeKind(writer: ByteWriter, value: Exclude<Value, number>): void {

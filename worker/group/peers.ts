@@ -32,6 +32,8 @@ export interface GroupOffsets {
  * when the flow is complete. It may be stale, so no result depends on it.
  */
 export class Peers {
+  /** When this worker last learned that a source partition's watermark had moved. */
+  movedAt = -Infinity;
   private readonly offsets: GroupOffsets;
   private remote: ReadonlyMap<string, Posting> = new Map();
   private readonly local = new Map<string, Posting>();
@@ -51,6 +53,14 @@ export class Peers {
     return this.waiting.size > 0 || [...this.unsent].some((key) => this.local.get(key)?.note?.backlog);
   }
 
+  /** The lowest watermark among this worker's source partitions that have a backlog. */
+  get slowestHere(): number {
+    let lowest = Infinity;
+    for (const { note } of this.local.values())
+      if (note?.backlog) lowest = Math.min(lowest, note.watermark ?? -Infinity);
+    return lowest;
+  }
+
   /** This worker's own word where it has one, which is fresher. */
   get(topic: string, partition: number): Posting | undefined {
     const key = keyOf(topic, partition);
@@ -62,6 +72,7 @@ export class Peers {
     const old = this.local.get(key);
     if (samePosting(old, posting)) return;
     this.local.set(key, posting);
+    this.noteMove(old, posting);
     this.unsent.add(key);
     if (old?.note?.backlog !== posting.note?.backlog || old?.note?.doneAt !== posting.note?.doneAt) this.onHurry();
     this.ringWaiting();
@@ -87,12 +98,14 @@ export class Peers {
   /** Gives what the broker holds now. */
   async refresh(): Promise<Posting[]> {
     const offsets = await this.offsets.fetch();
+    const before = this.remote;
     this.remote = new Map(
       offsets.map(({ metadata, ...place }) => [
         keyOf(place.topic, place.partition),
         { ...place, note: parseNote(metadata) },
       ]),
     );
+    for (const [key, posting] of this.remote) if (!this.local.has(key)) this.noteMove(before.get(key), posting);
     // A former owner's last commit may have landed after ours.
     for (const [key, posting] of this.local) if (!samePosting(this.remote.get(key), posting)) this.unsent.add(key);
     this.ringWaiting();
@@ -109,6 +122,10 @@ export class Peers {
       const posting = this.local.get(key);
       if (posting === undefined || sent.has(posting)) this.unsent.delete(key);
     }
+  }
+
+  private noteMove(old: Posting | undefined, { note }: Posting): void {
+    if (old?.note?.watermark !== note?.watermark) this.movedAt = Date.now();
   }
 
   private ringWaiting(): void {

@@ -24,6 +24,8 @@ export class SourcePartition {
   private readonly stopTime: number;
   private movedAt: number;
   private lastEventAt: number;
+  /** The highest event time of the last turn. */
+  private highest = -Infinity;
 
   constructor(feed: Feed, origin: InputPosition, time: TimeSettings, stopTime: number, now: number) {
     this.feed = feed;
@@ -59,30 +61,14 @@ export class SourcePartition {
 
   read(cursor: RecordCursor, stage: Stage, outputs: Outputs, now: number): void {
     const { feed, stopOffset, stopTime } = this;
-    let highest = -Infinity;
-    let left = RECORDS_PER_TURN;
-    let reachedStop = false;
-    let more: boolean;
-    while ((more = cursor.next())) {
-      if (cursor.offset >= stopOffset || (stopTime !== Infinity && (cursor.timestamp ?? 0) >= stopTime)) {
-        reachedStop = true;
-        break;
-      }
-      if (cursor.refusal === undefined) {
-        const eventTime = stage.pushRecord(cursor);
-        if (eventTime > highest) highest = eventTime;
-      } else {
-        outputs.refuse(cursor, cursor.refusal);
-      }
-      feed.position = cursor.offset + 1;
-      if (--left === 0 || outputs.full) break;
-    }
+    const ending = this.pushRecords(cursor, stage, outputs);
+    const { highest } = this;
     if (highest > -Infinity) {
       this.lastEventAt = now;
       this.raise(highest - this.time.maxOutOfOrder, now);
     }
-    if (!more) feed.finish();
-    if (reachedStop || feed.position >= stopOffset || feed.settled >= stopTime) {
+    if (ending === 'fetch') feed.finish();
+    if (ending === 'stop' || feed.position >= stopOffset || feed.settled >= stopTime) {
       this.raise(Infinity, now);
       feed.close();
     }
@@ -93,6 +79,24 @@ export class SourcePartition {
     const state = this.stopped ? 'Stopped' : this.waiting ? 'Waiting' : this.idle ? 'Idle' : 'Active';
     const watermark = finiteOrNull(this.watermark);
     return { topic, partition, lag: this.stopped ? 0 : lag, watermark, watermarkSince: this.movedAt, state };
+  }
+
+  /** Hot code. Gives what came to an end. */
+  private pushRecords(cursor: RecordCursor, stage: Stage, outputs: Outputs): 'fetch' | 'turn' | 'stop' {
+    const { feed, stopOffset, stopTime } = this;
+    this.highest = -Infinity;
+    for (let left = RECORDS_PER_TURN; cursor.next();) {
+      if (cursor.offset >= stopOffset || (stopTime !== Infinity && (cursor.timestamp ?? 0) >= stopTime)) return 'stop';
+      if (cursor.refusal === undefined) {
+        const eventTime = stage.pushRecord(cursor);
+        if (eventTime > this.highest) this.highest = eventTime;
+      } else {
+        outputs.refuse(cursor, cursor.refusal);
+      }
+      feed.position = cursor.offset + 1;
+      if (--left === 0 || outputs.full) return 'turn';
+    }
+    return 'fetch';
   }
 
   private raise(watermark: number, now: number): void {

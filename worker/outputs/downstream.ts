@@ -6,6 +6,10 @@ import type { Outputs, Tally } from './outputs.ts';
 
 /** How much one task may put on the shuffle that the next stage has not committed yet. */
 const UNREAD_BYTES = 64 * 1024 * 1024;
+/** How often an idle task speaks when no watermark seems to move. What it knows of the others may be stale. */
+const QUIET_REPORT_MS = 20_000;
+/** Allows for the clocks of other workers. */
+const SKEW_MS = 2000;
 
 interface Delivery {
   readonly bytes: number;
@@ -51,7 +55,12 @@ export class Downstream {
   isNews({ watermark, idle, settled }: Progress): boolean {
     const { told } = this;
     if (told?.watermark !== watermark || told.idle !== idle) return true;
-    return (idle || this.hasTimeouts) && settled > told.settled;
+    if (!(settled > told.settled)) return false;
+    if (this.hasTimeouts || !idle) return this.hasTimeouts;
+    // The next stage needs an idle task's word only to confirm another's watermark, or to advance its own.
+    const isAwaited =
+      this.context.plan.time.whenIdle === 'Advance' || told.settled < this.context.peers.movedAt + SKEW_MS;
+    return isAwaited || settled - told.settled >= QUIET_REPORT_MS;
   }
 
   firesWindows(stage: Stage, { watermark }: Progress): boolean {

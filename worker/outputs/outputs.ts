@@ -127,13 +127,7 @@ export class Outputs implements StageOutput {
     return { writes, tally };
   }
 
-  private add(
-    topic: string,
-    partition: number,
-    key: Content,
-    value: Content,
-    headers?: readonly Header[],
-  ): void {
+  private add(topic: string, partition: number, key: Content, value: Content, headers?: readonly Header[]): void {
     this.writes.add(topic, partition, key, value, headers);
     this.full = this.writes.bytes >= TRANSACTION_BYTES;
   }

@@ -93,7 +93,13 @@ export function decodeLogEntry(bytes: Buffer): LogEntry {
   return logEntryType.decode(bytes) as unknown as LogEntry;
 }
 
-export function writeEntryKey(writer: ByteWriter, id: number, step: string, start: number | null, key: string): ByteWriter {
+export function writeEntryKey(
+  writer: ByteWriter,
+  id: number,
+  step: string,
+  start: number | null,
+  key: string,
+): ByteWriter {
   writer.numeral(id).byte(SLASH).text(step).byte(SLASH);
   if (start !== null) writer.numeral(start);
   return writer.byte(SLASH).text(key);

@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { crc32 } from 'node:zlib';
 import type { Log } from '../../api/log.ts';
 import type { TaskReport } from '../../api/worker-report.ts';
 import type { StageTime } from '../../engine/stage.ts';
@@ -18,6 +19,7 @@ import { TableSync } from './table-sync.ts';
 
 const WINDOWS_PER_TURN = 5000;
 const CHANGES_PER_COMMIT = 100_000;
+const LEADER_TURNS = 4;
 const MEMORY_RECHECK_MS = 1000;
 const START_OF_TIME: StageTime = { watermark: -Infinity, clock: -Infinity, settled: -Infinity };
 
@@ -62,7 +64,7 @@ export class Tenure {
       Date.now(),
       plan.time.whenIdle === 'Advance' && plan.stages[place.stage]!.hasState,
     );
-    this.pacing = new Pacing(commitInterval);
+    this.pacing = new Pacing(commitInterval, place.stage === 0 ? beatOf(context) : undefined);
     this.poster = new Poster(context, place, this.inputs);
     this.trim = place.stage === 0 ? undefined : new ShuffleTrim(context, place, log);
     this.committed = { inputs, reads: 0 };
@@ -147,10 +149,16 @@ export class Tenure {
     const worked = !starved && !congested && this.time.watermark !== Infinity && this.inputs.pump(stage, outputs, now);
     if (worked) await this.moveTime();
     if (this.time.watermark === Infinity) return;
-    if (Date.now() >= this.pacing.dueAt(this.urgency())) await this.commit();
+    if (Date.now() >= this.pacing.dueAt(this.urgency(), now)) await this.commit();
     this.poster.post(this.committed.inputs, false);
-    if (worked) await nextTurn();
+    if (worked) await this.giveWay();
     else await this.bell.sleep(Math.min(this.wakeAt() - Date.now(), starved ? MEMORY_RECHECK_MS : Infinity));
+  }
+
+  /** A source task that is ahead takes fewer turns, since every window between it and the slowest stays open. */
+  private async giveWay(): Promise<void> {
+    const leads = this.inputs.backlog && this.time.watermark > this.context.peers.slowestHere;
+    for (let turns = leads ? LEADER_TURNS : 1; turns > 0; turns--) await nextTurn();
   }
 
   private async moveTime(): Promise<void> {
@@ -189,7 +197,11 @@ export class Tenure {
   private wakeAt(): number {
     const deadline = this.parts.stage.nextDeadline();
     const clockDriven = this.place.stage === 0 && this.context.plan.time.domain === 'Processing';
-    return Math.min(this.pacing.dueAt(this.urgency()), deadline.clock, clockDriven ? deadline.watermark : Infinity);
+    return Math.min(
+      this.pacing.dueAt(this.urgency(), this.time.clock),
+      deadline.clock,
+      clockDriven ? deadline.watermark : Infinity,
+    );
   }
 
   private progress(): Progress | undefined {
@@ -213,4 +225,9 @@ export class Tenure {
     for (const [reason, count] of tally.deadLetters)
       totals.deadLetters[reason] = (totals.deadLetters[reason] ?? 0) + count;
   }
+}
+
+/** The same on each of a flow's workers, and different for each flow, so that a broker does not get all commits at once. */
+function beatOf({ names, commitInterval }: FlowContext): number {
+  return crc32(names.stateTopic(0)) % commitInterval;
 }

@@ -3,7 +3,14 @@ import { LocalRun } from '../../../engine/local.ts';
 import { compileFlow } from '../../../engine/plan/compile.ts';
 import type { Plan } from '../../../engine/plan/plan.ts';
 import type { FieldTree, InputRecord, RecordDecoder } from '../../../engine/record.ts';
-import { bytesOfEntry, type DeadLetter, type Result, type Stage, type StageTime, type StateEntry } from '../../../engine/stage.ts';
+import {
+  bytesOfEntry,
+  type DeadLetter,
+  type Result,
+  type Stage,
+  type StageTime,
+  type StateEntry,
+} from '../../../engine/stage.ts';
 import { parseJson, printJson } from '../../../engine/values/json.ts';
 import { isMap, type Value } from '../../../engine/values/value.ts';
 import { flowSpec } from '../../support/flows.ts';

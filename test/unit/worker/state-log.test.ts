@@ -28,7 +28,15 @@ const CHECKPOINT: records.Checkpoint = {
 
 const breathe = async () => {};
 const entryOf = (key: string, bytes: Buffer, start: number | null = 0) => {
-  const entry = { step: 'totals', key, start, closed: false, bytes, slot: undefined, write: (writer) => writer.raw(entry.bytes) };
+  const entry = {
+    step: 'totals',
+    key,
+    start,
+    closed: false,
+    bytes,
+    slot: undefined,
+    write: (writer) => writer.raw(entry.bytes),
+  };
   return entry;
 };
 

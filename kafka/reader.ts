@@ -5,8 +5,9 @@ import { REQUEST_TIMEOUT_MS } from './protocol/connection.ts';
 import { fetchPartition } from './protocol/fetch.ts';
 import type { OwnConnection } from './protocol/pool.ts';
 import { selectBatches } from './records/batches.ts';
-import { RecordCursor } from './record-cursor.ts';
+import { type CursorOptions, RecordCursor } from './record-cursor.ts';
 import { PATIENCE_MS, retrying } from './retry.ts';
+import { giveBack } from './spare-buffers.ts';
 
 export interface FetchLimits {
   readonly maxWaitMs: number;
@@ -14,7 +15,7 @@ export interface FetchLimits {
   readonly maxBytes: number;
 }
 
-/** One fetch's records. It stays valid for as long as it is held. */
+/** One fetch's records. It stays valid for as long as it is held, or until `recycle`. */
 export interface Fetched {
   /** Past every batch that came, the empty, control and aborted ones too. */
   readonly nextOffset: number;
@@ -26,7 +27,9 @@ export interface Fetched {
   readonly requestedAt: number;
   readonly bytes: number;
   /** A new cursor, before the first record. */
-  records(): RecordCursor;
+  records(options?: CursorOptions): RecordCursor;
+  /** Lets a later fetch overwrite its bytes. */
+  recycle(): void;
 }
 
 /** Reads one partition's committed records, on a connection of its own, so that a long poll holds up nothing else. */
@@ -90,7 +93,8 @@ export class PartitionReader {
         logStartOffset: body.logStartOffset,
         requestedAt,
         bytes: body.batches.length,
-        records: () => new RecordCursor(selection),
+        records: (options) => new RecordCursor(selection, options),
+        recycle: () => giveBack(body.batches),
       };
     }
   }

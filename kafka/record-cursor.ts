@@ -3,14 +3,20 @@ import { Refusal } from '../engine/refusal.ts';
 import { lastOffsetOf, type Selection } from './records/batches.ts';
 import { decompress } from './records/compression.ts';
 import { At, Attribute, MAGIC, readInt64 } from './records/layout.ts';
+import { giveBack } from './spare-buffers.ts';
 
 const NO_BYTES = Buffer.alloc(0);
 const NO_HEADERS: readonly Header[] = [];
 const NO_TIMESTAMP = -1;
 
+export interface CursorOptions {
+  /** The caller keeps nothing of a record once it has moved on, so a decompressed batch may be overwritten. */
+  readonly transient?: boolean;
+}
+
 /**
  * Walks the records of a fetch where they lie. This is the hot path: `next` allocates nothing but a
- * decompressed batch. Buffers that it gives out are never written again.
+ * decompressed batch.
  */
 export class RecordCursor implements InputRecord {
   readonly topic: string;
@@ -24,6 +30,7 @@ export class RecordCursor implements InputRecord {
 
   private readonly batches: readonly Buffer[];
   private readonly firstWanted: number;
+  private readonly transient: boolean;
   private nextBatch = 0;
   private batch: Buffer = NO_BYTES;
   private remaining = 0;
@@ -39,7 +46,8 @@ export class RecordCursor implements InputRecord {
   private headersStart = 0;
   private recordEnd = 0;
 
-  constructor({ from, batches }: Selection) {
+  constructor({ from, batches }: Selection, { transient = false }: CursorOptions = {}) {
+    this.transient = transient;
     this.topic = from.topic;
     this.partition = from.partition;
     this.firstWanted = from.offset;
@@ -59,6 +67,8 @@ export class RecordCursor implements InputRecord {
         if (this.offset >= this.firstWanted) return true;
         continue;
       }
+      if (this.transient && this.buffer.buffer !== this.batch.buffer) giveBack(this.buffer);
+      this.buffer = this.batch;
       const batch = this.batches[this.nextBatch++];
       if (!batch) return false;
       try {

@@ -54,6 +54,8 @@ export interface Cells<State> {
   readonly empty: readonly number[];
   /** False, with nothing changed, for an input that they cannot take exactly. That one goes to a state. */
   add(cells: Float64Array, at: number, input: unknown): boolean;
+  /** Adds in the inputs of other cells. False, with nothing changed, if the outcome would not be exact. */
+  merge(cells: Float64Array, at: number, from: Float64Array, fromAt: number): boolean;
   /** Has the effect of adding to the state every input that the cells took. */
   mergeInto(state: State, cells: Float64Array, at: number): void;
 }

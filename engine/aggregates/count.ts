@@ -35,6 +35,10 @@ export const countFold: Fold<{ count: number }, true> = {
       cells[at]!++;
       return true;
     },
+    merge(cells, at, from, fromAt) {
+      cells[at]! += from[fromAt]!;
+      return true;
+    },
     mergeInto(state, cells, at) {
       state.count += cells[at]!;
     },

@@ -67,6 +67,7 @@ function extremeFold(offer: (state: Extreme, input: Value) => void, add: Cells<E
     cells: {
       empty: [NaN],
       add,
+      merge: (cells, at, from, fromAt) => Number.isNaN(from[fromAt]) || add(cells, at, from[fromAt]),
       mergeInto(state, cells, at) {
         if (!Number.isNaN(cells[at])) offer(state, cells[at]!);
       },

@@ -68,6 +68,11 @@ export const avgFold: Fold<Mean, Numeric> = {
       if (taken) cells[at]!++;
       return taken;
     },
+    merge(cells, at, from, fromAt) {
+      const taken = totalCells.merge(cells, at + 1, from, fromAt + 1);
+      if (taken) cells[at]! += from[fromAt]!;
+      return taken;
+    },
     mergeInto(state, cells, at) {
       state.count += cells[at]!;
       totalCells.mergeInto(state, cells, at + 1);

@@ -29,6 +29,8 @@ export abstract class Entry implements StateEntry {
 export class Journal {
   private changed: Entry[] = [];
   private readonly recording: boolean;
+  /** How many of them were closed before they were ever stored. */
+  private shortLived = 0;
 
   /** A run that stores nothing never drains, so it must not record. */
   constructor(recording: boolean) {
@@ -48,6 +50,14 @@ export class Journal {
   close(entry: Entry): void {
     entry.status |= CLOSED;
     this.touch(entry);
+    if (isShortLived(entry)) this.shortLived++;
+  }
+
+  /** Lets go of entries that need no storing, while they are young enough to be collected for free. */
+  dropShortLived(): void {
+    if (4 * this.shortLived <= this.changed.length) return;
+    this.changed = this.changed.filter((entry) => !isShortLived(entry));
+    this.shortLived = 0;
   }
 
   restored(entry: Entry): void {
@@ -59,10 +69,15 @@ export class Journal {
     for (const entry of this.changed) if (!entry.closed) entry.beforeSave();
     const drained: Entry[] = [];
     for (const entry of this.changed) {
-      if ((entry.status & (CLOSED | STORED)) !== CLOSED) drained.push(entry);
+      if (!isShortLived(entry)) drained.push(entry);
       entry.status = (entry.status & CLOSED) | STORED;
     }
     this.changed = [];
+    this.shortLived = 0;
     return drained;
   }
+}
+
+function isShortLived({ status }: Entry): boolean {
+  return (status & (CLOSED | STORED)) === CLOSED;
 }

@@ -83,6 +83,10 @@ export class KeyedStep implements Target {
     }
   }
 
+  settle(): void {
+    this.windows?.settle?.();
+  }
+
   /** False if the budget ran out. It must then be called again with the same time. */
   advance(watermark: number, budget: Budget): boolean {
     if (!this.moving) {

@@ -131,6 +131,7 @@ export class Runner implements Stage {
   }
 
   drainChanges(): StateEntry[] {
+    for (const step of this.steps) step.settle();
     return this.context.journal.drain();
   }
 
@@ -171,6 +172,7 @@ export class Runner implements Stage {
       watermark = step.outputWatermark;
     }
     this.unfinished = undefined;
+    this.context.journal.dropShortLived();
     this.setOutputWatermark(watermark);
     return true;
   }

@@ -6,13 +6,21 @@ import type { KeyId } from '../steps/key.ts';
 import type { Grid } from './grid.ts';
 import { OpenWindow, Span } from './open-window.ts';
 import { forget } from './preview.ts';
+import { SliceTotals } from './slice-totals.ts';
 import { TimedWindows } from './timed.ts';
 import type { Trigger } from './trigger.ts';
 import { late, type WindowHost } from './windows.ts';
 
+/** Past this many rows, all totals go to their windows. */
+const MAX_ROWS = 65_536;
+/** What a slice's totals cost while empty. */
+const ROWS_PER_SLICE = 16;
+
 /** The windows of all keys that have these bounds. They share one timer. */
 class Bucket extends Span {
   readonly windows = new Map<KeyId, OpenWindow>();
+  /** Those of its slices that its windows have yet to take. */
+  totals: SliceTotals[] = [];
 
   collect(into: OpenWindow[]): void {
     for (const window of this.windows.values()) into.push(window);
@@ -35,6 +43,12 @@ export class FixedWindows extends TimedWindows<Bucket> {
   /** Most events fall in the slice of the last, or straddle one bound. */
   private route = NO_ROUTE;
   private routeBefore = NO_ROUTE;
+  /** By the start of their slice. They are no stored state: `settle` empties them before each commit. */
+  private readonly totals = new Map<number, SliceTotals>();
+  private readonly unsettled = new Set<Bucket>();
+  private rows = 0;
+  private lastStart = NaN;
+  private lastTotals: SliceTotals | undefined;
 
   constructor(grid: Grid, trigger: Trigger, host: WindowHost) {
     super(trigger, host);
@@ -50,9 +64,24 @@ export class FixedWindows extends TimedWindows<Bucket> {
   }
 
   addPartial(partial: PartialResult): void {
+    // Until the watermark has passed the slice, none of its windows has ended.
+    const mayWait = this.panes.onlyEndFires && partial.end > this.host.time.watermark;
+    if (mayWait && SliceTotals.suit(partial, this.host.columns) && this.gather(partial)) return;
     for (const bucket of this.bucketsAt(partial.start)) {
       this.panes.addPartial(this.windowIn(bucket, partial.keyId), partial);
     }
+  }
+
+  settle(): void {
+    for (const bucket of this.unsettled) this.takeTotals(bucket);
+    this.totals.clear();
+    this.lastTotals = undefined;
+    this.rows = 0;
+  }
+
+  protected override collect(bucket: Bucket, into: OpenWindow[]): void {
+    this.takeTotals(bucket);
+    bucket.collect(into);
   }
 
   protected insert(stored: StoredEntry): OpenWindow {
@@ -67,6 +96,42 @@ export class FixedWindows extends TimedWindows<Bucket> {
     // A closed window may wait to be stored, and must not keep all the others alive.
     bucket.windows.clear();
     this.route = this.routeBefore = NO_ROUTE;
+  }
+
+  private gather(partial: PartialResult): boolean {
+    if (this.rows >= MAX_ROWS) this.settle();
+    const { start } = partial;
+    const totals = (start === this.lastStart ? this.lastTotals : undefined) ?? this.totalsAt(start);
+    const { size } = totals;
+    const taken = totals.add(partial);
+    this.rows += totals.size - size;
+    return taken;
+  }
+
+  private totalsAt(start: number): SliceTotals {
+    let totals = this.totals.get(start);
+    if (totals === undefined) {
+      const buckets = this.bucketsAt(start);
+      this.totals.set(start, (totals = new SliceTotals(this.host.columns)));
+      this.rows += ROWS_PER_SLICE;
+      for (const bucket of buckets) {
+        bucket.totals.push(totals);
+        this.unsettled.add(bucket);
+      }
+    }
+    this.lastStart = start;
+    return (this.lastTotals = totals);
+  }
+
+  private takeTotals(bucket: Bucket): void {
+    if (!this.unsettled.delete(bucket)) return;
+    for (const totals of bucket.totals) {
+      for (let number = 0; number < totals.size; number++) {
+        const row = totals.rowAt(number);
+        this.panes.addPartial(this.windowIn(bucket, row.keyId), row);
+      }
+    }
+    bucket.totals = [];
   }
 
   private bucketsAt(time: number): readonly Bucket[] {

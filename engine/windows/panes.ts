@@ -16,6 +16,8 @@ import type { Timing, WindowHost } from './windows.ts';
 export class Panes {
   /** Whether the trigger has a `when`, so that `ask` must come before `add`. */
   readonly asks: boolean;
+  /** Whether nothing depends on when, before its end, a window takes its events. */
+  readonly onlyEndFires: boolean;
   private readonly trigger: Trigger;
   private readonly host: WindowHost;
   private readonly preview: Preview;
@@ -29,6 +31,7 @@ export class Panes {
     this.preview = new Preview(host.columns);
     this.asks = trigger.early?.when !== undefined || trigger.late.when !== undefined;
     this.usesClock = goesByClock(trigger.early) || goesByClock(trigger.late);
+    this.onlyEndFires = trigger.early === undefined && !this.usesClock && !this.asks;
   }
 
   hasExpired(end: number): boolean {

@@ -15,6 +15,8 @@ export interface Windows {
   /** Throws a `Refusal` before anything has changed. */
   add(event: FlowEvent, inputs: Inputs): void;
   addPartial?(partial: PartialResult): void;
+  /** Puts into windows whatever `addPartial` has held back. It fires nothing. */
+  settle?(): void;
   /** The step's time has moved. Nothing is added until `continueMove` has given true. */
   beginMove(): void;
   continueMove(budget: Budget): boolean;

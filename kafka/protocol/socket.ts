@@ -1,6 +1,7 @@
 import net from 'node:net';
 import tls from 'node:tls';
 import { closedFault, type KafkaFault } from '../faults.ts';
+import { borrowBuffer, giveBack } from '../spare-buffers.ts';
 import { type BrokerAddress, socketFault, tlsFault } from './socket-faults.ts';
 
 const SIZE_BYTES = 4;
@@ -69,11 +70,14 @@ export class FrameSocket {
   exchange(header: Buffer, payload: readonly Buffer[], timeoutMs: number): Promise<Buffer> {
     if (this.fault) return Promise.reject(this.fault);
     if (!this.socket || this.waiter) throw new Error('A connection carries one request at a time.');
-    const frame = Buffer.concat([header, ...payload]);
+    const size = payload.reduce((sum, { length }) => sum + length, header.length);
     this.correlationId = (this.correlationId + 1) & 0x7fffffff;
-    frame.writeInt32BE(frame.length - SIZE_BYTES, 0);
-    frame.writeInt32BE(this.correlationId, 8);
-    this.socket.write(frame);
+    header.writeInt32BE(size - SIZE_BYTES, 0);
+    header.writeInt32BE(this.correlationId, 8);
+    const frame = borrowBuffer(size);
+    let at = header.copy(frame);
+    for (const part of payload) at += part.copy(frame, at);
+    this.socket.write(frame, (error) => error ?? giveBack(frame));
     return this.wait(timeoutMs);
   }
 
@@ -133,7 +137,7 @@ export class FrameSocket {
       this.failWith('EBADMSG');
       return undefined;
     }
-    this.frame = Buffer.allocUnsafe(size);
+    this.frame = borrowBuffer(size);
     this.head.copy(this.frame, 0, 0, this.filled);
     return this.frame;
   }

@@ -1,5 +1,6 @@
 import { LIMITS } from '../../api/limits.ts';
 import { Refusal } from '../../engine/refusal.ts';
+import { borrowBuffer, giveBack } from '../spare-buffers.ts';
 
 export const MAX_BATCH_BYTES = LIMITS.batchBytes;
 
@@ -29,7 +30,7 @@ export class Output {
     this.input = input;
     this.inputView = viewOf(input);
     this.capacity = Math.min(expectedBytes, MAX_BATCH_BYTES);
-    this.bytes = Buffer.allocUnsafe(this.capacity + SLACK_BYTES);
+    this.bytes = borrowBuffer(this.capacity + SLACK_BYTES);
     this.view = viewOf(this.bytes);
   }
 
@@ -72,8 +73,9 @@ export class Output {
   private grow(needed: number): void {
     if (needed > MAX_BATCH_BYTES) throw overTheCap();
     this.capacity = Math.min(needed * 4, MAX_BATCH_BYTES);
-    const grown = Buffer.allocUnsafe(this.capacity + SLACK_BYTES);
+    const grown = borrowBuffer(this.capacity + SLACK_BYTES);
     this.bytes.copy(grown, 0, 0, this.length);
+    giveBack(this.bytes);
     this.bytes = grown;
     this.view = viewOf(grown);
   }

@@ -75,7 +75,9 @@ export class Feed {
 
   /** Call when the cursor has run out. */
   finish(): void {
-    const { nextOffset, highWatermark, requestedAt } = this.current!.fetched;
+    const { fetched } = this.current!;
+    const { nextOffset, highWatermark, requestedAt } = fetched;
+    fetched.recycle();
     this.position = nextOffset;
     if (nextOffset >= highWatermark) {
       this.settled = requestedAt;
@@ -110,7 +112,7 @@ export class Feed {
         while (this.current !== undefined) await this.taken.sleep(Infinity);
         if (signal.aborted) return;
         this.lastStableOffset = fetched.lastStableOffset;
-        this.current = { fetched, cursor: fetched.records() };
+        this.current = { fetched, cursor: fetched.records({ transient: true }) };
         fetched = undefined;
       } catch (error) {
         if (isFault(error, 'OffsetOutOfRange')) this.lost = error as Error;
@@ -124,7 +126,7 @@ export class Feed {
   private async fetchSchemas(fetched: Fetched): Promise<void> {
     const batch = this.options.schemas?.batch();
     if (batch === undefined) return;
-    for (const cursor = fetched.records(); cursor.next();) {
+    for (const cursor = fetched.records({ transient: true }); cursor.next();) {
       if (cursor.refusal === undefined) for (const record of this.options.sourceRecords(cursor)) batch.note(record);
     }
     await batch.fetch();

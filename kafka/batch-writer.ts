@@ -3,10 +3,12 @@ import { ByteWriter, varintBytes } from '../engine/bytes/writer.ts';
 import type { Header } from '../engine/record.ts';
 import { Refusal } from '../engine/refusal.ts';
 import { At, Attribute, BATCH_PREFIX_BYTES, MAGIC } from './records/layout.ts';
+import { borrowBuffer, giveBack } from './spare-buffers.ts';
 
 /** A batch grows past this only for a single large record, so that no reader has to fetch much at once. */
 const USUAL_BATCH_BYTES = 1 << 20;
 const FIRST_BUFFER_BYTES = 1024;
+const SPARE_BUFFERS = { borrow: borrowBuffer, giveBack };
 const NO_HEADERS: readonly Header[] = [];
 
 export interface BatchStamp {
@@ -29,7 +31,7 @@ export type Content = Buffer | string | ByteWriter | null;
 /** One uncompressed record batch, encoded as its records come. */
 export class Batch {
   count = 0;
-  private readonly writer = new ByteWriter(FIRST_BUFFER_BYTES);
+  private readonly writer = new ByteWriter(FIRST_BUFFER_BYTES, SPARE_BUFFERS);
 
   constructor() {
     this.writer.length = At.records;
@@ -75,6 +77,10 @@ export class Batch {
     batch.writeInt32BE(this.count, At.count);
     batch.writeUInt32BE(crc32c(batch.subarray(At.attributes)), At.crc);
     return batch;
+  }
+
+  recycle(): void {
+    giveBack(this.writer.buffer);
   }
 
   private field(content: Content): void {
@@ -152,6 +158,11 @@ export class Writes {
       batches.forEach((batch, round) => (rounds[round] ??= []).push({ topic, partition, batch }));
     }
     return rounds;
+  }
+
+  /** Lets later batches overwrite these, which are then gone. */
+  recycle(): void {
+    for (const { batches } of this.partitions()) for (const batch of batches.splice(0)) batch.recycle();
   }
 
   private writesTo(topic: string, partition: number): PartitionWrites {

@@ -1,13 +1,13 @@
 /** Smaller buffers are cheap to make, and larger ones are rare. */
 const SMALLEST_BYTES = 32 * 1024;
-const LARGEST_BYTES = 2 * 1024 * 1024;
+const LARGEST_BYTES = 8 * 1024 * 1024;
 /** A full fetch is a little more than a power of two. */
 const HEADROOM_BYTES = 4096;
-const MOST_SPARE_BYTES = 12 * 1024 * 1024;
+/** Spares are let go this often, so that a burst's memory is not held for good. */
+const KEPT_MS = 10_000;
 
 const spares = new Map<number, ArrayBufferLike[]>();
 const lent = new WeakSet<ArrayBufferLike>();
-let spareBytes = 0;
 
 /**
  * A buffer with anything in it. V8 marks its whole heap after each 64 MiB of new buffers, which a busy reader makes
@@ -16,9 +16,7 @@ let spareBytes = 0;
 export function borrowBuffer(bytes: number): Buffer {
   if (bytes < SMALLEST_BYTES || bytes > LARGEST_BYTES) return Buffer.allocUnsafe(bytes);
   const capacity = 2 ** Math.ceil(Math.log2(bytes - HEADROOM_BYTES)) + HEADROOM_BYTES;
-  const spare = spares.get(capacity)?.pop();
-  if (spare !== undefined) spareBytes -= capacity;
-  const memory = spare ?? Buffer.allocUnsafeSlow(capacity).buffer;
+  const memory = spares.get(capacity)?.pop() ?? Buffer.allocUnsafeSlow(capacity).buffer;
   lent.add(memory);
   return Buffer.from(memory, 0, bytes);
 }
@@ -26,13 +24,7 @@ export function borrowBuffer(bytes: number): Buffer {
 /** Takes any view of a borrowed buffer, none of which may be read again. Other buffers are left alone. */
 export function giveBack({ buffer: memory }: Buffer): void {
   if (!lent.delete(memory)) return;
-  if (spareBytes + memory.byteLength > MOST_SPARE_BYTES) {
-    // The sizes in demand may have changed.
-    const others = [...spares].filter(([capacity]) => capacity !== memory.byteLength);
-    spareBytes -= others.find(([, kept]) => kept.length > 0)?.[1].pop()?.byteLength ?? 0;
-    return;
-  }
-  spareBytes += memory.byteLength;
+  if (spares.size === 0) setTimeout(() => spares.clear(), KEPT_MS).unref();
   if (!spares.has(memory.byteLength)) spares.set(memory.byteLength, []);
   spares.get(memory.byteLength)!.push(memory);
 }

@@ -30,6 +30,8 @@ export function sizeHeap(): void {
   const known = given > 0 && given < Number.MAX_SAFE_INTEGER;
   const heapMib = known ? heapMibFor(given) : Math.floor(heapLimit() / MIB);
   const flags = [`--max-old-space-size=${heapMib}`, `--max-semi-space-size=${SEMI_SPACE_MIB}`];
+  // For so small a young generation, waking other threads costs more than they save.
+  flags.push('--no-parallel-scavenge');
   process.execve?.(
     process.execPath,
     [process.execPath, ...flags, ...process.execArgv, ...process.argv.slice(1)],

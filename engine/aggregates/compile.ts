@@ -53,7 +53,7 @@ function count(args: Arguments): Reading {
 }
 
 function topK(args: Arguments): Reading {
-  const expected = `k must be a whole number from 1 to ${LIMITS.topK}`;
+  const expected = `k must be a whole number from 1 to ${LIMITS.topK.toLocaleString('en-US')}`;
   const k = args.constant(2, expected, (value) => Number.isInteger(value) && value >= 1 && value <= LIMITS.topK);
   return reading(topKFold(k), readRanked(args.expression(0), args.expression(1)));
 }

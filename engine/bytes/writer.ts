@@ -10,6 +10,14 @@ const BILLION = 1e9;
 const DIGIT_ZERO = 0x30;
 const MINUS = 0x2d;
 
+/** Where a writer gets its buffers, and leaves those that it has outgrown. */
+export interface BufferSource {
+  borrow(bytes: number): Buffer;
+  giveBack(buffer: Buffer): void;
+}
+
+const NEW_BUFFERS: BufferSource = { borrow: (bytes) => Buffer.allocUnsafe(bytes), giveBack() {} };
+
 /**
  * Hot code: a growing buffer for Protobuf, JSON and record batches. Unlike the library's writer it is used again and
  * again, and copies from another with no Buffer in between, so writing a window or a result allocates nothing.
@@ -20,9 +28,11 @@ export class ByteWriter {
   view: DataView;
   length = 0;
   private capacity: number;
+  private readonly source: BufferSource;
 
-  constructor(capacity = FIRST_BYTES) {
-    this.buffer = Buffer.allocUnsafe(capacity + SLACK_BYTES);
+  constructor(capacity = FIRST_BYTES, source = NEW_BUFFERS) {
+    this.source = source;
+    this.buffer = source.borrow(capacity + SLACK_BYTES);
     this.view = viewOf(this.buffer);
     this.capacity = capacity;
   }
@@ -66,7 +76,8 @@ export class ByteWriter {
 
   append(from: ByteWriter, start = 0, end = from.length): this {
     this.reserve(end - start);
-    let to = this.length;
+    // Without `| 0`, one offset that comes as a double makes V8 call a slow builtin here for good.
+    let to = this.length | 0;
     this.length = to + end - start;
     if (end - start >= LONG_COPY) {
       from.buffer.copy(this.buffer, to, start, end);
@@ -74,7 +85,7 @@ export class ByteWriter {
     }
     const source = from.view;
     const target = this.view;
-    for (let at = start; at < end; at += 4, to += 4) target.setInt32(to, source.getInt32(at, true), true);
+    for (let at = start | 0; at < end; at += 4, to += 4) target.setInt32(to, source.getInt32(at, true), true);
     return this;
   }
 
@@ -100,9 +111,10 @@ export class ByteWriter {
     if (value < 0) this.buffer[this.length++] = MINUS;
     const size = Math.abs(value);
     if (size < BILLION) return this.digits(size | 0, digitCount(size | 0));
-    const low = (size % BILLION) | 0;
-    const high = ((size - low) / BILLION) | 0;
-    return this.digits(high, digitCount(high)).digits(low, 9);
+    // The quotient of a very large number may round up.
+    const rough = (size / BILLION) | 0;
+    const high = rough * BILLION > size ? rough - 1 : rough;
+    return this.digits(high, digitCount(high)).digits((size - high * BILLION) | 0, 9);
   }
 
   // The rest are Protobuf's encodings, under Protobuf's names.
@@ -190,8 +202,9 @@ export class ByteWriter {
   }
 
   private resize(capacity: number): void {
-    const buffer = Buffer.allocUnsafe(capacity + SLACK_BYTES);
+    const buffer = this.source.borrow(capacity + SLACK_BYTES);
     this.buffer.copy(buffer, 0, 0, this.length);
+    this.source.giveBack(this.buffer);
     this.buffer = buffer;
     this.view = viewOf(buffer);
     this.capacity = capacity;

@@ -84,13 +84,14 @@ export class KeyedStep implements Target {
   }
 
   settle(): void {
-    this.windows?.settle?.();
+    this.windows?.settle?.(Infinity);
   }
 
   /** False if the budget ran out. It must then be called again with the same time. */
   advance(watermark: number, budget: Budget): boolean {
     if (!this.moving) {
       this.moving = true;
+      this.windows?.settle?.(watermark);
       this.time.beginMove(watermark);
       this.windows?.beginMove();
     }

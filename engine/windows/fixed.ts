@@ -46,6 +46,7 @@ export class FixedWindows extends TimedWindows<Bucket> {
   /** By the start of their slice. They are no stored state: `settle` empties them before each commit. */
   private readonly totals = new Map<number, SliceTotals>();
   private readonly unsettled = new Set<Bucket>();
+  private firstUnsettledEnd = Infinity;
   private rows = 0;
   private lastStart = NaN;
   private lastTotals: SliceTotals | undefined;
@@ -72,16 +73,17 @@ export class FixedWindows extends TimedWindows<Bucket> {
     }
   }
 
-  settle(): void {
-    for (const bucket of this.unsettled) this.takeTotals(bucket);
+  settle(upTo: number): void {
+    if (upTo < this.firstUnsettledEnd) return;
+    this.firstUnsettledEnd = Infinity;
+    for (const bucket of this.unsettled) {
+      if (bucket.end <= upTo) this.takeTotals(bucket);
+      else this.firstUnsettledEnd = Math.min(this.firstUnsettledEnd, bucket.end);
+    }
+    if (this.unsettled.size > 0) return;
     this.totals.clear();
     this.lastTotals = undefined;
     this.rows = 0;
-  }
-
-  protected override collect(bucket: Bucket, into: OpenWindow[]): void {
-    this.takeTotals(bucket);
-    bucket.collect(into);
   }
 
   protected insert(stored: StoredEntry): OpenWindow {
@@ -99,7 +101,7 @@ export class FixedWindows extends TimedWindows<Bucket> {
   }
 
   private gather(partial: PartialResult): boolean {
-    if (this.rows >= MAX_ROWS) this.settle();
+    if (this.rows >= MAX_ROWS) this.settle(Infinity);
     const { start } = partial;
     const totals = (start === this.lastStart ? this.lastTotals : undefined) ?? this.totalsAt(start);
     const { size } = totals;
@@ -117,6 +119,7 @@ export class FixedWindows extends TimedWindows<Bucket> {
       for (const bucket of buckets) {
         bucket.totals.push(totals);
         this.unsettled.add(bucket);
+        this.firstUnsettledEnd = Math.min(this.firstUnsettledEnd, bucket.end);
       }
     }
     this.lastStart = start;
@@ -124,7 +127,7 @@ export class FixedWindows extends TimedWindows<Bucket> {
   }
 
   private takeTotals(bucket: Bucket): void {
-    if (!this.unsettled.delete(bucket)) return;
+    this.unsettled.delete(bucket);
     for (const totals of bucket.totals) {
       for (let number = 0; number < totals.size; number++) {
         const row = totals.rowAt(number);

@@ -33,7 +33,7 @@ export abstract class TimedWindows<S extends Span> implements Windows {
     const { due, timers, panes } = this;
     while (timers.isDue(this.host.time.watermark)) {
       const span = timers.pop();
-      if (span.end <= this.host.time.watermark) this.collect(span, due);
+      if (span.end <= this.host.time.watermark) span.collect(due);
       if (panes.hasExpired(span.end)) this.release(span);
       else this.watch(span);
     }
@@ -65,10 +65,6 @@ export abstract class TimedWindows<S extends Span> implements Windows {
       this.panes.finishRestore(window);
     }
     this.restored = [];
-  }
-
-  protected collect(span: S, into: OpenWindow[]): void {
-    span.collect(into);
   }
 
   /** Call it when a span is made or its end changes. */

@@ -15,8 +15,8 @@ export interface Windows {
   /** Throws a `Refusal` before anything has changed. */
   add(event: FlowEvent, inputs: Inputs): void;
   addPartial?(partial: PartialResult): void;
-  /** Puts into windows whatever `addPartial` has held back. It fires nothing. */
-  settle?(): void;
+  /** Gives the windows that end by a time what `addPartial` has held back. Call it before the watermark gets there. */
+  settle?(upTo: number): void;
   /** The step's time has moved. Nothing is added until `continueMove` has given true. */
   beginMove(): void;
   continueMove(budget: Budget): boolean;

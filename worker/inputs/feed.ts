@@ -13,7 +13,8 @@ export interface FeedOptions {
   readonly topic: string;
   readonly partition: number;
   readonly offset: number;
-  readonly maxWaitMs: number;
+  /** How long the next fetch may wait for records. */
+  readonly maxWaitMs: () => number;
   /** A fetch is offered only once its schemas are known, so a registry's outage pauses the feed. */
   readonly schemas: SourceDecoder['schemas'];
   /** The source records that a fetched record stands for. */
@@ -104,7 +105,7 @@ export class Feed {
     for (let failures = 0; !signal.aborted && this.lost === undefined;) {
       try {
         // The first fetch does not wait, so that an empty partition is soon known to have no backlog.
-        const waitMs = this.lastStableOffset === undefined ? 0 : maxWaitMs;
+        const waitMs = this.lastStableOffset === undefined ? 0 : maxWaitMs();
         fetched ??= await this.reader.fetch({ maxWaitMs: waitMs, maxBytes: FETCH_BYTES });
         await this.fetchSchemas(fetched);
         this.problem = undefined;

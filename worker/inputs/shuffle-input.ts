@@ -29,7 +29,7 @@ export class ShuffleInput implements Inputs {
       topic,
       partition,
       offset,
-      maxWaitMs: MAX_WAIT_MS,
+      maxWaitMs: () => MAX_WAIT_MS,
       schemas: source.schemas,
       sourceRecords,
       bell,

@@ -12,6 +12,15 @@ import { SourcePartition } from './source-partition.ts';
 
 /** How stale a quiet partition's "read to its end" may be. Timeouts and idleness lag by about twice this. */
 const MAX_WAIT_MS = 500;
+/** A record ends any wait at once, so this delays only the first watermark after a long silence. */
+const ASLEEP_WAIT_MS = 1500;
+const ASLEEP_AFTER_MS = 20_000;
+/**
+ * All source tasks together read about this much in one round of turns. Heartbeats wait for a round, and the windows
+ * that it spans are open at once.
+ */
+const RECORDS_PER_ROUND = 32_768;
+const FEWEST_RECORDS_PER_TURN = 1024;
 
 /** One partition number of each source topic. */
 export class SourceInputs implements Inputs {
@@ -34,7 +43,7 @@ export class SourceInputs implements Inputs {
         topic,
         partition,
         offset,
-        maxWaitMs: MAX_WAIT_MS,
+        maxWaitMs: () => (this.isAsleep() ? ASLEEP_WAIT_MS : MAX_WAIT_MS),
         schemas: source.schemas,
         sourceRecords: (record) => [record],
         bell,
@@ -66,7 +75,8 @@ export class SourceInputs implements Inputs {
         this.context.peers.notify(this.bell);
         continue;
       }
-      input.read(cursor, stage, outputs, now);
+      const share = Math.floor(RECORDS_PER_ROUND / this.context.topics.sourceTasks);
+      input.read(cursor, Math.max(FEWEST_RECORDS_PER_TURN, share), stage, outputs, now);
       if (feed.position !== position) this.reads++;
       return true;
     }
@@ -91,6 +101,13 @@ export class SourceInputs implements Inputs {
 
   close(): void {
     for (const input of this.partitions) input.feed.close();
+  }
+
+  /** Whether the whole flow has long been silent, and nothing in it goes by how far its inputs have been read. */
+  private isAsleep(): boolean {
+    const { plan, peers } = this.context;
+    if (plan.time.whenIdle === 'Advance' || plan.stages.some((stage) => stage.hasClockTimeouts)) return false;
+    return Date.now() - peers.movedAt > ASLEEP_AFTER_MS && this.partitions.every((input) => input.idle);
   }
 
   /** A partition whose task has said nothing yet may have any backlog at all. The one furthest behind never waits. */

@@ -8,9 +8,6 @@ import type { InputPosition } from '../state/records.ts';
 import type { Feed } from './feed.ts';
 import { finiteOrNull } from './inputs.ts';
 
-/** A highly compressed fetch must not keep heartbeats waiting. */
-const RECORDS_PER_TURN = 20_000;
-
 /** One source partition: its watermark, its idleness and its stop. */
 export class SourcePartition {
   readonly feed: Feed;
@@ -59,9 +56,9 @@ export class SourcePartition {
     return { watermark: this.watermark, movedAt: this.movedAt, idle: this.idle, settled: this.feed.settled };
   }
 
-  read(cursor: RecordCursor, stage: Stage, outputs: Outputs, now: number): void {
+  read(cursor: RecordCursor, most: number, stage: Stage, outputs: Outputs, now: number): void {
     const { feed, stopOffset, stopTime } = this;
-    const ending = this.pushRecords(cursor, stage, outputs);
+    const ending = this.pushRecords(cursor, most, stage, outputs);
     const { highest } = this;
     if (highest > -Infinity) {
       this.lastEventAt = now;
@@ -82,10 +79,10 @@ export class SourcePartition {
   }
 
   /** Hot code. Gives what came to an end. */
-  private pushRecords(cursor: RecordCursor, stage: Stage, outputs: Outputs): 'fetch' | 'turn' | 'stop' {
+  private pushRecords(cursor: RecordCursor, most: number, stage: Stage, outputs: Outputs): 'fetch' | 'turn' | 'stop' {
     const { feed, stopOffset, stopTime } = this;
     this.highest = -Infinity;
-    for (let left = RECORDS_PER_TURN; cursor.next();) {
+    for (let left = most; cursor.next();) {
       if (cursor.offset >= stopOffset || (stopTime !== Infinity && (cursor.timestamp ?? 0) >= stopTime)) return 'stop';
       if (cursor.refusal === undefined) {
         const eventTime = stage.pushRecord(cursor);

@@ -48,6 +48,7 @@ export async function commit(
   writes.add(topic, place.partition, CHECKPOINT_KEY, encodeCheckpoint(checkpoint));
 
   const committed = await producer.commit(writes);
+  writes.recycle();
   downstream?.delivered(tally, committed);
   const checkpointOffset = committed.lastOffset(topic, place.partition);
   return { mark: { ...totals, checkpointOffset }, tally };

@@ -138,7 +138,7 @@ export class Tenure {
   private async step(): Promise<void> {
     const { stage, outputs, downstream } = this.parts;
     await this.moveTime();
-    const now = this.time.clock;
+    const { clock: now, watermark: watermarkBefore } = this.time;
     const starved = this.context.memory.isFull(now);
     const congested = downstream?.congested === true;
     if (congested) this.context.peers.notify(this.bell);
@@ -151,13 +151,13 @@ export class Tenure {
     if (this.time.watermark === Infinity) return;
     if (Date.now() >= this.pacing.dueAt(this.urgency(), now)) await this.commit();
     this.poster.post(this.committed.inputs, false);
-    if (worked) await this.giveWay();
+    if (worked) await this.giveWay(watermarkBefore);
     else await this.bell.sleep(Math.min(this.wakeAt() - Date.now(), starved ? MEMORY_RECHECK_MS : Infinity));
   }
 
-  /** A source task that is ahead takes fewer turns, since every window between it and the slowest stays open. */
-  private async giveWay(): Promise<void> {
-    const leads = this.inputs.backlog && this.time.watermark > this.context.peers.slowestHere;
+  /** A source task that is a whole turn ahead takes fewer turns, since every window between it and the slowest stays open. */
+  private async giveWay(watermarkBefore: number): Promise<void> {
+    const leads = this.place.stage === 0 && this.inputs.backlog && watermarkBefore > this.context.peers.slowestHere;
     for (let turns = leads ? LEADER_TURNS : 1; turns > 0; turns--) await nextTurn();
   }
 

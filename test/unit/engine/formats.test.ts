@@ -4,9 +4,11 @@ import * as fc from 'fast-check';
 import protobuf from 'protobufjs';
 import { describe, expect, it } from 'vitest';
 import { packagePath } from '../../../api/package-root.ts';
+import { partitionFor } from '../../../engine/bytes/murmur.ts';
 import { stateShape } from '../../../engine/plan/shape.ts';
 import { taskOf } from '../../../engine/shuffle/hash.ts';
-import { partitionFor } from '../../../engine/bytes/murmur.ts';
+import { keyIdOf, keyIdOfText } from '../../../engine/steps/key.ts';
+import { keyText } from '../../../engine/values/key.ts';
 import { Cluster, END, type Json } from './harness.ts';
 import { snapshot, STORED_FLOWS } from './stored-flows.ts';
 
@@ -68,9 +70,9 @@ describe('what is written by hand', () => {
       outputWatermark: 3,
       steps: [expect.objectContaining({ name: 'step0', watermark: 3, clock: 5, finiteWatermark: 3, expired: 3 })],
     });
-    const { items } = decode('Packet', packets[0]!);
-    expect(items.at(-1)).toMatchObject({ key: '"a"', time: 2, offset: 5, timestamp: 1005 });
-    expect(items.at(-1).source).toMatchObject({ key: Buffer.from('behind'), headers: [{ name: 'trace' }] });
+    const { events } = decode('Packet', packets[0]!);
+    expect(events.at(-1)).toMatchObject({ key: '"a"', time: 2, offset: 5, timestamp: 1005 });
+    expect(events.at(-1).source).toMatchObject({ key: Buffer.from('behind'), headers: [{ name: 'trace' }] });
   });
 
   it('has its values in the fields that name them', () => {
@@ -80,14 +82,16 @@ describe('what is written by hand', () => {
       { kind: 'PART', windowId: 1, columns: [expect.stringMatching(/^notes#/)] },
       { kind: 'RETRACTION', windowId: 1, start: 1, end: 12, text: 'early', result: expect.anything() },
     ]);
-    expect(decode('Packet', packets[0]!).items[0]).toMatchObject({
-      topic: 'in',
-      time: 4,
-      end: 15,
-      count: 2,
-      offset: 3,
-      lastOffset: 4,
-    });
+    const { columns, runs, partials } = decode('Packet', packets[0]!);
+    expect(columns.map(({ width }) => width)).toEqual([1, 3, 0]);
+    expect(runs).toEqual([{ topic: 'in', partition: 0, start: 4, end: 4, offset: 3, timestamp: 1003 }]);
+    const cell = (whole: number) => 2 + 2 * whole;
+    const [noKey, noFraction] = [0, 0];
+    const head = [noKey, ...[2, 0, 11, 0, 1, 0].map(cell)];
+    expect([...partials[0].subarray(0, 15)]).toEqual([
+      ...[...head, cell(2), cell(9), noFraction, cell(0)],
+      ...Buffer.from('\x03"a"'),
+    ]);
     expect(snapshot('count').entries.map((entry) => decode('Entry', entry))).toMatchObject([
       { seen: 3, unreported: 1, deadline: 3_600_005 },
       { kind: 'EVENTS', times: [1, 2, 3] },
@@ -106,14 +110,13 @@ describe('what is written by hand', () => {
 
 describe("a key's task", () => {
   it('never changes', () => {
-    expect(Object.keys(fixtures.tasks).map((key) => taskOf(key, 1024))).toEqual(Object.values(fixtures.tasks));
+    expect(Object.keys(fixtures.tasks).map((key) => taskOf(keyIdOfText(key), 1024))).toEqual(Object.values(fixtures.tasks));
   });
 
   it("is the partition that Kafka's clients give its text", async () => {
     await fc.assert(
       fc.property(fc.jsonValue({ stringUnit: 'grapheme' }), fc.integer({ min: 1, max: 1024 }), (key, tasks) => {
-        const text = JSON.stringify(key);
-        expect(taskOf(text, tasks)).toBe(partitionFor(Buffer.from(text), tasks));
+        expect(taskOf(keyIdOf(key), tasks)).toBe(partitionFor(Buffer.from(keyText(key)), tasks));
       }),
       { seed: 4 },
     );

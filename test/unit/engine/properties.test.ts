@@ -67,6 +67,27 @@ describe('for random flows and scripts', { timeout: 600_000 }, () => {
     );
   });
 
+  it('aggregates that fold into cells equal a local run, also where a cell cannot stay exact', async () => {
+    const edge = fc.constantFrom<Json>(2 ** 53 - 1, 2 ** 52, -(2 ** 52), 0.1, 1e15 + 0.5, 1e-30, 1e300, -0, null);
+    const numbers = fc.array(fc.oneof(fc.integer(), fc.double({ noNaN: true, min: -1e6, max: 1e6 }), edge), {
+      minLength: 1,
+    });
+    const aggregates = Object.fromEntries(['count', 'max', 'sum', 'avg', 'min'].map((f) => [f, `${f}(event.x)`]));
+    const plain = timeStep.map((only) => ({ ...only, early: undefined, late: undefined, within: undefined }));
+    const afterEach = fc.constantFrom('nothing', 'nothing', 'save', 'restart');
+    await fc.assert(
+      fc.property(plain, script, numbers, cluster, afterEach, (only, moves, xs, options, afterEach) => {
+        const spec = flow([{ ...stepOf({ ...only, having: false }), aggregates }]);
+        const lines = moves.map((line, at) =>
+          'event' in line ? { event: { ...line.event, x: xs[at % xs.length] } } : line,
+        );
+        const shuffled = new Cluster(spec, { ...options, mayFold: true, afterEach }).play(lines);
+        expect(outcome(shuffled)).toEqual(outcome(run(spec, lines)));
+      }),
+      runs(400),
+    );
+  });
+
   it('a restart after every line, and in the middle of every move, changes nothing', async () => {
     await fc.assert(
       fc.property(step, script, cluster, fc.boolean(), (only, lines, options, prePartitioned) => {

@@ -122,7 +122,7 @@ describe('folding', () => {
     const cluster = new Cluster(spec(N));
     const { stage } = cluster.tasks[0]![0]!;
     stage.flush = () => {};
-    cluster.play(Array.from({ length: 50_000 }, (_, k) => ({ event: { k, t: 0 } })));
+    cluster.play(Array.from({ length: 110_000 }, (_, k) => ({ event: { k, t: 0 } })));
     expect(cluster.packets.length).toBeGreaterThan(1);
     expect(Math.max(...cluster.packets.map(({ length }) => length))).toBeLessThan(257 * 1024);
   });

@@ -82,7 +82,7 @@ describe('text', () => {
 
   it("is how a sink's key is written, unless it says otherwise", async () => {
     expect(['a', 1, ['a', 1], null].map((await sinkOf({})).key)).toEqual(['a', '1', '["a",1]', null]);
-    expect((await sinkOf({ keyFormat: { json: {} } })).key('a')).toBe('"a"');
+    expect(String((await sinkOf({ keyFormat: { json: {} } })).key('a'))).toBe('"a"');
   });
 });
 
@@ -103,4 +103,15 @@ it('a bad inline schema is named before the flow runs', async () => {
     expect.stringMatching(/^spec.sink.keyFormat.protobuf.schema .*no message "C", only A/),
   ]);
   await expect(sourceOf(source)).rejects.toMatchObject({ reason: 'InvalidSchema' });
+});
+
+it.each([
+  ['text', { text: {} }, [0xff, 0xfe]],
+  ['Avro', { avro: { schema: '"bytes"' } }, [4, 0xff, 0xfe]],
+  ['Protobuf', { protobuf: { schema: 'syntax = "proto3"; message A { bytes b = 1; }' } }, [10, 2, 0xff, 0xfe]],
+])('bytes read from %s outlive the fetch, whose buffer is used again', async (_, keyFormat, encoded) => {
+  const bytes = Buffer.from(encoded);
+  const key = (await sourceOf({ keyFormat })).key(recordOf('', bytes));
+  bytes.fill(0);
+  expect([...(key.b ?? key)]).toEqual([0xff, 0xfe]);
 });

@@ -1,0 +1,96 @@
+import * as fc from 'fast-check';
+import protobuf from 'protobufjs';
+import { describe, expect, it } from 'vitest';
+import { ByteWriter } from '../../../engine/bytes/writer.ts';
+import { readCells, writeCells } from '../../../engine/shuffle/cell-codec.ts';
+import { KeyIndex } from '../../../engine/shuffle/key-index.ts';
+import { JsonWriter } from '../../../engine/values/json-writer.ts';
+import { printJson } from '../../../engine/values/json.ts';
+
+const SEEDED = { seed: 8, numRuns: 500 };
+const text = fc.string({ unit: 'grapheme', maxLength: 200, size: 'max' });
+const nearBillions = fc
+  .tuple(fc.integer({ min: -9_007_199, max: 9_007_199 }), fc.integer({ min: -1, max: 1 }))
+  .map(([billions, off]) => billions * 1e9 + off);
+const number = fc.oneof(fc.integer(), fc.maxSafeInteger(), nearBillions, fc.double());
+
+describe('ByteWriter', () => {
+  it("writes what Protobuf's own writer does", () => {
+    const write = fc.oneof(
+      fc.tuple(fc.constant('uint32'), fc.nat(2 ** 32 - 1)),
+      fc.tuple(fc.constant('uint64'), fc.maxSafeNat()),
+      fc.tuple(fc.constantFrom('sint32', 'sfixed32'), fc.integer()),
+      fc.tuple(fc.constant('double'), fc.double({ noNaN: true })),
+      fc.tuple(fc.constant('string'), text),
+      fc.tuple(fc.constant('bytes'), fc.uint8Array({ maxLength: 600, size: 'max' })),
+    );
+    fc.assert(
+      fc.property(fc.array(write), (writes) => {
+        const [ours, theirs] = [new ByteWriter(1), protobuf.Writer.create().fork()];
+        const start = ours.open();
+        for (const [method, value] of writes) for (const writer of [ours, theirs]) writer[method](value);
+        const copied = new ByteWriter(1).append(ours.close(start));
+        expect(copied.copy()).toEqual(Buffer.from(theirs.ldelim().finish()));
+      }),
+      SEEDED,
+    );
+  });
+
+  it('spells a number as JavaScript does', () => {
+    fc.assert(
+      fc.property(number, (value) => new ByteWriter(1).numeral(value).toString() === `${value}`),
+      { ...SEEDED, numRuns: 20_000 },
+    );
+  });
+});
+
+it('JsonWriter gives what printJson gives, whatever it remembers of earlier values', () => {
+  const { value } = fc.letrec((tie) => ({
+    value: fc.oneof({ depthSize: 'small' }, number, text, fc.jsonValue({ maxDepth: 1 }), tie('map')),
+    map: fc.dictionary(fc.constantFrom('a', 'b', '1', 'é"', '__proto__'), tie('value'), { maxKeys: 3 }),
+  }));
+  fc.assert(
+    fc.property(fc.array(value, { minLength: 1 }), fc.array(fc.tuple(fc.nat(), fc.nat())), (parts, picks) => {
+      const writer = new JsonWriter();
+      for (const [first, second] of picks) {
+        const result = { key: parts[first % parts.length], window: parts[0], result: parts[second % parts.length] };
+        expect(writer.write(result).toString()).toBe(printJson(result));
+      }
+    }),
+    SEEDED,
+  );
+});
+
+it('cells come back bit for bit', () => {
+  const edge = fc.constantFrom(-0, 2 ** 28, -(2 ** 28), 2 ** 28 - 1, 1 - 2 ** 28, 2 ** 31, NaN);
+  fc.assert(
+    fc.property(fc.array(fc.oneof(number, edge)), (values) => {
+      const writer = new ByteWriter();
+      writeCells(writer, Float64Array.from(values), 0, values.length);
+      const reader = protobuf.Reader.create(writer.copy());
+      const cells = new Float64Array(values.length);
+      readCells(reader, cells);
+      expect([[...cells], reader.pos]).toEqual([values, writer.length]);
+    }),
+    SEEDED,
+  );
+});
+
+it('KeyIndex numbers keys as a Map does', () => {
+  const key = fc.oneof(fc.integer({ min: -40, max: 40 }), fc.integer(), fc.maxSafeInteger(), fc.constantFrom('0', 'a'));
+  fc.assert(
+    fc.property(fc.array(fc.array(key, { maxLength: 300, size: 'max' }), { maxLength: 3 }), (rounds) => {
+      const index = new KeyIndex();
+      for (const keys of rounds) {
+        const model = new Map();
+        for (const each of keys) {
+          expect(index.find(each)).toBe(model.get(each) ?? -1);
+          if (!model.has(each)) model.set(each, index.add(each));
+        }
+        expect([...model]).toEqual(index.keys.map((each, at) => [each, at]));
+        index.clear();
+      }
+    }),
+    { ...SEEDED, numRuns: 100 },
+  );
+});

@@ -14,7 +14,7 @@ interface FlowDescription {
   readonly namespace: string;
   readonly name: string;
   readonly group: string;
-  readonly stages: readonly Pick<StagePlan, 'index' | 'tasks' | 'steps' | 'hasState'>[];
+  readonly stages: readonly Pick<StagePlan, 'index' | 'tasks' | 'maxTasks' | 'steps' | 'hasState'>[];
   readonly topics: readonly WantedTopic[];
   readonly acls: { readonly workers: readonly Acl[]; readonly operator: readonly Acl[] };
 }
@@ -47,7 +47,7 @@ function describeFlow(flow: AggregationFlow, manifests: Manifests): FlowDescript
     namespace: namespaceOf(flow),
     name: flow.metadata.name,
     group: layout.names.group,
-    stages: stages.map(({ index, tasks, steps, hasState }) => ({ index, tasks, steps, hasState })),
+    stages: stages.map(({ index, tasks, maxTasks, steps, hasState }) => ({ index, tasks, maxTasks, steps, hasState })),
     topics: layout.topics,
     acls: { workers: workerAcls(layout), operator: operatorAcls(layout) },
   };
@@ -58,9 +58,9 @@ export function descriptionText({ flows, stores }: Description): string {
 }
 
 function flowSections({ namespace, name, group, stages, topics, acls }: FlowDescription): string[] {
-  const stageRows = stages.map(({ index, tasks, steps, hasState }) => [
+  const stageRows = stages.map(({ index, tasks, maxTasks, steps, hasState }) => [
     String(index),
-    tasks === 'source' ? 'one for each source partition' : String(tasks),
+    tasks === 'source' ? `one for each source partition${upTo(maxTasks)}` : String(tasks),
     hasState ? 'yes' : 'no',
     steps.join(', ') || 'reads the source',
   ]);
@@ -76,9 +76,14 @@ function flowSections({ namespace, name, group, stages, topics, acls }: FlowDesc
   ];
 }
 
+function upTo(most = Infinity): string {
+  return most === Infinity ? '' : `, up to ${most}`;
+}
+
 function topicLines(topic: WantedTopic): string[] {
-  const { name, role, partitions, replicationFactor, settings, required } = topic;
-  const width = partitions === 'source' ? 'as many as the widest source topic' : (partitions ?? 'any');
+  const { name, role, partitions, maxPartitions, replicationFactor, settings, required } = topic;
+  const width =
+    partitions === 'source' ? `as many as the widest source topic${upTo(maxPartitions)}` : (partitions ?? 'any');
   const purpose = role === 'deadLetter' ? 'dead letters' : role;
   return [
     `${name} (${purpose}${isInternal(topic) ? '' : '; left as it is, if it exists'})`,

@@ -12,6 +12,8 @@ export interface WantedTopic {
   readonly role: TopicRole;
   /** `source` is as many as the widest source topic has. Undefined is the broker's default, or whatever it has. */
   readonly partitions: number | 'source' | undefined;
+  /** A bound on `source`. */
+  readonly maxPartitions?: number;
   readonly replicationFactor: number | undefined;
   /** Everything that it is created with. */
   readonly settings: TopicSettings;
@@ -66,7 +68,7 @@ export function flowLayout(
   const { kafka, sink, deadLetter } = flow.spec;
   const { replicationFactor, config } = kafka.topics;
 
-  const stateTopic = ({ index, tasks, hasState }: StagePlan): WantedTopic => {
+  const stateTopic = ({ index, tasks, maxTasks, hasState }: StagePlan): WantedTopic => {
     const compacted = !hasState || store === undefined || store.kafka !== undefined;
     const required = compacted ? COMPACTED : KEPT_UNTIL_TRIMMED;
     const defaults = { ...LARGE_BATCHES, ...SMALL_SEGMENTS, ...(compacted && TOMBSTONES) };
@@ -74,6 +76,7 @@ export function flowLayout(
       name: names.stateTopic(index),
       role: 'state',
       partitions: tasks,
+      ...(maxTasks !== Infinity && { maxPartitions: maxTasks }),
       replicationFactor: store?.kafka?.replicationFactor ?? replicationFactor,
       settings: { ...defaults, ...config, ...store?.kafka?.topicConfig, ...required },
       required,

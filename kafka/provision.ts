@@ -39,7 +39,7 @@ export async function provision(
   const widest = Math.max(...[...sources.values()].map(({ partitions }) => partitions));
   const wanted = layout.topics.map((each) => ({
     ...each,
-    width: each.partitions === 'source' ? widest : each.partitions,
+    width: each.partitions === 'source' ? Math.min(widest, each.maxPartitions ?? Infinity) : each.partitions,
   }));
   const existing = await findExisting(cluster, wanted, knownIds);
   for (const topic of wanted) checkWidth(topic, existing.get(topic.name));

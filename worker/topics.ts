@@ -37,8 +37,8 @@ export class TopicWatch {
     throw new KafkaFault('TopicMissing', `The topic ${name} does not exist. ${fix}`);
   }
 
-  /** The first stage has a task for each partition number of the widest source topic. */
-  get sourceTasks(): number {
+  /** The partitions of the widest source topic. */
+  get widestSource(): number {
     return Math.max(1, ...this.sources.map((name) => this.facts.get(name)?.partitions ?? 0));
   }
 

@@ -16,7 +16,7 @@ import { openSource } from './formats/source.ts';
 import { Membership, stageWidths } from './group/membership.ts';
 import { Peers, type Posting } from './group/peers.ts';
 import { heapLimit } from './heap.ts';
-import { inputTopics } from './inputs/positions.ts';
+import { inputsOf } from './inputs/positions.ts';
 import { MemoryGuard } from './memory.ts';
 import { flowIdInUse, logFieldsOf, problemOf } from './problems.ts';
 import { Provisioner } from './provisioner.ts';
@@ -200,7 +200,7 @@ export class Worker {
     );
     return stageWidths(this.context).every(({ tasks }, stage) =>
       Array.from({ length: tasks }).every((_, partition) =>
-        inputTopics(this.context, { stage, partition }).every((topic) => done.has(`${partition} ${topic}`)),
+        inputsOf(this.context, { stage, partition }).every((input) => done.has(`${input.partition} ${input.topic}`)),
       ),
     );
   }

@@ -19,7 +19,7 @@ export interface Job {
 
 const TUMBLING: Job = {
   title: 'tumbling 10 s, 10,000 keys',
-  events: 20_000_000,
+  events: 12_000_000,
   key: 'auction',
   window: 'tumbling',
   sizeMs: 10_000,
@@ -32,8 +32,8 @@ const TUMBLING: Job = {
 
 export const JOBS = {
   a: TUMBLING,
-  b: { ...TUMBLING, title: 'sliding 10 s every 2 s', events: 6_000_000, window: 'sliding', everyMs: 2000 },
-  c: { ...TUMBLING, title: 'sessions by bidder, 10 s gap', events: 6_000_000, window: 'session', key: 'bidder' },
+  b: { ...TUMBLING, title: 'sliding 10 s every 2 s', events: 4_000_000, window: 'sliding', everyMs: 2000 },
+  c: { ...TUMBLING, title: 'sessions by bidder, 10 s gap', events: 4_000_000, window: 'session', key: 'bidder' },
   d: { ...TUMBLING, title: 'tumbling, a million keys', events: 3_000_000, auctions: 1_000_000 },
   e: { ...TUMBLING, title: 'tumbling, untidy events in lz4', events: 8_000_000, untidy: true },
 } satisfies Record<string, Job>;

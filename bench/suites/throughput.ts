@@ -1,29 +1,32 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { packagePath } from '../../api/package-root.ts';
 import { ENGINES } from '../harness/engines.ts';
-import { JOBS } from '../harness/jobs.ts';
+import { type Job, JOBS } from '../harness/jobs.ts';
 import { measure, type Measured } from '../harness/measure.ts';
 import type { Session } from '../harness/session.ts';
 import { table } from '../harness/usage.ts';
 
+const FEWEST_EVENTS = 1_500_000;
 const COLOURS = ['#1a6fb4', '#e08a1e', '#c9b03c', '#888888'];
 
 interface Row extends Measured {
   readonly job: string;
   readonly engine: string;
+  readonly events: number;
 }
 
 /** Each job on each engine, one after the other. Of several rounds, the one with the median warm figure counts. */
 export async function throughput(session: Session): Promise<string> {
   const rows: Row[] = [];
   for (const job of session.jobs) {
-    const input = await session.input(JOBS[job]);
     const runs: Row[] = [];
     for (let round = 0; round < (job === 'a' ? session.rounds : 1); round++) {
       for (const engine of session.engines) {
+        const input = await session.input(sizedFor(engine, JOBS[job]));
         runs.push({
           job,
           engine,
+          events: input.job.events,
           ...session.note(`${job} on ${engine}`, await measure(session, ENGINES[engine]!, input)),
         });
       }
@@ -40,6 +43,7 @@ export async function throughput(session: Session): Promise<string> {
     rows.map((row) => ({
       Job: row.job,
       Engine: row.engine,
+      Events: row.events,
       Warm: Math.round(row.warm / 1000) * 1000,
       'Mullion ÷ this': ours(row.job) / row.warm,
       'Whole run': Math.round(row.whole / 1000) * 1000,
@@ -50,6 +54,11 @@ export async function throughput(session: Session): Promise<string> {
       Results: row.results,
     })),
   );
+}
+
+/** Kafka Streams is warm long before it has read as much as the others, so it reads only the start of the same events. */
+function sizedFor(engine: string, job: Job): Job {
+  return engine === 'kafka-streams' ? { ...job, events: Math.max(FEWEST_EVENTS, job.events / 4) } : job;
 }
 
 function chart(rows: readonly Row[], engines: readonly string[]): string {

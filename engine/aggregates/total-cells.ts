@@ -12,7 +12,8 @@ export const totalCells: Cells<Total> = {
   empty: [0, NaN, 0],
   add(cells, at, input) {
     if (typeof input !== 'number') return false;
-    if (!Number.isSafeInteger(input)) return Math.abs(input) < Number.MAX_SAFE_INTEGER && addFractions(cells, at, input, 0);
+    if (!Number.isSafeInteger(input))
+      return Math.abs(input) < Number.MAX_SAFE_INTEGER && addFractions(cells, at, input, 0);
     const sum = cells[at + WHOLE]! + input;
     if (Math.abs(sum) > Number.MAX_SAFE_INTEGER) return false;
     cells[at + WHOLE] = sum;

@@ -19,8 +19,10 @@ export interface Plan {
 
 export interface StagePlan {
   readonly index: number;
-  /** `source` is one task for each partition number of the source topics. */
+  /** `source` is one task for each partition number of the source topics, up to `maxTasks`. */
   readonly tasks: 'source' | number;
+  /** Source partition `p` belongs to task `p % maxTasks`, whatever is added later. Checkpoints depend on it. */
+  readonly maxTasks: number;
   /** The steps whose state or output is in this stage. The first stage may have none. */
   readonly steps: readonly string[];
   readonly hasState: boolean;

@@ -5,7 +5,7 @@ import type { Columns, Inputs } from '../state/columns.ts';
 import type { FlowEvent } from '../steps/event.ts';
 import type { KeyId } from '../steps/key.ts';
 import { Addend, PartialTable, TableRules } from './partial-table.ts';
-import { type PartialResult, Run } from './partial.ts';
+import { type PartialResult, Run, type RunPartition } from './partial.ts';
 
 /** Past any of these, everything held is handed over. */
 const MAX_PARTIALS = 100_000;
@@ -26,8 +26,8 @@ export function foldableWindow({ window, trigger, deduplicate }: CompiledStep): 
 }
 
 /**
- * Hot code: folds events into partial results, within bounded memory. Fixed windows have a table for each slice and
- * source partition. Sessions and global windows have a single one, since there a key's events must stay in order.
+ * Hot code: folds events into partial results, within bounded memory. Fixed windows have a table for each slice.
+ * Sessions and global windows have a single one, since there a key's events must stay in order.
  */
 export class Folder {
   private readonly window: FoldableWindow;
@@ -39,7 +39,7 @@ export class Folder {
   private readonly targets: PartialTable[];
   private queued = 0;
   /** By the start of their slice. */
-  private readonly tables = new Map<number, PartialTable[]>();
+  private readonly tables = new Map<number, PartialTable>();
   private spares: PartialTable[] = [];
   private readonly noTable: PartialTable;
   /** Most events fall in the table of the last, or straddle one bound. */
@@ -76,6 +76,7 @@ export class Folder {
     addend.keyId = event.keyId;
     addend.time = event.eventTime;
     addend.offset = event.offset;
+    addend.place = placeIn(table, event);
     addend.timestamp = event.origin.record?.timestamp ?? NaN;
     if (addend.weight > 0) {
       addend.topic = event.topic;
@@ -99,7 +100,7 @@ export class Folder {
 
   flush(): void {
     this.foldQueue();
-    const tables = [...this.tables.values()].flat();
+    const tables = [...this.tables.values()];
     for (const table of tables) table.sendAll();
     this.spares = tables.filter((table) => !table.oversized);
     for (const table of this.spares) table.index.clear();
@@ -128,23 +129,20 @@ export class Folder {
     const time = event.eventTime;
     const grid = this.window.kind === 'fixed' ? this.window.grid : undefined;
     const { start, end } = grid?.sliceOf(time) ?? { start: -Infinity, end: Infinity };
-    const known = this.tables.get(start)?.find((table) => takes(table, event));
+    const known = this.tables.get(start);
     if (known !== undefined) return known;
-    if (this.tables.size >= (grid === undefined ? 1 : MAX_TABLES)) this.flush();
+    if (this.tables.size >= MAX_TABLES) this.flush();
 
     const table = this.spares.pop() ?? new PartialTable(this.rules);
+    table.place = 0;
     table.from = start;
     table.to = end;
     table.isHole = grid?.isHole(time) ?? false;
     const run = (table.run = new Run());
-    const { record } = event.origin;
-    run.topic = record === null ? '' : event.topic;
-    run.partition = record === null ? 0 : event.partition;
     run.start = grid === undefined ? time : start;
     run.end = grid === undefined ? time : end;
-    run.offset = event.offset;
-    run.timestamp = record?.timestamp ?? 0;
-    this.tables.set(start, [...(this.tables.get(start) ?? []), table]);
+    run.timestamp = event.origin.record?.timestamp ?? 0;
+    this.tables.set(start, table);
     return table;
   }
 
@@ -171,7 +169,23 @@ export class Folder {
   }
 }
 
-function takes({ from, to, run }: PartialTable, event: FlowEvent): boolean {
-  if (!(event.eventTime >= from && event.eventTime < to)) return false;
-  return event.origin.record === null || (event.partition === run.partition && event.topic === run.topic);
+function takes({ from, to }: PartialTable, { eventTime }: FlowEvent): boolean {
+  return eventTime >= from && eventTime < to;
+}
+
+function placeIn(table: PartialTable, event: FlowEvent): number {
+  const topic = event.origin.record === null ? '' : event.topic;
+  const partition = event.origin.record === null ? 0 : event.partition;
+  const last = table.run.partitions[table.place];
+  if (last?.partition !== partition || last.topic !== topic) {
+    table.place = findPlace(table.run, { topic, partition, offset: event.offset });
+  }
+  return table.place;
+}
+
+function findPlace({ partitions }: Run, wanted: RunPartition): number {
+  const known = partitions.findIndex(
+    ({ topic, partition }) => partition === wanted.partition && topic === wanted.topic,
+  );
+  return known >= 0 ? known : partitions.push(wanted) - 1;
 }

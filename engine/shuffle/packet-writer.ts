@@ -25,6 +25,7 @@ export class PacketWriter {
   private items = 0;
   /** What the next item need not repeat. */
   private run: Run | undefined;
+  private runPartitions = 0;
   private topic: string | undefined;
   private partition: number | undefined;
   private origin: Origin | undefined;
@@ -52,7 +53,7 @@ export class PacketWriter {
     let start: number;
     do {
       start = this.beginItem();
-      if (partial.run !== this.run) this.writeRun(partial.run);
+      if (partial.run !== this.run || partial.run.partitions.length !== this.runPartitions) this.writeRun(partial.run);
       this.writePartial(partial);
     } while (!this.endItem(start));
   }
@@ -144,10 +145,15 @@ export class PacketWriter {
   private writeRun(run: Run): void {
     const { writer } = this;
     this.run = run;
+    this.runPartitions = run.partitions.length;
     const start = writer.uint32(tags.RUN).open();
-    writer.uint32(tags.RUN_TOPIC).string(run.topic).uint32(tags.RUN_PARTITION).sint32(run.partition);
     writer.uint32(tags.RUN_START).double(run.start).uint32(tags.RUN_END).double(run.end);
-    writer.uint32(tags.RUN_OFFSET).double(run.offset).uint32(tags.RUN_TIMESTAMP).double(run.timestamp);
+    writer.uint32(tags.RUN_TIMESTAMP).double(run.timestamp);
+    for (const { topic, partition, offset } of run.partitions) {
+      const partitionStart = writer.uint32(tags.RUN_PARTITIONS).open();
+      writer.uint32(tags.RUN_TOPIC).string(topic).uint32(tags.RUN_PARTITION).sint32(partition);
+      writer.uint32(tags.RUN_OFFSET).double(offset).close(partitionStart);
+    }
     writer.close(start);
   }
 

@@ -3,7 +3,7 @@ import type { Columns, States } from '../state/columns.ts';
 import { endOfField } from '../state/wire.ts';
 import { keyIdOfText } from '../steps/key.ts';
 import { readCells } from './cell-codec.ts';
-import { HEAD_CELLS, NO_CELLS, NO_COLUMN, PartialResult } from './partial.ts';
+import { HEAD_CELLS, NO_CELLS, NO_COLUMN, PartialResult, Run, type RunPartition } from './partial.ts';
 import * as tags from './tags.ts';
 
 /** On the wire, a row has its key's cell in front. */
@@ -45,16 +45,14 @@ export class PartialReader {
 
   readRun(): void {
     const { reader, partial } = this;
-    const { run } = partial;
+    const run = (partial.run = new Run());
     if (partial.cells.length === 0) partial.cells = new Float64Array(KEY_CELLS + this.width);
     for (const end = endOfField(reader); reader.pos < end;) {
       const tag = reader.uint32();
-      if (tag === tags.RUN_TOPIC) run.topic = reader.string();
-      else if (tag === tags.RUN_PARTITION) run.partition = reader.sint32();
-      else if (tag === tags.RUN_START) run.start = reader.double();
+      if (tag === tags.RUN_START) run.start = reader.double();
       else if (tag === tags.RUN_END) run.end = reader.double();
-      else if (tag === tags.RUN_OFFSET) run.offset = reader.double();
       else if (tag === tags.RUN_TIMESTAMP) run.timestamp = reader.double();
+      else if (tag === tags.RUN_PARTITIONS) run.partitions.push(readPartition(reader));
       else reader.skipType(tag & 7);
     }
   }
@@ -81,4 +79,16 @@ export class PartialReader {
     }
     return states;
   }
+}
+
+function readPartition(reader: Reader): RunPartition {
+  const read = { topic: '', partition: 0, offset: 0 };
+  for (const end = endOfField(reader); reader.pos < end;) {
+    const tag = reader.uint32();
+    if (tag === tags.RUN_TOPIC) read.topic = reader.string();
+    else if (tag === tags.RUN_PARTITION) read.partition = reader.sint32();
+    else if (tag === tags.RUN_OFFSET) read.offset = reader.double();
+    else reader.skipType(tag & 7);
+  }
+  return read;
 }

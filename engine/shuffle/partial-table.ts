@@ -3,7 +3,7 @@ import type { Columns, Inputs, States } from '../state/columns.ts';
 import { type KeyId, NULL_KEY } from '../steps/key.ts';
 import { KeyIndex } from './key-index.ts';
 import { COUNT, END, FIRST_OFFSET, HEAD_CELLS, LAST_OFFSET, NO_CELLS, PartialResult } from './partial.ts';
-import { Run, START, TIMESTAMP } from './partial.ts';
+import { PARTITION, Run, START, TIMESTAMP } from './partial.ts';
 
 const FIRST_ROWS = 8;
 /** What a row's states take in memory while they hold nothing. */
@@ -17,6 +17,8 @@ export class Addend implements Order {
   end = NaN;
   offset = NaN;
   timestamp = NaN;
+  /** Its partition's index in its table's run. */
+  place = 0;
   /** Only an ordered aggregate reads these three, so they are set only for an event that has weight. */
   topic = '';
   partition = 0;
@@ -69,6 +71,8 @@ export class PartialTable {
   /** The times that it takes. */
   from = NaN;
   to = NaN;
+  /** The index in the run of the partition that it took from last. */
+  place = 0;
   /** It lies between two sliding windows. */
   isHole = false;
   readonly index = new KeyIndex();
@@ -102,7 +106,8 @@ export class PartialTable {
     const { cells } = this;
     const at = row * this.width;
     cells[at + COUNT]!++;
-    cells[at + LAST_OFFSET] = addend.offset - run.offset;
+    const offset = addend.offset - run.partitions[addend.place]!.offset;
+    cells[at + LAST_OFFSET] = cells[at + PARTITION] === addend.place ? Math.max(cells[at + LAST_OFFSET]!, offset) : NaN;
     if (rules.reach !== undefined) {
       cells[at + START] = Math.min(cells[at + START]!, addend.time - run.start);
       cells[at + END] = Math.max(cells[at + END]!, addend.end - run.end);
@@ -161,7 +166,8 @@ export class PartialTable {
     const { emptyRow, reach } = this.rules;
     const at = row * width;
     for (let i = 0; i < width; i++) cells[at + i] = emptyRow[i]!;
-    cells[at + FIRST_OFFSET] = addend.offset - run.offset;
+    cells[at + PARTITION] = addend.place;
+    cells[at + FIRST_OFFSET] = addend.offset - run.partitions[addend.place]!.offset;
     cells[at + TIMESTAMP] = addend.timestamp - run.timestamp;
     if (reach !== undefined) {
       cells[at + START] = Infinity;

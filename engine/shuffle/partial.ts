@@ -4,32 +4,40 @@ import { blame, type DeadLetters } from '../steps/dead-letters.ts';
 import { type KeyId, NULL_KEY, valueOfKey } from '../steps/key.ts';
 import { Timestamp } from '../values/value.ts';
 
+export interface RunPartition {
+  /** Empty if the events are an earlier window's results. */
+  topic: string;
+  partition: number;
+  offset: number;
+}
+
 /** What many partial results have in common. Their places and times are counted from here, to keep them short. */
 export class Run {
-  /** Empty if the events are an earlier window's results. */
-  topic = '';
-  partition = 0;
   start = NaN;
   end = NaN;
-  offset = NaN;
   timestamp = NaN;
+  /** It only grows. */
+  readonly partitions: RunPartition[] = [];
 }
 
 /** The first cells of a partial result's row. Those of its aggregates follow. */
 export const COUNT = 0;
 export const START = 1;
 export const END = 2;
-export const FIRST_OFFSET = 3;
-export const LAST_OFFSET = 4;
+/** That of its first record, as an index into the run's. */
+export const PARTITION = 3;
+export const FIRST_OFFSET = 4;
+/** NaN once it has records of several partitions. */
+export const LAST_OFFSET = 5;
 /** That of its first record, or NaN. */
-export const TIMESTAMP = 5;
-export const HEAD_CELLS = 6;
+export const TIMESTAMP = 6;
+export const HEAD_CELLS = 7;
 
 /** In place of where an aggregate's cells start: it has none, or the sender did not have the aggregate at all. */
 export const NO_CELLS = -1;
 export const NO_COLUMN = -2;
 
-/** Events of one key, from one source partition, folded together before the shuffle. One object moves over many. */
+/** Events of one key, folded together before the shuffle. One object moves over many. */
 export class PartialResult {
   keyId: KeyId = NULL_KEY;
   run = new Run();
@@ -80,9 +88,9 @@ export function refusePartial(
   deadLetters: DeadLetters,
 ): void {
   const { run, cells, at, count } = partial;
-  const { topic, partition } = run;
-  const firstOffset = run.offset + cells[at + FIRST_OFFSET]!;
-  const lastOffset = run.offset + cells[at + LAST_OFFSET]!;
+  const { topic, partition, offset } = run.partitions[cells[at + PARTITION]!]!;
+  const firstOffset = offset + cells[at + FIRST_OFFSET]!;
+  const lastOffset = Number.isNaN(cells[at + LAST_OFFSET]) ? null : offset + cells[at + LAST_OFFSET]!;
   const states = step.columns.create();
   partial.mergeInto(states);
   const value = {

@@ -22,12 +22,14 @@ export const SOURCE = bytesTag(8);
 export const PARENT = bytesTag(9);
 export const EVENT = bytesTag(10);
 
+export const RUN_START = doubleTag(1);
+export const RUN_END = doubleTag(2);
+export const RUN_TIMESTAMP = doubleTag(3);
+export const RUN_PARTITIONS = bytesTag(4);
+
 export const RUN_TOPIC = bytesTag(1);
 export const RUN_PARTITION = varintTag(2);
-export const RUN_START = doubleTag(3);
-export const RUN_END = doubleTag(4);
-export const RUN_OFFSET = doubleTag(5);
-export const RUN_TIMESTAMP = doubleTag(6);
+export const RUN_OFFSET = doubleTag(3);
 
 export const SOURCE_KEY = bytesTag(1);
 export const SOURCE_VALUE = bytesTag(2);

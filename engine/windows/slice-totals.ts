@@ -18,7 +18,9 @@ export class SliceTotals {
   constructor(columns: Columns) {
     const { emptyRow } = this;
     this.columns = columns;
-    const starts = columns.cells.map((cells) => (cells ? emptyRow.push(...cells.empty) - cells.empty.length : NO_CELLS));
+    const starts = columns.cells.map((cells) =>
+      cells ? emptyRow.push(...cells.empty) - cells.empty.length : NO_CELLS,
+    );
     this.row = new PartialResult(columns, starts);
     this.row.cells = new Float64Array(FIRST_ROWS * emptyRow.length);
   }
@@ -26,7 +28,8 @@ export class SliceTotals {
   /** Whether all of a partial result is in cells that the flow still has. */
   static suit({ states, starts }: PartialResult, { cells }: Columns): boolean {
     if (states !== undefined) return false;
-    for (let i = 0; i < starts.length; i++) if (starts[i] === NO_COLUMN || (starts[i] === NO_CELLS && cells[i])) return false;
+    for (let i = 0; i < starts.length; i++)
+      if (starts[i] === NO_COLUMN || (starts[i] === NO_CELLS && cells[i])) return false;
     return true;
   }
 

@@ -1,7 +1,7 @@
 import type { WorkerProblem } from '../../api/worker-report.ts';
 import { GroupMember, type GroupOffset } from '../../kafka/group.ts';
 import type { FlowContext } from '../context.ts';
-import { inputTopics } from '../inputs/positions.ts';
+import { inputsOf, sourceTasks } from '../inputs/positions.ts';
 import { logFieldsOf, problemOf } from '../problems.ts';
 import { type Assignment, assignTasks, NO_ASSIGNMENT, parseTaskId, type StageWidth } from './assignor.ts';
 import { Crew } from './crew.ts';
@@ -21,14 +21,18 @@ export class Membership {
       groupId: context.names.group,
       sessionTimeoutMs,
       topics: [
-        ...new Set(context.plan.stages.flatMap(({ index }) => inputTopics(context, { stage: index, partition: 0 }))),
+        ...new Set(
+          context.plan.stages
+            .flatMap(({ index }) => inputsOf(context, { stage: index, partition: 0 }))
+            .map(({ topic }) => topic),
+        ),
       ],
       subscription: () => encode(this.assignment ?? NO_ASSIGNMENT),
       assign: (members) => this.deal(members),
       partitionsOf: (bytes) =>
         decode(bytes)
           .tasks.map(parseTaskId)
-          .flatMap((place) => inputTopics(context, place).map((topic) => ({ topic, partition: place.partition }))),
+          .flatMap((place) => inputsOf(context, place)),
       onAssignment: (bytes) => this.accept(decode(bytes)),
       onFault: (fault) => this.noteFault(fault),
     });
@@ -80,10 +84,10 @@ export class Membership {
   }
 }
 
-export function stageWidths({ plan, topics, store }: FlowContext): StageWidth[] {
-  return plan.stages.map(({ tasks, hasState }) => ({
-    tasks: tasks === 'source' ? topics.sourceTasks : tasks,
-    standbys: hasState ? store.standbyReplicas : 0,
+export function stageWidths(context: FlowContext): StageWidth[] {
+  return context.plan.stages.map(({ tasks, hasState }) => ({
+    tasks: tasks === 'source' ? sourceTasks(context) : tasks,
+    standbys: hasState ? context.store.standbyReplicas : 0,
   }));
 }
 

@@ -10,10 +10,30 @@ const FIRST_TASK_PATIENCE_MS = 30_000;
 
 type PartitionCounts = Readonly<Record<string, number>>;
 
-/** The topics that have a partition with this task's number. */
-export function inputTopics({ spec, names, topics }: FlowContext, { stage, partition }: TaskPlace): string[] {
-  if (stage > 0) return [names.shuffleTopic(stage)];
-  return spec.source.topics.filter((topic) => partition < (topics.find(topic)?.partitions ?? 0));
+export interface TopicPartition {
+  readonly topic: string;
+  readonly partition: number;
+}
+
+export function sourceTasks({ plan, topics }: FlowContext): number {
+  return Math.min(topics.widestSource, plan.stages[0]!.maxTasks);
+}
+
+/** What a task reads, as far as this worker knows the topics. */
+export function inputsOf(context: FlowContext, { stage, partition: task }: TaskPlace): TopicPartition[] {
+  const { spec, plan, names, topics } = context;
+  if (stage > 0) return [{ topic: names.shuffleTopic(stage), partition: task }];
+  const inputs: TopicPartition[] = [];
+  for (const topic of spec.source.topics) {
+    const width = topics.find(topic)?.partitions ?? 0;
+    for (let partition = task; partition < width; partition += plan.stages[0]!.maxTasks)
+      inputs.push({ topic, partition });
+  }
+  return inputs;
+}
+
+export function samePartition(a: TopicPartition, b: TopicPartition): boolean {
+  return a.topic === b.topic && a.partition === b.partition;
 }
 
 /** Where a task goes on reading: at its checkpoint if that is still there to read, else where the spec says to start. */
@@ -23,7 +43,7 @@ export async function resolveInputs(
   saved: InputCheckpoint | undefined,
   signal: AbortSignal,
 ): Promise<InputCheckpoint> {
-  for (const position of saved?.inputs ?? []) await checkStillThere(context, place.partition, position);
+  for (const position of saved?.inputs ?? []) await checkStillThere(context, position);
   if (place.stage > 0) return saved ?? firstShufflePosition(context, place);
 
   const { source } = context.spec;
@@ -39,38 +59,35 @@ export async function resolveInputs(
     );
   }
 
-  const resolve = async (topic: string): Promise<InputPosition> => {
-    const known = saved?.inputs.find((input) => input.topic === topic);
+  const resolve = async ({ topic, partition }: TopicPartition): Promise<InputPosition> => {
+    const known = saved?.inputs.find((input) => samePartition(input, { topic, partition }));
     if (known !== undefined && saved?.stopAt === stopAt) return known;
-    const added = place.partition >= (firstPartitions[topic] ?? 0);
-    const offset = known?.offset ?? (await startOffset(context, topic, place.partition, added));
-    const end =
-      added && known === undefined ? offset : await context.cluster.offset(topic, place.partition, 'highWatermark');
+    const added = partition >= (firstPartitions[topic] ?? 0);
+    const offset = known?.offset ?? (await startOffset(context, topic, partition, added));
+    const end = added && known === undefined ? offset : await context.cluster.offset(topic, partition, 'highWatermark');
     const { id } = context.topics.get(topic);
     return {
       topic,
       topicId: id,
+      partition,
       offset,
       watermark: known?.watermark ?? -Infinity,
       stopOffset: stopAt === 'Latest' ? end : -1,
     };
   };
-  const topics = new Set([...(saved?.inputs.map((input) => input.topic) ?? []), ...inputTopics(context, place)]);
-  if (topics.size === 0) {
+  const inputs: TopicPartition[] = [...(saved?.inputs ?? [])];
+  inputs.push(...inputsOf(context, place).filter((input) => !inputs.some((known) => samePartition(known, input))));
+  if (inputs.length === 0) {
     throw new KafkaFault(
       'TopicMissing',
       `No source topic has a partition ${place.partition} that this worker can see yet.`,
     );
   }
-  return { inputs: await Promise.all([...topics].map(resolve)), upstream: [], firstPartitions, stopAt };
+  return { inputs: await Promise.all(inputs.map(resolve)), upstream: [], firstPartitions, stopAt };
 }
 
-async function checkStillThere(
-  { topics, cluster }: FlowContext,
-  partition: number,
-  position: InputPosition,
-): Promise<void> {
-  const { topic, topicId, offset, watermark } = position;
+async function checkStillThere({ topics, cluster }: FlowContext, position: InputPosition): Promise<void> {
+  const { topic, topicId, partition, offset, watermark } = position;
   if (watermark === Infinity) return;
   if (topics.get(topic).id !== topicId) {
     throw new Stall(
@@ -97,7 +114,7 @@ async function firstShufflePosition(context: FlowContext, { stage, partition }: 
       `Partition ${partition} of ${topic} has been read before, but its checkpoint is gone. ${START_AFRESH}`,
     );
   }
-  const position = { topic, topicId, offset: 0, watermark: -Infinity, stopOffset: -1 };
+  const position = { topic, topicId, partition, offset: 0, watermark: -Infinity, stopOffset: -1 };
   return { inputs: [position], upstream: [], firstPartitions: {}, stopAt: '' };
 }
 

@@ -21,8 +21,8 @@ export class ShuffleInput implements Inputs {
   private readonly upstream: Progress[];
   private readonly startedAt = Date.now();
 
-  constructor({ cluster, source, plan }: FlowContext, partition: number, origin: InputCheckpoint, bell: Bell) {
-    const { topic, offset } = origin.inputs[0]!;
+  constructor({ cluster, source, plan }: FlowContext, origin: InputCheckpoint, bell: Bell) {
+    const { topic, partition, offset } = origin.inputs[0]!;
     const sourceRecords = (record: InputRecord): InputRecord[] =>
       record.key() === null ? plan.packetRecords(valueOf(record)) : [];
     this.feed = new Feed(cluster, {

@@ -16,13 +16,13 @@ const MAX_WAIT_MS = 500;
 const ASLEEP_WAIT_MS = 1500;
 const ASLEEP_AFTER_MS = 20_000;
 /**
- * All source tasks together read about this much in one round of turns. Heartbeats wait for a round, and the windows
+ * All source partitions together give about this much in one round of turns. Heartbeats wait for a round, and the windows
  * that it spans are open at once.
  */
 const RECORDS_PER_ROUND = 32_768;
 const FEWEST_RECORDS_PER_TURN = 1024;
 
-/** One partition number of each source topic. */
+/** A task's partitions of the source topics. */
 export class SourceInputs implements Inputs {
   reads = 0;
   private readonly context: FlowContext;
@@ -31,14 +31,14 @@ export class SourceInputs implements Inputs {
   private readonly partitions: readonly SourcePartition[];
   private turn = 0;
 
-  constructor(context: FlowContext, partition: number, origin: InputCheckpoint, bell: Bell) {
+  constructor(context: FlowContext, origin: InputCheckpoint, bell: Bell) {
     this.context = context;
     this.origin = origin;
     this.bell = bell;
     const { cluster, source, plan } = context;
     const stopTime = origin.stopAt === '' || origin.stopAt === 'Latest' ? Infinity : Date.parse(origin.stopAt);
     this.partitions = origin.inputs.map((position) => {
-      const { topic, offset } = position;
+      const { topic, partition, offset } = position;
       const feed = new Feed(cluster, {
         topic,
         partition,
@@ -64,8 +64,11 @@ export class SourceInputs implements Inputs {
     for (const input of this.partitions) if (!input.stopped) input.feed.start();
   }
 
+  /** A turn for each partition, one after the other, while the tables that they fold into are in the cache. */
   pump(stage: Stage, outputs: Outputs, now: number): boolean {
-    for (let tried = 0; tried < this.partitions.length; tried++) {
+    const share = Math.max(FEWEST_RECORDS_PER_TURN, Math.floor(RECORDS_PER_ROUND / this.context.topics.widestSource));
+    let worked = false;
+    for (let tried = 0; tried < this.partitions.length && !(worked && outputs.full); tried++) {
       const input = this.partitions[this.turn++ % this.partitions.length]!;
       const { feed } = input;
       const { cursor, position } = feed;
@@ -75,12 +78,11 @@ export class SourceInputs implements Inputs {
         this.context.peers.notify(this.bell);
         continue;
       }
-      const share = Math.floor(RECORDS_PER_ROUND / this.context.topics.sourceTasks);
-      input.read(cursor, Math.max(FEWEST_RECORDS_PER_TURN, share), stage, outputs, now);
+      input.read(cursor, share, stage, outputs, now);
       if (feed.position !== position) this.reads++;
-      return true;
+      worked = true;
     }
-    return false;
+    return worked;
   }
 
   progress(now: number): Progress[] {

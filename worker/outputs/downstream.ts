@@ -2,6 +2,7 @@ import type { Stage } from '../../engine/stage.ts';
 import { NO_PROGRESS, type Progress } from '../../engine/time/watermarks.ts';
 import type { Committed } from '../../kafka/transactions.ts';
 import type { FlowContext, TaskPlace } from '../context.ts';
+import { sourceTasks } from '../inputs/positions.ts';
 import type { Outputs, Tally } from './outputs.ts';
 
 /** How much one task may put on the shuffle that the next stage has not committed yet. */
@@ -32,7 +33,7 @@ export class Downstream {
     this.context = context;
     this.place = place;
     this.topic = context.names.shuffleTopic(place.stage + 1);
-    this.tasks = place.stage === 0 ? context.topics.sourceTasks : context.spec.shufflePartitions;
+    this.tasks = place.stage === 0 ? sourceTasks(context) : context.spec.shufflePartitions;
     this.hasTimeouts = context.plan.stages.slice(place.stage + 1).some((stage) => stage.hasClockTimeouts);
   }
 

@@ -24,6 +24,7 @@ export interface LogEntry {
 export interface InputPosition {
   readonly topic: string;
   readonly topicId: string;
+  readonly partition: number;
   readonly offset: number;
   readonly watermark: number;
   readonly stopOffset: number;

@@ -21,11 +21,11 @@ export class Poster {
   post(committed: InputCheckpoint, done: boolean): void {
     const { installation, peers, spec } = this.context;
     const doneAt = done ? spec.source.stopAt : undefined;
-    const { stage, partition } = this.place;
+    const isFirstTask = this.place.stage === 0 && this.place.partition === 0;
     const notes = this.inputs.notes();
     const counts = spec.source.topics.toSorted().map((topic) => committed.firstPartitions[topic] ?? 0);
-    committed.inputs.forEach(({ topic, offset }, index) => {
-      const firstPartitions = stage + partition + index === 0 ? counts : undefined;
+    committed.inputs.forEach(({ topic, partition, offset }, index) => {
+      const firstPartitions = isFirstTask && index === 0 ? counts : undefined;
       peers.post({ topic, partition, offset, note: { ...notes[index]!, installation, doneAt, firstPartitions } });
     });
   }
@@ -43,6 +43,6 @@ export class Poster {
   }
 
   withdraw(committed: InputCheckpoint): void {
-    for (const { topic } of committed.inputs) this.context.peers.withdraw(topic, this.place.partition);
+    for (const { topic, partition } of committed.inputs) this.context.peers.withdraw(topic, partition);
   }
 }

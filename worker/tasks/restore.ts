@@ -3,7 +3,7 @@ import type { Stage } from '../../engine/stage.ts';
 import { KafkaFault } from '../../kafka/faults.ts';
 import type { TaskAddress } from '../../stores/store.ts';
 import { type FlowContext, tableOf, type TaskPlace } from '../context.ts';
-import { inputTopics } from '../inputs/positions.ts';
+import { inputsOf, samePartition, sourceTasks } from '../inputs/positions.ts';
 import { flowIdInUse, Stall } from '../problems.ts';
 import { Ledger } from '../state/ledger.ts';
 import { LogCache } from '../state/log-cache.ts';
@@ -43,7 +43,7 @@ export async function restore(context: FlowContext, place: TaskPlace, options: R
   if (partition >= partitions) {
     throw new KafkaFault(
       'TopicMissing',
-      `The topic ${topic} needs a partition for each source partition. Grow it to ${topics.sourceTasks}.`,
+      `The topic ${topic} needs a partition for each task that reads the source. Grow it to ${sourceTasks(context)}.`,
     );
   }
   const tableBacked = tableOf(context, place.stage) !== undefined;
@@ -93,8 +93,7 @@ async function restoreFrom(
 /** An owner commits group offsets before it processes anything, so a lost log cannot pass for a new flow. */
 async function hasRunBefore(context: FlowContext, place: TaskPlace): Promise<boolean> {
   const stored = await context.peers.refresh();
-  const topics = inputTopics(context, place);
-  return stored.some(({ topic, partition }) => partition === place.partition && topics.includes(topic));
+  return inputsOf(context, place).some((input) => stored.some((posting) => samePartition(posting, input)));
 }
 
 function checkCompatible({ installation, spec, shape }: FlowContext, checkpoint: Checkpoint): void {

@@ -55,7 +55,7 @@ export class Tenure {
     this.place = place;
     this.parts = parts;
     this.log = log;
-    this.inputs = new (place.stage === 0 ? SourceInputs : ShuffleInput)(context, place.partition, inputs, this.bell);
+    this.inputs = new (place.stage === 0 ? SourceInputs : ShuffleInput)(context, inputs, this.bell);
     const { watermark, clock, settled } = checkpoint ?? START_OF_TIME;
     this.time = { watermark, clock, settled };
     // Only a stage with windows sees all of their inputs, so only it can tell that all are idle.

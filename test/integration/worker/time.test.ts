@@ -99,6 +99,27 @@ describe.concurrent('time in a worker', () => {
     test.expect(totalsOf(await flow.results(2))).toEqual(['added@0=3', 'live@0=4']);
   });
 
+  it('reads more partitions than it has source tasks, through a kill and more partitions', async (test) => {
+    const flow = await rig(test, { partitions: [10], source: { startFrom: 'Earliest' } });
+    const sendToAll = (count, time) =>
+      Promise.all(Array.from({ length: count }, (_, partition) => flow.send([event('a', time, partition)], partition)));
+    await sendToAll(10, 1000);
+    const first = flow.start();
+    const { tasks } = await first.until('the events', (report) => hasRead(10)(report) && hasOpen(1)(report));
+    const sourceTasks = tasks.filter(({ stage }) => stage === 0).sort((a, b) => a.partition - b.partition);
+    test.expect(sourceTasks).toHaveLength(8);
+    test.expect(sourceTasks[1].inputs.map(({ partition }) => partition)).toEqual([1, 9]);
+    await first.kill();
+
+    const second = flow.start();
+    await second.running();
+    await growTopic(kafka, flow.topics[0], 18);
+    await second.until('the added partitions', (report) => total(report.tasks, ({ inputs }) => inputs.length) === 20);
+    await sendToAll(18, 2000);
+    await sendToAll(18, 20_000);
+    test.expect(totalsOf(await flow.results(1))).toEqual([`a@0=${45 + 153}`]);
+  });
+
   it('reads between two times of writing, completes, and will not reopen', async (test) => {
     const flow = await rig(test, { partitions: [2] });
     const mark = async () => {

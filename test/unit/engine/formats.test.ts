@@ -84,11 +84,13 @@ describe('what is written by hand', () => {
     ]);
     const { columns, runs, partials } = decode('Packet', packets[0]!);
     expect(columns.map(({ width }) => width)).toEqual([1, 3, 0]);
-    expect(runs).toEqual([{ topic: 'in', partition: 0, start: 4, end: 4, offset: 3, timestamp: 1003 }]);
+    expect(runs).toEqual([
+      { start: 4, end: 4, timestamp: 1003, partitions: [{ topic: 'in', partition: 0, offset: 3 }] },
+    ]);
     const cell = (whole: number) => 2 + 2 * whole;
     const [noKey, noFraction] = [0, 0];
-    const head = [noKey, ...[2, 0, 11, 0, 1, 0].map(cell)];
-    expect([...partials[0].subarray(0, 15)]).toEqual([
+    const head = [noKey, ...[2, 0, 11, 0, 0, 1, 0].map(cell)];
+    expect([...partials[0].subarray(0, 16)]).toEqual([
       ...[...head, cell(2), cell(9), noFraction, cell(0)],
       ...Buffer.from('\x03"a"'),
     ]);
@@ -110,7 +112,9 @@ describe('what is written by hand', () => {
 
 describe("a key's task", () => {
   it('never changes', () => {
-    expect(Object.keys(fixtures.tasks).map((key) => taskOf(keyIdOfText(key), 1024))).toEqual(Object.values(fixtures.tasks));
+    expect(Object.keys(fixtures.tasks).map((key) => taskOf(keyIdOfText(key), 1024))).toEqual(
+      Object.values(fixtures.tasks),
+    );
   });
 
   it("is the partition that Kafka's clients give its text", async () => {

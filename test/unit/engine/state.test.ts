@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { Cluster, END, events, flow, type Json } from './harness.ts';
+import { Cluster, END, events, flow, type Json, record } from './harness.ts';
 
 const tumbling = { tumbling: { size: '10ms' } };
 const lastThree = { count: { size: 3, every: 1 } };
@@ -125,6 +125,26 @@ describe('folding', () => {
     cluster.play(Array.from({ length: 110_000 }, (_, k) => ({ event: { k, t: 0 } })));
     expect(cluster.packets.length).toBeGreaterThan(1);
     expect(Math.max(...cluster.packets.map(({ length }) => length))).toBeLessThan(257 * 1024);
+  });
+
+  it('folds several partitions together, and then names only the first record of a late partial result', () => {
+    const cluster = new Cluster(spec(BOTH));
+    cluster.tasks[1]![0]!.stage.advance({ watermark: 10, clock: 0, settled: 0 }, Infinity);
+    const { stage } = cluster.tasks[0]![0]!;
+    for (const [k, partition, offset] of [
+      ['a', 8, 70],
+      ['b', 0, 5],
+      ['a', 0, 6],
+      ['b', 0, 9],
+      ['a', 8, 71],
+    ] as const)
+      stage.pushRecord({ ...record({ k, v: 1, t: 3 }, offset), partition });
+    stage.flush();
+    cluster.deliver();
+    expect(cluster.letters.map(({ value }) => JSON.parse(String(value)))).toMatchObject([
+      { key: 'a', count: 3, source: { partition: 8, firstOffset: 70, lastOffset: null } },
+      { key: 'b', count: 2, source: { partition: 0, firstOffset: 5, lastOffset: 9 } },
+    ]);
   });
 
   it('dead-letters a partial result that comes too late with its value, count and offsets', () => {

@@ -12,7 +12,7 @@ import * as records from '../../../worker/state/records.ts';
 const CHECKPOINT: records.Checkpoint = {
   installation: 'here',
   shape: { 'steps[0].key': 'abc' },
-  inputs: [{ topic: 'in', topicId: 'id', offset: 2 ** 40 + 1, watermark: -Infinity, stopOffset: -1 }],
+  inputs: [{ topic: 'in', topicId: 'id', partition: 9, offset: 2 ** 40 + 1, watermark: -Infinity, stopOffset: -1 }],
   upstream: [{ watermark: Infinity, movedAt: 5, idle: true, settled: 6 }],
   watermark: -7,
   clock: 1_700_000_000_000,

@@ -20,7 +20,7 @@ export const WorkerSpec = object("The workers' pods.", {
     }),
   ),
   resources: optional(
-    object("The worker container's resources.", {
+    object("The worker container's resources. They replace the default requests whole.", {
       requests: optional(map('What is reserved.', quantity('An amount.'))),
       limits: optional(map('What may be used. Open windows live within the memory limit.', quantity('An amount.'))),
     }),

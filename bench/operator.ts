@@ -1,5 +1,4 @@
 // node bench/operator.ts [FLOWS]: how long that many new flows take to settle, and what the operator then holds.
-import { readFileSync } from 'node:fs';
 import { cpus, loadavg } from 'node:os';
 import type { Flow } from '../operator/context.ts';
 import { FLOWS, NAMESPACES } from '../operator/kube/objects.ts';
@@ -7,15 +6,14 @@ import { startProxy } from '../test/integration/operator/proxy.ts';
 import { metric, World } from '../test/integration/operator/world.ts';
 import { createTopic, restrictedNamespace, startKafka, waitFor } from '../test/sandbox/index.ts';
 import { flowManifest } from '../test/support/flows.ts';
+import { memoryMib } from './harness/usage.ts';
 
 const NAMESPACE = 'bench';
 const STEP = { key: 'event.team', window: { tumbling: { size: '1m' } }, aggregates: { total: 'sum(event.score)' } };
 const count = Number(process.argv[2] ?? 200);
 
 function usage(pid: number): string {
-  const status = readFileSync(`/proc/${pid}/status`, 'utf8');
-  const mib = (field: string): number => Math.round(Number(new RegExp(`${field}:\\s+(\\d+)`).exec(status)?.[1]) / 1024);
-  return `${mib('VmRSS')} MiB resident, ${mib('VmHWM')} MiB at the peak`;
+  return `${memoryMib(pid, 'VmRSS')} MiB resident, ${memoryMib(pid, 'VmHWM')} MiB at the peak`;
 }
 
 const [world, kafka, silent] = await Promise.all([World.start(), startKafka(), startProxy()]);

@@ -7,7 +7,7 @@ import { findInstallation } from './installation.ts';
 import { KubeClient } from './kube/client.ts';
 import { defaultNamespace, loadKubeConfig } from './kube/config.ts';
 import { Election } from './kube/lease.ts';
-import { pause } from './kube/timing.ts';
+import { pause } from '../api/timing.ts';
 import { OperatorMetrics } from './metrics.ts';
 import { serveProbes } from './probes.ts';
 import { wire, type Wiring } from './wiring.ts';

@@ -1,3 +1,5 @@
+import { MAX_TIMER_MS } from '../api/timing.ts';
+
 /** A sleep that others can cut short. A ring with nobody asleep cuts the next sleep short, so none is missed. */
 export class Bell {
   private rung = false;
@@ -22,16 +24,6 @@ export class Bell {
   }
 }
 
-/** Node fires a longer timer at once. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
-
-/** Ends early, without an error, when the signal aborts. */
-export async function pause(ms: number, signal: AbortSignal): Promise<void> {
-  if (signal.aborted) return;
-  const bell = new Bell();
-  await whileListening(signal, bell.ring, () => bell.sleep(ms));
-}
-
 /** Runs `work`, and calls `onAbort` if the signal aborts before it ends. */
 export async function whileListening<T>(signal: AbortSignal, onAbort: () => void, work: () => Promise<T>): Promise<T> {
   signal.throwIfAborted();
@@ -50,9 +42,4 @@ export function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal): Prom
     const cancel = (): void => reject(signal.reason as Error);
     whileListening(signal, cancel, () => promise).then(resolve, reject);
   });
-}
-
-/** Doubles from `first` up to `longest`, with jitter so that rivals drift apart. */
-export function backoff(failures: number, first: number, longest: number): number {
-  return Math.min(longest, first * 2 ** (failures - 1)) * (0.75 + Math.random() / 2);
 }

@@ -1,3 +1,4 @@
+import { pause } from '../api/timing.ts';
 import { parseDuration } from '../api/duration.ts';
 import type { AggregationFlow } from '../api/flow.ts';
 import { flowIdOf } from '../api/metadata.ts';
@@ -23,7 +24,7 @@ import { Provisioner } from './provisioner.ts';
 import type { Standby } from './tasks/standby.ts';
 import type { Task } from './tasks/task.ts';
 import { TopicWatch } from './topics.ts';
-import { Bell, pause, unlessAborted } from './waiting.ts';
+import { Bell, unlessAborted } from './waiting.ts';
 
 const TOPICS_INTERVAL_MS = 5000;
 const PEERS_INTERVAL_MS = 1000;

@@ -29,7 +29,7 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/mullion
-          key: sandbox-${{ hashFiles('test/sandbox/**/versions.ts', 'test/sandbox/stores/server.ts', 'scripts/with-node') }}
+          key: sandbox-${{ hashFiles('test/sandbox/**/versions.ts', 'scripts/with-node') }}
       - run: .ci/run
 
   package:

@@ -4,7 +4,7 @@ import type { Reconciler, Result } from '../controller.ts';
 import { unexpected } from '../faults.ts';
 import { hasCode } from '../kube/client.ts';
 import { clip, conditionOf, stamp, type Finding } from '../kube/conditions.ts';
-import { jitter } from '../kube/timing.ts';
+import { jitter } from '../../api/timing.ts';
 import { done, findingsOf, steadied, waiting, type Outcome } from '../outcome.ts';
 import { Reporter } from '../reporter.ts';
 import { acceptedOf } from './accepted.ts';

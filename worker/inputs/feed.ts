@@ -1,3 +1,4 @@
+import { backoff, pause } from '../../api/timing.ts';
 import type { InputRecord } from '../../engine/record.ts';
 import type { WorkerProblem } from '../../api/worker-report.ts';
 import type { Cluster } from '../../kafka/cluster.ts';
@@ -5,7 +6,7 @@ import { type Fetched, PartitionReader } from '../../kafka/reader.ts';
 import type { RecordCursor } from '../../kafka/record-cursor.ts';
 import type { SourceDecoder } from '../formats/source.ts';
 import { isFault, problemOf } from '../problems.ts';
-import { backoff, Bell, pause } from '../waiting.ts';
+import { Bell } from '../waiting.ts';
 
 const FETCH_BYTES = 1024 * 1024;
 

@@ -1,8 +1,8 @@
+import { pause } from '../../api/timing.ts';
 import { KafkaFault } from '../../kafka/faults.ts';
 import type { FlowContext, TaskPlace } from '../context.ts';
 import { Stall } from '../problems.ts';
 import type { InputCheckpoint, InputPosition } from '../state/records.ts';
-import { pause } from '../waiting.ts';
 
 const START_AFRESH = 'Set a new stateVersion to start again from startFrom.';
 const FIRST_TASK_POLL_MS = 100;

@@ -1,7 +1,7 @@
+import { backoff, pause } from '../../api/timing.ts';
 import type { FlowContext, TaskPlace } from '../context.ts';
 import type { Inputs } from '../inputs/inputs.ts';
 import type { InputCheckpoint } from '../state/records.ts';
-import { backoff, pause } from '../waiting.ts';
 
 /** A rebalance refuses offsets for a moment. */
 const SEND_ATTEMPTS = 12;

@@ -1,8 +1,8 @@
+import { pause } from '../../api/timing.ts';
 import type { FlowContext, TaskPlace } from '../context.ts';
 import { logFieldsOf, Stall } from '../problems.ts';
 import { LogCache } from '../state/log-cache.ts';
 import { catchUp } from '../state/read-log.ts';
-import { pause } from '../waiting.ts';
 
 const NO_ROOM_PAUSE_MS = 300_000;
 

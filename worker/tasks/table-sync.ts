@@ -1,3 +1,4 @@
+import { pause } from '../../api/timing.ts';
 import type { Log } from '../../api/log.ts';
 import type { SyncReport, WorkerProblem } from '../../api/worker-report.ts';
 import type { Plan } from '../../engine/plan/plan.ts';
@@ -7,7 +8,6 @@ import { logFieldsOf, problemOf } from '../problems.ts';
 import { addDigest, entryDigest } from '../state/checksum.ts';
 import { type LogVisitor, readLog } from '../state/read-log.ts';
 import { decodeEntryKey, decodeLogEntry, entryIdOf, Fate, type LedgerTotals } from '../state/records.ts';
-import { pause } from '../waiting.ts';
 import { addressOf } from './restore.ts';
 
 /** A sync holds this much of the log at a time, however far behind the table is. */

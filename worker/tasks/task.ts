@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { backoff, pause } from '../../api/timing.ts';
 import type { Log } from '../../api/log.ts';
 import { STALL_REASONS, type TaskReport, type WorkerProblem } from '../../api/worker-report.ts';
 import type { StateEntry } from '../../engine/stage.ts';
@@ -9,7 +10,7 @@ import { Downstream } from '../outputs/downstream.ts';
 import { Outputs } from '../outputs/outputs.ts';
 import { isFault, logFieldsOf, problemOf, Stall } from '../problems.ts';
 import type { LogCache } from '../state/log-cache.ts';
-import { backoff, pause, unlessAborted } from '../waiting.ts';
+import { unlessAborted } from '../waiting.ts';
 import { restore } from './restore.ts';
 import { Tenure } from './tenure.ts';
 

@@ -2803,7 +2803,7 @@ spec:
                       maxLength: 512
                       pattern: ^\S+$
                     resources:
-                      description: The worker container's resources.
+                      description: The worker container's resources. They replace the default requests whole.
                       type: object
                       properties:
                         requests:

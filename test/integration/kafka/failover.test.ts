@@ -60,7 +60,7 @@ async function topicOn(...replicas: number[][]) {
 }
 
 describe.concurrent('with every broker up', () => {
-  test('no record is lost when a partition moves to a broker that has acknowledged its own share (fault A)', async () => {
+  test('no record is lost when a partition moves to a broker that has acknowledged its own share', async () => {
     const [{ name, cluster }, topic] = [client(), await topicOn([1, 3], [2, 3])];
     const producer = await newProducer(cluster);
     await producer.commit(writesOf(topic, ['a'], [0, 1]));
@@ -84,7 +84,7 @@ describe.concurrent('with every broker up', () => {
     }
   });
 
-  test('a commit whose reply is lost is never sent again, and the next producer finds its outcome (fault E)', async () => {
+  test('a commit whose reply is lost is never sent again, and the next producer finds its outcome', async () => {
     const [{ name, cluster }, topic] = [client(), await topicOn([1, 2, 3])];
     const producer = await newProducer(cluster, name);
     await producer.commit(writesOf(topic, ['first']));
@@ -100,7 +100,7 @@ describe.concurrent('with every broker up', () => {
     expect(textsOf(await settled(cluster, kafka.bootstrap, topic))).toEqual(['first', 'in doubt', 'next']);
   });
 
-  test('a write whose reply is lost goes again with its own sequence, and lands once (fault F)', async () => {
+  test('a write whose reply is lost goes again with its own sequence, and lands once', async () => {
     const [{ name, cluster }, topic] = [client(), await topicOn([2, 1, 3])];
     const producer = await newProducer(cluster);
     await producer.commit(writesOf(topic, ['a']));
@@ -114,7 +114,7 @@ describe.concurrent('with every broker up', () => {
     expect(proxy.count(name, Api.Produce)).toBeGreaterThanOrEqual(4);
   });
 
-  test('a write that times out ends the producer, so no other record takes its sequence (fault F)', async () => {
+  test('a write that times out ends the producer, so no other record takes its sequence', async () => {
     const [{ name, cluster }, topic] = [client(), await topicOn([3, 1, 2])];
     const producer = await newProducer(cluster, name);
     proxy.editNextReply(name, Api.Produce, () => Buffer.alloc(0));

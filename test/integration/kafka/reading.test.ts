@@ -82,7 +82,7 @@ describe.concurrent.each(['gzip', 'snappy', 'lz4', 'zstd'] as const)('%s batches
 });
 
 describe.concurrent('a reader', () => {
-  test('hides overlapping aborted transactions from wherever it starts (fault B)', async () => {
+  test('hides overlapping aborted transactions from wherever it starts', async () => {
     const topic = await topicWith();
     const producers = [1, 2].map(() =>
       otherClient.producer({
@@ -110,7 +110,7 @@ describe.concurrent('a reader', () => {
     }
   });
 
-  test('moves past a batch that compaction has emptied (fault C)', async () => {
+  test('moves past a batch that compaction has emptied', async () => {
     const topic = await topicWith({ 'cleanup.policy': 'compact', 'segment.ms': '1', 'min.cleanable.dirty.ratio': '0' });
     // Each call is another idempotent producer, whose last batch the cleaner keeps even when it is empty.
     for (const value of ['old', 'new', 'newer']) await produce(kafka, topic, [{ key: 'k', value }]);

@@ -81,7 +81,7 @@ describe.concurrent('a producer', () => {
     expect(await settled(cluster, kafka, good)).toEqual([]);
   });
 
-  test('has its sequence accepted across the wrap at 2^31 (fault D)', async () => {
+  test('has its sequence accepted across the wrap at 2^31', async () => {
     const [topic, name] = [await createTopic(kafka, uniqueName('write')), uniqueName('task')];
     const ask = (request) =>
       retrying(() =>

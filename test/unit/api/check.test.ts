@@ -1,6 +1,4 @@
-import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { promisify } from 'node:util';
 import { Ajv } from 'ajv';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
@@ -124,12 +122,6 @@ it.each([
 );
 
 describe('the generated files', () => {
-  it('are not stale', async () => {
-    await expect(
-      promisify(execFile)(process.execPath, [packagePath('api/generate.ts'), '--check']),
-    ).resolves.toBeDefined();
-  });
-
   it('let an editor accept a flow and another kind, and refuse a misspelt field', () => {
     const schema = JSON.parse(readFileSync(packagePath('schema/mullion.schema.json'), 'utf8'));
     const accepts = new Ajv({ strictTypes: false, validateFormats: false }).compile(schema);

@@ -10,7 +10,7 @@ const values = ({ records }: ReturnType<typeof readBatches>) => records.map(({ v
 const inTransaction = (offset: number, producerId: bigint, value: string) =>
   makeBatch(offset, texts(value), { attributes: TRANSACTIONAL, producerId });
 
-describe('aborted records stay hidden (fault B)', () => {
+describe('aborted records stay hidden', () => {
   const log = [
     inTransaction(0, 1n, 'aborted'),
     inTransaction(1, 2n, 'aborted'),
@@ -45,7 +45,7 @@ describe('aborted records stay hidden (fault B)', () => {
   });
 });
 
-test('a fetch of only empty batches advances (fault C)', () => {
+test('a fetch of only empty batches advances', () => {
   expect(readBatches([makeBatch(0, [], { lastDelta: 9 }), makeBatch(10, [], { lastDelta: 4 })])).toEqual({
     records: [],
     nextOffset: 15,

@@ -58,7 +58,7 @@ test("keys go where the library's port of the Java partitioner puts them", async
   await fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
-test('a sequence wraps as the broker expects (fault D)', () => {
+test('a sequence wraps as the broker expects', () => {
   expect([sequenceAfter(2147483640, 100), sequenceAfter(2147483646, 1), sequenceAfter(2147483647, 1)]).toEqual([
     92, 2147483647, 0,
   ]);

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { Decimal, Duration, MixedMap, Timestamp } from '../../../../engine/values/value.ts';
 import { TestRegistry } from '../../../support/registry.ts';
-import { prepare, recordOf, sinkOf, sourceOf } from '../../../unit/formats/support.ts';
+import { prepare, recordOf, sinkOf, sourceOf } from '../../../unit/worker/formats/support.ts';
 import { confluent } from './python.ts';
 
 const at = new Timestamp(Date.parse('2024-02-29T12:00:00.123Z'), 456_000);

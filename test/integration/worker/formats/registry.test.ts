@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { consume } from '../../../sandbox/index.ts';
 import { secretManifest } from '../../../support/flows.ts';
 import { TestRegistry } from '../../../support/registry.ts';
-import { frame } from '../../../unit/formats/support.ts';
+import { frame } from '../../../unit/worker/formats/support.ts';
 import { hasRead, kafka, rig } from '../rig.ts';
 
 const TIME = { type: 'long', logicalType: 'timestamp-millis' };

@@ -1,16 +1,16 @@
 import { tests } from '@bufbuild/cel-spec/testdata/conformance.js';
-import { buildMap } from '../../../engine/expressions/access.ts';
-import { compileExpression } from '../../../engine/expressions/compile.ts';
-import { equal } from '../../../engine/expressions/comparison.ts';
-import { ExpressionError } from '../../../engine/expressions/errors.ts';
-import { Meter } from '../../../engine/expressions/meter.ts';
-import { createScope } from '../../../engine/expressions/scope.ts';
-import { parseExpression } from '../../../engine/expressions/syntax.ts';
-import { parseCelDuration, parseTimestamp } from '../../../engine/expressions/times.ts';
-import { Refusal } from '../../../engine/refusal.ts';
-import { printJson } from '../../../engine/values/json.ts';
-import { compareValues } from '../../../engine/values/order.ts';
-import { fromBigInt, TypeValue } from '../../../engine/values/value.ts';
+import { buildMap } from '../../../../engine/expressions/access.ts';
+import { compileExpression } from '../../../../engine/expressions/compile.ts';
+import { equal } from '../../../../engine/expressions/comparison.ts';
+import { ExpressionError } from '../../../../engine/expressions/errors.ts';
+import { Meter } from '../../../../engine/expressions/meter.ts';
+import { createScope } from '../../../../engine/expressions/scope.ts';
+import { parseExpression } from '../../../../engine/expressions/syntax.ts';
+import { parseCelDuration, parseTimestamp } from '../../../../engine/expressions/times.ts';
+import { Refusal } from '../../../../engine/refusal.ts';
+import { printJson } from '../../../../engine/values/json.ts';
+import { compareValues } from '../../../../engine/values/order.ts';
+import { fromBigInt, TypeValue } from '../../../../engine/values/value.ts';
 
 export function* allCases(suite = tests, prefix = '') {
   for (const { original } of suite.tests ?? []) yield { path: prefix + original.name, test: original };

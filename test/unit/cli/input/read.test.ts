@@ -4,12 +4,12 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import * as fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
-import { LIMITS } from '../../../api/limits.ts';
-import { Collector } from '../../../cli/input/batch.ts';
-import { CsvSplitter } from '../../../cli/input/csv.ts';
-import { JsonSplitter } from '../../../cli/input/json.ts';
-import { recordPerLine } from '../../../cli/input/lines.ts';
-import { readInput } from '../../../cli/input/read.ts';
+import { LIMITS } from '../../../../api/limits.ts';
+import { Collector } from '../../../../cli/input/batch.ts';
+import { CsvSplitter } from '../../../../cli/input/csv.ts';
+import { JsonSplitter } from '../../../../cli/input/json.ts';
+import { recordPerLine } from '../../../../cli/input/lines.ts';
+import { readInput } from '../../../../cli/input/read.ts';
 
 const directory = mkdtempSync(join(tmpdir(), 'mullion-input-'));
 const path = join(directory, 'events');

@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
-import { compileCondition, compileExpression } from '../../../engine/expressions/compile.ts';
-import { mergeFields } from '../../../engine/expressions/reads.ts';
-import { createScope } from '../../../engine/expressions/scope.ts';
-import { syntaxText } from '../../../engine/expressions/syntax-text.ts';
-import { parseExpression } from '../../../engine/expressions/syntax.ts';
-import { parseJson, printJson } from '../../../engine/values/json.ts';
+import { compileCondition, compileExpression } from '../../../../engine/expressions/compile.ts';
+import { mergeFields } from '../../../../engine/expressions/reads.ts';
+import { createScope } from '../../../../engine/expressions/scope.ts';
+import { syntaxText } from '../../../../engine/expressions/syntax-text.ts';
+import { parseExpression } from '../../../../engine/expressions/syntax.ts';
+import { parseJson, printJson } from '../../../../engine/values/json.ts';
 
 const options = { variables: ['event', 'eventTime', 'record', 'window', 'pane', 'result'], resultNames: ['total'] };
 const EVENT = `{"n": 7, "half": 0.5, "zero": 0, "price": "12.50", "name": "Zoë😀", "nothing": null, "id": 9007199254740993,

@@ -1,8 +1,8 @@
 import * as fc from 'fast-check';
 import protobuf from 'protobufjs/minimal.js';
 import { expect, test } from 'vitest';
-import { printJson } from '../../../engine/values/json.ts';
-import { Decimal, fromBigInt, Timestamp } from '../../../engine/values/value.ts';
+import { printJson } from '../../../../engine/values/json.ts';
+import { Decimal, fromBigInt, Timestamp } from '../../../../engine/values/value.ts';
 import {
   addRows,
   bytesOf,

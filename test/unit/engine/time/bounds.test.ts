@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { calendarBounds, tumblingBounds } from '../../../engine/time/bounds.ts';
-import { isTimeZone, TimeZone } from '../../../engine/time/zone.ts';
+import { calendarBounds, tumblingBounds } from '../../../../engine/time/bounds.ts';
+import { isTimeZone, TimeZone } from '../../../../engine/time/zone.ts';
 
 const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
 const minutes = (time) => new Date(time).toISOString().slice(0, 16);

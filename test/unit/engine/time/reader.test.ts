@@ -1,8 +1,8 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { patternProblem } from '../../../engine/time/pattern.ts';
-import { compileTimeReader } from '../../../engine/time/reader.ts';
-import { Decimal, Timestamp } from '../../../engine/values/value.ts';
+import { patternProblem } from '../../../../engine/time/pattern.ts';
+import { compileTimeReader } from '../../../../engine/time/reader.ts';
+import { Decimal, Timestamp } from '../../../../engine/values/value.ts';
 
 const read = (value, options = {}) => new Date(compileTimeReader(options)(value)).toISOString();
 const badTime = (message) => expect.objectContaining({ reason: 'BadTime', message: expect.stringContaining(message) });

@@ -1,9 +1,9 @@
 import avsc from 'avsc';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { Refusal } from '../../../engine/refusal.ts';
-import { printJson } from '../../../engine/values/json.ts';
-import { Decimal, Duration, Timestamp } from '../../../engine/values/value.ts';
+import { Refusal } from '../../../../engine/refusal.ts';
+import { printJson } from '../../../../engine/values/json.ts';
+import { Decimal, Duration, Timestamp } from '../../../../engine/values/value.ts';
 import { frame, recordOf, refusalOf, sinkOf, sourceOf } from './support.ts';
 
 async function codec(schema, fields = true) {

@@ -3,10 +3,10 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
-import { packagePath } from '../../../api/package-root.ts';
-import { drawPlot } from '../../../cli/plot/draw.ts';
-import { openPlot } from '../../../cli/plot/plot.ts';
-import { Trace } from '../../../cli/plot/trace.ts';
+import { packagePath } from '../../../../api/package-root.ts';
+import { drawPlot } from '../../../../cli/plot/draw.ts';
+import { openPlot } from '../../../../cli/plot/plot.ts';
+import { Trace } from '../../../../cli/plot/trace.ts';
 
 const directory = mkdtempSync(join(tmpdir(), 'mullion-plot-'));
 afterAll(() => rmSync(directory, { recursive: true }));

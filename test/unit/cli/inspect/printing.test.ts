@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { statusText } from '../../../cli/inspect/status.ts';
-import { keyTexts, windowsJson, windowsText } from '../../../cli/inspect/windows.ts';
+import { statusText } from '../../../../cli/inspect/status.ts';
+import { keyTexts, windowsJson, windowsText } from '../../../../cli/inspect/windows.ts';
 
 const counts = { records: 9, tombstones: 0, filtered: 0, duplicates: 0, results: 0, commits: 1, deadLetters: {} };
 const task = (fields) => ({

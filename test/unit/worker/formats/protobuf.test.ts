@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { Refusal } from '../../../engine/refusal.ts';
-import { Decimal, Duration, MixedMap, Timestamp } from '../../../engine/values/value.ts';
+import { Refusal } from '../../../../engine/refusal.ts';
+import { Decimal, Duration, MixedMap, Timestamp } from '../../../../engine/values/value.ts';
 import { frame, recordOf, refusalOf, sinkOf, sourceOf } from './support.ts';
 
 const SCHEMA = `syntax = "proto3"; package shop;

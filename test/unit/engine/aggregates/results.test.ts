@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { Decimal, Timestamp } from '../../../engine/values/value.ts';
+import { Decimal, Timestamp } from '../../../../engine/values/value.ts';
 import { compile, encode, over, range, resultOf, stateOf } from './support.ts';
 
 const decimals = (...texts) => texts.map((text) => new Decimal(text));

@@ -2,8 +2,8 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { makeCertificate } from '../../sandbox/stores/certificates.ts';
-import { TestRegistry } from '../../support/registry.ts';
+import { makeCertificate } from '../../../sandbox/stores/certificates.ts';
+import { TestRegistry } from '../../../support/registry.ts';
 import { frame, prepare, recordOf, refusalOf, sinkOf, sourceOf } from './support.ts';
 
 async function startRegistry(tls) {

@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
-import { checkFormats } from '../../../worker/formats/check.ts';
-import { SCANNER_WASM } from '../../../worker/formats/json/scanner-wasm.ts';
-import { fuzzJson } from '../../fuzz/json.ts';
-import { compileScanner } from '../../../scripts/build-scanner.ts';
-import { flowSpec } from '../../support/flows.ts';
+import { checkFormats } from '../../../../worker/formats/check.ts';
+import { SCANNER_WASM } from '../../../../worker/formats/json/scanner-wasm.ts';
+import { fuzzJson } from '../../../fuzz/json.ts';
+import { compileScanner } from '../../../../scripts/build-scanner.ts';
+import { flowSpec } from '../../../support/flows.ts';
 import { frame, recordOf, refusalOf, sinkOf, sourceOf } from './support.ts';
 
 describe('JSON', () => {

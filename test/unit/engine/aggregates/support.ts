@@ -1,7 +1,7 @@
 import protobuf from 'protobufjs/minimal.js';
-import { ByteWriter } from '../../../engine/bytes/writer.ts';
-import { compileAggregate } from '../../../engine/aggregates/compile.ts';
-import { createScope } from '../../../engine/expressions/scope.ts';
+import { ByteWriter } from '../../../../engine/bytes/writer.ts';
+import { compileAggregate } from '../../../../engine/aggregates/compile.ts';
+import { createScope } from '../../../../engine/expressions/scope.ts';
 
 export const compile = (source) => compileAggregate(source, { variables: ['event'] });
 

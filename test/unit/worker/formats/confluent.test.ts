@@ -1,5 +1,5 @@
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { TestRegistry } from '../../support/registry.ts';
+import { TestRegistry } from '../../../support/registry.ts';
 import { frame, prepare, recordOf, sinkOf, sourceOf } from './support.ts';
 
 async function startRegistry() {

@@ -1,7 +1,7 @@
-import { printJson } from '../../../engine/values/json.ts';
-import { openSink } from '../../../worker/formats/sink.ts';
-import { openSource } from '../../../worker/formats/source.ts';
-import { flowSpec } from '../../support/flows.ts';
+import { printJson } from '../../../../engine/values/json.ts';
+import { openSink } from '../../../../worker/formats/sink.ts';
+import { openSource } from '../../../../worker/formats/source.ts';
+import { flowSpec } from '../../../support/flows.ts';
 
 const noSecrets = () => Promise.reject(new Error('no such Secret'));
 

@@ -1,8 +1,11 @@
 import { setTimeout } from 'node:timers/promises';
 
+/** Node fires a longer timer at once. */
+export const MAX_TIMER_MS = 2 ** 31 - 1;
+
 /** Resolves after `ms`, or as soon as `signal` aborts. */
 export async function pause(ms: number, signal: AbortSignal): Promise<void> {
-  await setTimeout(ms, undefined, { signal }).catch(() => undefined);
+  await setTimeout(Math.min(ms, MAX_TIMER_MS), undefined, { signal }).catch(() => undefined);
 }
 
 /** Up to a fifth less than `ms`, so that timers which started together drift apart. */

@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import * as fc from 'fast-check';
 import protobuf from 'protobufjs';
 import { describe, expect, test } from 'vitest';
-import { packagePath } from '../../../api/package-root.ts';
-import { AGGREGATE_FORMAT_VERSION } from '../../../engine/aggregates/aggregate.ts';
-import { printJson } from '../../../engine/values/json.ts';
+import { packagePath } from '../../../../api/package-root.ts';
+import { AGGREGATE_FORMAT_VERSION } from '../../../../engine/aggregates/aggregate.ts';
+import { printJson } from '../../../../engine/values/json.ts';
 import { addRows, bytesOf, compile, decode, encode, EVERY_AGGREGATE, range, resultOf, stateOf } from './support.ts';
 
 /** Stands in for the state log. */

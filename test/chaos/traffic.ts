@@ -3,12 +3,13 @@ import kafkajs, { type Producer } from 'kafkajs';
 import { produce } from '../sandbox/index.ts';
 import type { Random } from '../support/random.ts';
 
-export const PARTITIONS = 4;
+/** More than a flow has source tasks, so that some tasks read two. */
+export const PARTITIONS = 10;
 export const MAX_OUT_OF_ORDER_MS = 2000;
-/** Each partition runs this far behind the one before it, so that only the minimum watermark is safe. */
-const SKEW_MS = 40_000;
+/** Each of five partitions runs this far behind the one before it, so that only the minimum watermark is safe. */
+const SKEW_MS = 30_000;
 const START = Date.UTC(2024, 0, 1);
-const EVENTS_PER_SEND = 100;
+const EVENTS_PER_SEND = 40;
 
 export interface ChaosEvent {
   id: number;
@@ -29,7 +30,7 @@ export class Traffic {
   private readonly topic: string;
   private readonly random: Random;
   private readonly writing: Promise<unknown>;
-  private readonly clocks = Array.from({ length: PARTITIONS }, (_, partition) => START - partition * SKEW_MS);
+  private readonly clocks = Array.from({ length: PARTITIONS }, (_, partition) => START - (partition % 5) * SKEW_MS);
   private nextId = 1;
   private transactions = 0;
   private stopped = false;
@@ -103,7 +104,7 @@ export class Traffic {
     const random = this.random;
     const id = this.nextId++;
     if (random.below(200) === 0) return `{"id": ${id}, "broken`;
-    const now = (this.clocks[partition]! += random.below(200));
+    const now = (this.clocks[partition]! += random.below(500));
     const event: ChaosEvent = {
       id,
       key: `key-${random.below(60)}`,

@@ -4,12 +4,14 @@ import java.util.Map;
 import java.util.Properties;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.kstream.*;
+import org.apache.kafka.streams.state.SessionStore;
 
-/** Kafka Streams: streaming Jackson, binary serdes, in-memory stores, a 256 MB cache, suppress, exactly once. */
+/** Kafka Streams: streaming Jackson, binary serdes, in-memory window stores, a 256 MB cache, suppress, exactly once. */
 public final class Streams {
   /** Its repartition topic lets one partition overtake another, and a shorter grace drops events that are on time. */
   private static final Duration GRACE = Duration.ofMillis(Job.LIVE ? 0 : 30_000);
@@ -58,8 +60,10 @@ public final class Streams {
     Duration size = Duration.ofMillis(Job.SIZE_MS);
     Aggregator<Long, Long, long[]> add = (key, price, totals) -> Job.add(totals, price);
     if (Job.WINDOW.equals("session")) {
+      // The in-memory session store looks through every end time for each event, and is many times slower.
+      Materialized<Long, long[], SessionStore<Bytes, byte[]>> store = Materialized.with(Serdes.Long(), TOTALS);
       return prices.windowedBy(SessionWindows.ofInactivityGapAndGrace(size, GRACE))
-          .aggregate(() -> new long[3], add, (key, a, b) -> Job.merge(a, b), Materialized.with(Serdes.Long(), TOTALS));
+          .aggregate(() -> new long[3], add, (key, a, b) -> Job.merge(a, b), store.withStoreType(Materialized.StoreType.ROCKS_DB));
     }
     return prices.windowedBy(TimeWindows.ofSizeAndGrace(size, GRACE).advanceBy(Duration.ofMillis(Job.EVERY_MS)))
         .aggregate(() -> new long[3], add, Materialized.with(Serdes.Long(), TOTALS));

@@ -92,11 +92,11 @@ function count(open: Map<number, Totals>, key: number, start: number, end: numbe
 }
 
 /** Reads a result of Mullion's, or the flat one that the peers write. */
-export function parseResult(text: string): { key: number } & Totals {
+export function parseResult(text: string): { key: number; onTime: boolean } & Totals {
   const { key, window, pane, result, ...flat } = JSON.parse(text);
-  if (pane !== undefined && pane.timing !== 'onTime') throw new Error(`No event is late, but a result is: ${text}`);
   const { start, end } = window ?? flat;
-  return { key, ...(result ?? flat), start: millisOf(start), end: millisOf(end) };
+  const onTime = pane === undefined || pane.timing === 'onTime';
+  return { key, onTime, ...(result ?? flat), start: millisOf(start), end: millisOf(end) };
 }
 
 /** Flink SQL writes UTC with no zone. */

@@ -92,7 +92,8 @@ export async function digestOf(bootstrap: string, topic: string, cutoff: number)
   const lines = createInterface({ input: reader.stdout });
   lines.on('line', (line) => {
     const result = parseResult(line);
-    digest.add(result.key, result);
+    // No event is late, so any other pane leaves its window missing.
+    if (result.onTime) digest.add(result.key, result);
   });
   await new Promise((resolve) => lines.once('close', resolve));
   return digest;

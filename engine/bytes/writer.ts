@@ -76,7 +76,7 @@ export class ByteWriter {
 
   append(from: ByteWriter, start = 0, end = from.length): this {
     this.reserve(end - start);
-    // Without `| 0`, one offset that comes as a double makes V8 call a slow builtin here for good.
+    // `| 0` keeps the offsets small integers, which V8 needs in order to inline a DataView's calls.
     let to = this.length | 0;
     this.length = to + end - start;
     if (end - start >= LONG_COPY) {

@@ -2,7 +2,7 @@ import type { Order } from '../aggregates/aggregate.ts';
 import type { Columns, Inputs, States } from '../state/columns.ts';
 import { type KeyId, NULL_KEY } from '../steps/key.ts';
 import { KeyIndex } from './key-index.ts';
-import { COUNT, END, FIRST_OFFSET, HEAD_CELLS, LAST_OFFSET, NO_CELLS, PartialResult } from './partial.ts';
+import { COUNT, END, FIRST_OFFSET, HEAD_CELLS, LAST_OFFSET, layOutRow, PartialResult } from './partial.ts';
 import { PARTITION, Run, START, TIMESTAMP } from './partial.ts';
 
 const FIRST_ROWS = 8;
@@ -52,9 +52,8 @@ export class TableRules {
     this.reach = reach;
     this.maxWeight = maxWeight;
     this.send = send;
-    const row = new Array<number>(HEAD_CELLS).fill(0);
-    const starts = columns.cells.map((cells) => (cells ? row.push(...cells.empty) - cells.empty.length : NO_CELLS));
-    this.emptyRow = Float64Array.from(row);
+    const { emptyRow, starts } = layOutRow(columns, HEAD_CELLS);
+    this.emptyRow = Float64Array.from(emptyRow);
     this.partial = new PartialResult(columns, starts);
   }
 }

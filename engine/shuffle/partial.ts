@@ -37,6 +37,13 @@ export const HEAD_CELLS = 7;
 export const NO_CELLS = -1;
 export const NO_COLUMN = -2;
 
+/** An empty row with the aggregates' cells after `headCells` zeros, and where each aggregate's start. */
+export function layOutRow(columns: Columns, headCells: number): { emptyRow: number[]; starts: number[] } {
+  const emptyRow = new Array<number>(headCells).fill(0);
+  const starts = columns.cells.map((cells) => (cells ? emptyRow.push(...cells.empty) - cells.empty.length : NO_CELLS));
+  return { emptyRow, starts };
+}
+
 /** Events of one key, folded together before the shuffle. One object moves over many. */
 export class PartialResult {
   keyId: KeyId = NULL_KEY;

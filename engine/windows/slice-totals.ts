@@ -1,5 +1,5 @@
 import { KeyIndex } from '../shuffle/key-index.ts';
-import { COUNT, NO_CELLS, NO_COLUMN, PartialResult } from '../shuffle/partial.ts';
+import { COUNT, layOutRow, NO_CELLS, NO_COLUMN, PartialResult } from '../shuffle/partial.ts';
 import type { Columns } from '../state/columns.ts';
 
 const FIRST_ROWS = 8;
@@ -10,17 +10,15 @@ const FIRST_ROWS = 8;
  */
 export class SliceTotals {
   private readonly columns: Columns;
-  private readonly emptyRow: number[] = [0];
+  private readonly emptyRow: readonly number[];
   private readonly index = new KeyIndex();
   /** Its `cells` are the rows. */
   private readonly row: PartialResult;
 
   constructor(columns: Columns) {
-    const { emptyRow } = this;
+    const { emptyRow, starts } = layOutRow(columns, COUNT + 1);
     this.columns = columns;
-    const starts = columns.cells.map((cells) =>
-      cells ? emptyRow.push(...cells.empty) - cells.empty.length : NO_CELLS,
-    );
+    this.emptyRow = emptyRow;
     this.row = new PartialResult(columns, starts);
     this.row.cells = new Float64Array(FIRST_ROWS * emptyRow.length);
   }

@@ -57,7 +57,8 @@ export class Downstream {
     const { told } = this;
     if (told?.watermark !== watermark || told.idle !== idle) return true;
     if (!(settled > told.settled)) return false;
-    if (this.hasTimeouts || !idle) return this.hasTimeouts;
+    if (this.hasTimeouts) return true;
+    if (!idle) return false;
     // The next stage needs an idle task's word only to confirm another's watermark, or to advance its own.
     const isAwaited =
       this.context.plan.time.whenIdle === 'Advance' || told.settled < this.context.peers.movedAt + SKEW_MS;

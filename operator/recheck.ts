@@ -27,6 +27,11 @@ export class Recheck {
     return ms < -1000 ? Infinity : Math.max(ms + 10, 250);
   }
 
+  /** The last call was for these inputs, and gave no fault. */
+  hasPassed(inputs: unknown): boolean {
+    return inputs !== undefined && digestOf(inputs) === this.inputs && !this.fault;
+  }
+
   async run(inputs: unknown, call: () => Promise<Outcome | undefined>): Promise<Outcome | undefined> {
     const digest = digestOf(inputs);
     if (digest === this.inputs && performance.now() < this.dueAt) return this.fault;

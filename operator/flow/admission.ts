@@ -6,7 +6,7 @@ import { waiting, type Outcome } from '../outcome.ts';
 import { Recheck } from '../recheck.ts';
 import type { Reporter } from '../reporter.ts';
 import { secretRefsOf } from '../secrets.ts';
-import { acceptedOf, toAccepted, wantedReplicas, type Accepted } from './accepted.ts';
+import { toAccepted, type Accepted } from './accepted.ts';
 import { changedField, judgeEdit, judgeFlowId, judgeSpec, type Verdict } from './checks.ts';
 import { discoverVersions } from './discovery.ts';
 import { StateTopics } from './state-topics.ts';
@@ -47,22 +47,8 @@ export class Admission {
     return [...(this.judged?.verdict.warnings ?? []), ...this.topicWarnings];
   }
 
-  /** Gives what stands in the way, or nothing once the spec is accepted. */
-  async admit(flow: Flow, reporter: Reporter<Flow>): Promise<Outcome | undefined> {
-    const examined = await this.examine(flow);
-    const { active } = this.versions;
-    const running = wantedReplicas(flow) > 0 && !active?.completed;
-    if ('reason' in examined) {
-      // The old workers run on, so their topics are still looked after.
-      if (active && running) await this.provision(flow, acceptedOf(active), reporter);
-      return examined;
-    }
-    return running || active?.accepted !== canonicalJson(examined)
-      ? this.provision(flow, examined, reporter)
-      : undefined;
-  }
-
-  private async examine(flow: Flow): Promise<Accepted | Outcome> {
+  /** Gives the live spec if it passes every check, or else what stands in its way. It changes nothing. */
+  async examine(flow: Flow): Promise<Accepted | Outcome> {
     const { flows, stores, secrets } = this.context;
     const { namespace } = flow.metadata;
     const { storeRef, stateVersion } = flow.spec;
@@ -98,7 +84,8 @@ export class Admission {
     return this.judged.verdict;
   }
 
-  private provision(flow: Flow, accepted: Accepted, reporter: Reporter<Flow>): Promise<Outcome | undefined> {
+  /** Makes or checks the spec's topics, and then records it as accepted. */
+  provision(flow: Flow, accepted: Accepted, reporter: Reporter<Flow>): Promise<Outcome | undefined> {
     return this.topicCheck.run(accepted, () =>
       faultOf(async () => {
         await this.accept(flow, accepted);

@@ -1,39 +1,45 @@
-import type { FlowStatus, StateRecord } from '../../api/status.ts';
-import { CleanupTimer } from '../cleanup-timer.ts';
+import { jitter } from '../../api/timing.ts';
+import type { WorkerReport } from '../../api/worker-report.ts';
 import type { Context, Flow } from '../context.ts';
 import type { Reconciler, Result } from '../controller.ts';
 import { unexpected } from '../faults.ts';
 import { hasCode } from '../kube/client.ts';
-import { clip, conditionOf, stamp, type Finding } from '../kube/conditions.ts';
-import { jitter } from '../../api/timing.ts';
-import { done, findingsOf, steadied, waiting, type Outcome } from '../outcome.ts';
+import { conditionOf } from '../kube/conditions.ts';
+import { done, waiting } from '../outcome.ts';
 import { Reporter } from '../reporter.ts';
-import { acceptedOf, secretRefsOfFlow } from './accepted.ts';
+import { secretRefsOfFlow, type Accepted } from './accepted.ts';
 import { Admission } from './admission.ts';
-import { lessonsOf, NOT_RUNNING, Observer } from './health/observer.ts';
+import { FlowFinalizer } from './finalizer.ts';
+import { Observer } from './health/observer.ts';
 import { problemsOf, tasksOf } from './health/reports.ts';
+import { planFlow, type FlowPlan, type Observed } from './plan.ts';
 import { Retirement } from './retirement.ts';
 import { StateVersions } from './state-versions.ts';
-import { recordWarnings } from './warnings.ts';
-import { selectorOf } from './workers/manifests.ts';
+import { flowStatus, type Summary } from './status.ts';
 import { Workers } from './workers/workers.ts';
 
-const MAX_WARNINGS = 16;
 /** How soon the topics are checked again when a worker misses one, as after a source topic has grown. */
 const TOPIC_RECHECK_MS = 5000;
 
-interface Summary {
-  readonly outcome: Outcome;
-  readonly producing?: Finding;
-  readonly warnings?: readonly string[];
+const PROVISIONING: Summary = {
+  outcome: waiting('Provisioning', 'The flow is being checked and its topics made.'),
+  continues: true,
+};
+
+/** What one reconcile works on. */
+interface Pass {
+  readonly flow: Flow;
+  readonly reporter: Reporter<Flow>;
+  readonly workers: Workers;
 }
 
+/** Observes, plans, applies, and writes the status once. A step that must be recorded first ends the reconcile. */
 export class FlowReconciler implements Reconciler<Flow> {
   private readonly context: Context;
   private readonly versions: StateVersions;
   private readonly admission: Admission;
   private readonly retirement: Retirement;
-  private readonly cleanupTimer: CleanupTimer;
+  private readonly finalizer: FlowFinalizer;
   private observer: Observer;
 
   constructor(context: Context, { status }: Flow) {
@@ -41,141 +47,127 @@ export class FlowReconciler implements Reconciler<Flow> {
     this.versions = new StateVersions(status?.states);
     this.admission = new Admission(context, this.versions);
     this.retirement = new Retirement(context, this.versions);
-    this.cleanupTimer = new CleanupTimer(context, context.flows.resource);
+    this.finalizer = new FlowFinalizer(context, this.versions, this.retirement);
     this.observer = new Observer(conditionOf(status?.conditions, 'Producing'));
   }
 
   async reconcile(flow: Flow): Promise<Result> {
-    const { flows, secrets, timing } = this.context;
-    const reporter = new Reporter(this.context, flows, flow);
-    const workers = new Workers(this.context, flow);
-    const publish = (summary: Summary): Promise<void> =>
-      reporter.publish(this.status(flow, reporter.status, workers, summary));
-    let summary: Summary | undefined;
-    try {
-      if (flow.spec.deletionPolicy === 'Delete')
-        await secrets.remember(flow.metadata.namespace, secretRefsOfFlow(flow));
-      if (flow.metadata.deletionTimestamp) {
-        summary = await this.finalize(flow, reporter, workers);
-      } else {
-        await reporter.setFinalizer(flow.spec.deletionPolicy === 'Delete');
-        if (!flow.status?.conditions)
-          await publish({ outcome: waiting('Provisioning', 'The flow is being checked and its topics made.') });
-        summary = await this.converge(flow, reporter, workers);
-      }
-    } catch (error) {
-      if (!hasCode(error, 0, 404, 409)) await publish({ outcome: unexpected(error) });
+    const reporter = new Reporter(this.context, this.context.flows, flow);
+    const pass: Pass = { flow, reporter, workers: new Workers(this.context, flow) };
+    const summary = await this.act(pass).catch(async (error: unknown) => {
+      if (!hasCode(error, 0, 404, 409)) await this.publish(pass, { outcome: unexpected(error) });
       throw error;
-    }
+    });
     if (!summary) return { kind: 'done', againInMs: Infinity };
-    await publish(summary);
-    const pollMs = workers.pods.length > 0 ? jitter(timing.pollMs) : Infinity;
-    const retryMs = summary.outcome.kind === 'done' ? Infinity : timing.pollMs * 6;
+    await this.publish(pass, summary);
+    return { kind: summary.outcome.kind, againInMs: this.dueInMs(pass, summary) };
+  }
+
+  /** Gives nothing once a deleted flow may go. */
+  private async act(pass: Pass): Promise<Summary | undefined> {
+    const { flow, reporter, workers } = pass;
+    const cleansUp = flow.spec.deletionPolicy === 'Delete';
+    if (cleansUp) await this.context.secrets.remember(flow.metadata.namespace, secretRefsOfFlow(flow));
+    if (flow.metadata.deletionTimestamp) {
+      const outcome = await this.finalizer.finalize(flow, reporter, workers);
+      return outcome && { outcome };
+    }
+    await reporter.setFinalizer(cleansUp);
+    // A broker that does not answer must not keep a new flow without conditions.
+    if (!flow.status?.conditions) return PROVISIONING;
+    const observed = await this.observe(pass);
+    return this.apply(pass, planFlow(observed), observed);
+  }
+
+  private async observe({ flow, workers }: Pass): Promise<Observed> {
+    const { stateVersion } = flow.spec;
+    const { active } = this.versions;
+    const examined = this.versions.find(stateVersion)?.completed ? undefined : await this.admission.examine(flow);
     return {
-      kind: summary.outcome.kind,
-      againInMs: Math.min(
-        pollMs,
-        retryMs,
-        this.admission.topicCheck.dueInMs,
-        this.retirement.dueInMs,
-        this.cleanupTimer.dueInMs,
-      ),
+      flow,
+      active,
+      examined,
+      hasTopics: this.admission.topicCheck.hasPassed(examined) && this.versions.find(stateVersion) !== undefined,
+      hasStrayWorkers: workers.runOtherThan(stateVersion),
+      reports: active && !active.completed ? await this.observer.poll(flow, active.version, workers.pods) : [],
     };
   }
 
-  private async converge(flow: Flow, reporter: Reporter<Flow>, workers: Workers): Promise<Summary> {
-    const { stateVersion } = flow.spec;
-    const finished = this.versions.find(stateVersion)?.completed;
-    const hindrance = finished ? undefined : await this.admission.admit(flow, reporter);
-    if (!hindrance && this.versions.active?.version !== stateVersion) {
-      const mustStop = this.versions.active !== undefined || workers.runOtherThan(stateVersion);
-      const stopping = mustStop ? await workers.stop(`stateVersion is now ${stateVersion}.`) : undefined;
-      const switching = stopping ?? (await this.retirement.switchVersion(flow, reporter));
-      if (switching) return { outcome: switching };
-      this.observer = new Observer(undefined);
-    }
-    const { active } = this.versions;
-    const running = active && (await this.run(flow, active, workers));
+  private async apply(pass: Pass, plan: FlowPlan, { active, reports }: Observed): Promise<Summary> {
+    const { flow, reporter } = pass;
+    if (active) this.versions.update(active.version, plan.recordUpdates);
+    const topicFault = plan.provision && (await this.admission.provision(flow, plan.provision, reporter));
+    const running = await this.applyWorkers(pass, plan, reports);
     const sweeping = await this.retirement.sweep(flow, reporter);
-    const outcomes = [hindrance, running?.outcome].filter((outcome) => outcome !== undefined);
-    const outcome =
-      outcomes.find(({ kind }) => kind === 'stalled') ??
-      outcomes[0] ??
-      waiting('Provisioning', 'The flow is starting.');
-    return { ...running, outcome, warnings: [...(running?.warnings ?? []), ...(sweeping ? [sweeping.message] : [])] };
+
+    const warnings = [...(running.warnings ?? []), ...(sweeping ? [sweeping.message] : [])];
+    const hindrance = plan.hindrance ?? topicFault;
+    if (!hindrance) return { ...running, ...(plan.isNewSpec && PROVISIONING), warnings };
+    const isWorse = running.outcome.kind === 'stalled' && hindrance.kind !== 'stalled';
+    return { producing: running.producing, outcome: isWorse ? running.outcome : hindrance, warnings };
   }
 
-  private async run(flow: Flow, record: StateRecord, workers: Workers): Promise<Summary> {
-    const { flows, syncBoard } = this.context;
-    if (record.completed) {
-      syncBoard.set(flow.metadata, undefined);
-      const cause = `Every partition has reached ${flow.spec.sources ? 'its stopAt' : 'source.stopAt'}, and every result is committed.`;
-      return { outcome: (await workers.stop(cause)) ?? done('Completed', cause) };
+  private async applyWorkers(pass: Pass, plan: FlowPlan, reports: readonly WorkerReport[]): Promise<Summary> {
+    const { flow, reporter, workers } = pass;
+    switch (plan.workers.kind) {
+      case 'none':
+        return PROVISIONING;
+      case 'run': {
+        const running = await this.runWorkers(pass, plan.workers.accepted, reports);
+        // The workers go once the status holds the completion.
+        const stopping = { outcome: waiting('WorkersStopping', 'The flow has completed.'), continues: true };
+        return plan.recordUpdates.completed ? stopping : running;
+      }
+      case 'complete': {
+        const { cause } = plan.workers;
+        this.context.syncBoard.set(flow.metadata, undefined);
+        return { outcome: (await workers.stop(cause)) ?? done('Completed', cause) };
+      }
+      case 'switchVersion': {
+        const why = `stateVersion is now ${flow.spec.stateVersion}.`;
+        const stopping = plan.workers.stopFirst ? await workers.stop(why) : undefined;
+        const obstacle = stopping ?? (await this.retirement.switchVersion(flow, reporter));
+        if (obstacle) return { outcome: obstacle };
+        this.observer = new Observer(undefined);
+        return PROVISIONING;
+      }
     }
-    const accepted = acceptedOf(record);
-    const applied = await workers.run(accepted);
-    if ('reason' in applied) return { outcome: applied };
-    const observation = await this.observer.observe(flow, accepted, applied, workers.pods);
-    const { reports } = observation;
-    const lessons = lessonsOf(reports, accepted, record);
-    this.versions.update(record.version, lessons);
+  }
+
+  private async runWorkers(pass: Pass, accepted: Accepted, reports: readonly WorkerReport[]): Promise<Summary> {
+    const { flow, workers } = pass;
+    const { flows, syncBoard } = this.context;
+    const deployment = await workers.run(accepted);
+    if ('reason' in deployment) return { outcome: deployment };
     const problem = tasksOf(reports).find(({ sync }) => sync?.problem)?.sync?.problem;
     // The flow may have gone while its workers were asked, and then nothing would ever take its trouble off the board.
     if (flows.get(flow.metadata))
       syncBoard.set(flow.metadata, problem && accepted.store && { store: accepted.store.name, problem });
     if (problemsOf(reports).some(({ reason }) => reason === 'TopicMissing'))
       this.admission.topicCheck.hurry(TOPIC_RECHECK_MS);
-    // The workers go in the next reconcile, once the status holds the completion.
-    return lessons.completed ? { outcome: waiting('WorkersStopping', 'The flow has completed.') } : observation;
+    return this.observer.assess(flow, accepted, { deployment, pods: workers.pods, reports });
   }
 
-  /** Gives nothing once the flow may go. Its children go with it, by their owner references. */
-  private async finalize(flow: Flow, reporter: Reporter<Flow>, workers: Workers): Promise<Summary | undefined> {
-    if (!reporter.holdsFinalizer) return undefined;
-    if (flow.spec.deletionPolicy === 'Delete') {
-      const stopping = await workers.stop('The flow is being deleted.');
-      const delay = !stopping && this.versions.records.length > 0 ? this.cleanupTimer.delay() : undefined;
-      if (delay) return { outcome: delay };
-      const outcome = stopping ?? (await this.retirement.sweep(flow, reporter));
-      const givenUp = outcome && (await this.cleanupTimer.hasExpired(flow));
-      if (outcome && !givenUp) return { outcome };
-      const left = this.versions.records.flatMap(({ topics }) => topics.map(({ name }) => name)).join(', ');
-      if (outcome)
-        await reporter.notify(
-          'Warning',
-          'CleanupAbandoned',
-          `The flow goes, and leaves these topics and their rows: ${left}. ${outcome.message}`,
-        );
-    }
-    await reporter.setFinalizer(false);
-    return undefined;
+  private publish({ flow, reporter, workers }: Pass, summary: Summary): Promise<void> {
+    return reporter.publish(
+      flowStatus(flow, summary, {
+        versions: this.versions,
+        deployment: workers.deployment,
+        installation: this.context.workers.installation,
+        specWarnings: this.admission.warnings,
+      }),
+    );
   }
 
-  private status(flow: Flow, before: FlowStatus | undefined, workers: Workers, summary: Summary): FlowStatus {
-    const { generation } = flow.metadata;
-    const { records, active } = this.versions;
-    const outcome = steadied(summary.outcome, conditionOf(before?.conditions, 'Ready'), generation);
-    const warnings = [
-      ...recordWarnings(flow, this.versions.find(flow.spec.stateVersion)),
-      ...this.admission.warnings,
-      ...(summary.warnings ?? []),
-    ].slice(0, MAX_WARNINGS);
-    return {
-      observedGeneration: generation,
-      conditions: stamp(
-        { ...findingsOf(outcome), Producing: summary.producing ?? NOT_RUNNING },
-        before?.conditions,
-        generation,
-      ),
-      replicas: workers.deployment?.status?.replicas ?? 0,
-      readyReplicas: workers.deployment?.status?.readyReplicas ?? 0,
-      selector: Object.entries(selectorOf(flow))
-        .map((pair) => pair.join('='))
-        .join(),
-      installation: this.context.workers.installation,
-      stateVersion: active?.version,
-      warnings: warnings.length > 0 ? warnings.map((warning) => clip(warning, 1024)) : undefined,
-      states: records.length > 0 ? [...records] : undefined,
-    };
+  private dueInMs({ workers }: Pass, { outcome, continues }: Summary): number {
+    const { pollMs } = this.context.timing;
+    if (continues) return 0;
+    return Math.min(
+      workers.pods.length > 0 ? jitter(pollMs) : Infinity,
+      outcome.kind === 'done' ? Infinity : pollMs * 6,
+      this.admission.topicCheck.dueInMs,
+      this.retirement.dueInMs,
+      this.finalizer.dueInMs,
+    );
   }
 }

@@ -20,6 +20,8 @@ import { usersOf } from './users.ts';
 /** How often a store is checked while workers cannot sync to it. */
 const TROUBLE_RECHECK_MS = 10_000;
 
+const CHECKING = waiting('Provisioning', 'The store is being checked.');
+
 export class StoreReconciler implements Reconciler<Store> {
   private readonly context: Context;
   private readonly recheck: Recheck;
@@ -53,9 +55,8 @@ export class StoreReconciler implements Reconciler<Store> {
       } else {
         const hasTables = backendOf(store.spec) !== 'kafka';
         await reporter.setFinalizer(users.length > 0 || (hasTables && store.spec.deletionPolicy === 'Delete'));
-        if (hasTables && !store.status?.conditions)
-          await publish(waiting('Provisioning', 'The store is being checked.'));
-        outcome = await this.converge(store);
+        // A server that does not answer must not keep a new store without conditions.
+        outcome = hasTables && !store.status?.conditions ? CHECKING : await this.converge(store);
       }
     } catch (error) {
       if (!hasCode(error, 0, 404, 409)) await publish(unexpected(error));
@@ -66,7 +67,7 @@ export class StoreReconciler implements Reconciler<Store> {
     return {
       kind: outcome.kind,
       againInMs: Math.min(
-        this.recheck.dueInMs,
+        outcome === CHECKING ? 0 : this.recheck.dueInMs,
         this.cleanupTimer.dueInMs,
         outcome.kind === 'done' ? Infinity : timing.pollMs * 6,
       ),

@@ -7,11 +7,11 @@ import type { Finding } from '../../kube/conditions.ts';
 import type { Outcome } from '../../outcome.ts';
 import { wantedReplicas, type Accepted } from '../accepted.ts';
 import { startsOf } from '../warnings.ts';
-import type { Deployment, Pod } from '../workers/pods.ts';
+import type { Pod } from '../workers/pods.ts';
 import { type Production, QUIET_MS } from './evidence.ts';
 import { ReportPoller } from './poller.ts';
 import { diagnose } from './producing.ts';
-import { readinessOf } from './readiness.ts';
+import { readinessOf, type Sighting } from './readiness.ts';
 import { flowTasksOf, problemsOf, tasksOf } from './reports.ts';
 import { ResultTracker } from './tally.ts';
 
@@ -27,15 +27,14 @@ const UNREACHABLE: Production = {
   message: "Not every worker answers the operator. Let the operator's pods reach port 8080 of the workers' pods.",
 };
 
-export interface Observation {
+export interface Health {
   readonly outcome: Outcome;
   readonly producing: Finding;
-  readonly reports: readonly WorkerReport[];
   readonly warnings: readonly string[];
 }
 
 /** What the workers' reports prove about the state that they run on. */
-export function lessonsOf(
+export function recordUpdatesFrom(
   reports: readonly WorkerReport[],
   { spec }: Accepted,
   record: StateRecord,
@@ -67,10 +66,14 @@ export class Observer {
     this.inherited = inherited?.status === 'False' ? inherited : undefined;
   }
 
-  async observe(flow: Flow, accepted: Accepted, deployment: Deployment, pods: readonly Pod[]): Promise<Observation> {
+  poll(flow: Flow, stateVersion: number, pods: readonly Pod[]): Promise<WorkerReport[]> {
     const staying = pods.filter(({ metadata }) => !metadata.deletionTimestamp);
-    const reports = await this.poller.poll(staying, flowIdOf(flow), accepted.spec.stateVersion);
-    const outcome = readinessOf(flow, { deployment, pods, reports });
+    return this.poller.poll(staying, flowIdOf(flow), stateVersion);
+  }
+
+  assess(flow: Flow, accepted: Accepted, sighting: Sighting): Health {
+    const { reports } = sighting;
+    const outcome = readinessOf(flow, sighting);
     const [replicas, flowTasks, tasks] = [wantedReplicas(flow), flowTasksOf(reports), tasksOf(reports)];
     const surplus = `spec.replicas: The flow has ${flowTasks} tasks, so only ${flowTasks} of its ${replicas} workers have work. Lower replicas.`;
     const warnings = flowTasks > 0 && replicas > flowTasks ? [surplus] : [];
@@ -80,7 +83,7 @@ export class Observer {
       tasks.every(({ phase }) => phase === 'Running' || phase === 'Completed');
     const unheard = outcome.reason === 'Running' && reports.length < replicas;
     const producing = allRun ? this.production(flow, accepted, tasks) : unheard ? UNREACHABLE : NOT_RUNNING;
-    return { outcome, producing, reports, warnings };
+    return { outcome, producing, warnings };
   }
 
   private production(flow: Flow, accepted: Accepted, tasks: readonly TaskReport[]): Finding {

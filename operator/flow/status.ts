@@ -1,0 +1,52 @@
+import type { FlowStatus } from '../../api/status.ts';
+import type { Flow } from '../context.ts';
+import { clip, conditionOf, stamp, type Finding } from '../kube/conditions.ts';
+import { findingsOf, steadied, type Outcome } from '../outcome.ts';
+import { NOT_RUNNING } from './health/observer.ts';
+import type { StateVersions } from './state-versions.ts';
+import { recordWarnings } from './warnings.ts';
+import { selectorOf } from './workers/manifests.ts';
+import type { Deployment } from './workers/pods.ts';
+
+const MAX_WARNINGS = 16;
+
+/** How a reconcile ended. */
+export interface Summary {
+  readonly outcome: Outcome;
+  readonly producing?: Finding;
+  readonly warnings?: readonly string[];
+  /** The next step need only wait for this status to be written. */
+  readonly continues?: boolean;
+}
+
+export interface StatusFacts {
+  readonly versions: StateVersions;
+  readonly deployment: Deployment | undefined;
+  readonly installation: string;
+  readonly specWarnings: readonly string[];
+}
+
+export function flowStatus(flow: Flow, summary: Summary, facts: StatusFacts): FlowStatus {
+  const { generation } = flow.metadata;
+  const { versions, deployment, installation } = facts;
+  const before = flow.status?.conditions;
+  const outcome = steadied(summary.outcome, conditionOf(before, 'Ready'), generation);
+  const warnings = [
+    ...recordWarnings(flow, versions.find(flow.spec.stateVersion)),
+    ...facts.specWarnings,
+    ...(summary.warnings ?? []),
+  ].slice(0, MAX_WARNINGS);
+  return {
+    observedGeneration: generation,
+    conditions: stamp({ ...findingsOf(outcome), Producing: summary.producing ?? NOT_RUNNING }, before, generation),
+    replicas: deployment?.status?.replicas ?? 0,
+    readyReplicas: deployment?.status?.readyReplicas ?? 0,
+    selector: Object.entries(selectorOf(flow))
+      .map((pair) => pair.join('='))
+      .join(),
+    installation,
+    stateVersion: versions.active?.version,
+    warnings: warnings.length > 0 ? warnings.map((warning) => clip(warning, 1024)) : undefined,
+    states: versions.records.length > 0 ? [...versions.records] : undefined,
+  };
+}

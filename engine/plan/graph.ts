@@ -85,6 +85,12 @@ export function reachable(node: Producer | SinkNode, direction: 'upstream' | 'do
   return found;
 }
 
+/** Whether its panes may come to one step together with another step's results. */
+export function meetsOtherResults(node: StepNode): boolean {
+  const merges = (later: Producer | SinkNode): boolean => later.kind === 'step' && later.inputs.length > 1;
+  return givesPanes(node) && [...reachable(node, 'downstream')].some(merges);
+}
+
 /** The source whose rows a node gives: a table, perhaps through steps with no state. */
 export function tableBehind(node: Producer): SourceNode | undefined {
   if (node.kind === 'source') return node.spec.table && node;

@@ -13,7 +13,7 @@ import { millis } from './window.ts';
 
 const STATELESS_FIELDS = ['flatMap', 'filter', 'key', 'having', 'output'] as const;
 
-/** The first field of the old shape whose edit needs a new `stateVersion`. */
+/** The first field of the old shape that has changed. State of that shape cannot be opened as it lies. */
 export function incompatibleEdit(before: StateShape, after: StateShape): string | undefined {
   // A field in one shape only is an aggregate that came or went, or belongs to a step that `spec.steps` has told of.
   return Object.keys(before)
@@ -85,7 +85,7 @@ function keysOf(step: StepNode, port: Port): (string | null)[] {
   return [...new Set(producersOf(step, port).flatMap(handed))];
 }
 
-function stepMeanings(step: StepNode): Record<string, unknown> {
+export function stepMeanings(step: StepNode): Record<string, unknown> {
   const { prePartitioned, deduplicate, window, accumulation, aggregates = {}, order, lookup, join, scan } = step.spec;
   const kind = window ? windowMeaning(window) : lookup ? ['lookup'] : join ? ['join'] : scan ? ['scan'] : null;
   return {
@@ -106,7 +106,7 @@ function stepMeanings(step: StepNode): Record<string, unknown> {
  * A row that goes passes through the same expressions as it did when it came, and must get to the same place. So all of
  * those between updates and a step that keeps their rows are part of the shape.
  */
-function updateMeanings(step: StepNode): Record<string, unknown> {
+export function updateMeanings(step: StepNode): Record<string, unknown> {
   const meanings: Record<string, unknown> = {};
   const note = ({ name, spec }: StepNode, fields: readonly (typeof STATELESS_FIELDS)[number][]): void => {
     for (const field of fields) meanings[`spec.steps[${name}].${field}`] = meaningOf(spec[field]);
@@ -125,7 +125,7 @@ function updateMeanings(step: StepNode): Record<string, unknown> {
   return { ...meanings, [`spec.steps[${step.name}].from`]: links.sort() };
 }
 
-function meaningOf(expression: string | undefined): string | null {
+export function meaningOf(expression: string | undefined): string | null {
   if (expression === undefined) return null;
   try {
     return syntaxText(parseExpression(expression));

@@ -1,8 +1,9 @@
 import { Ajv } from 'ajv';
 import type { ValidateFunction } from 'ajv';
 import { explainErrors } from './explain.ts';
-import type { AggregationFlow } from './flow.ts';
-import { FLOW_KIND, manifestSchema, STORE_KIND } from './kinds.ts';
+import type { WrittenFlow } from './flow.ts';
+import type { KafkaConnection } from './kafka.ts';
+import { CONNECTION_KIND, FLOW_KIND, manifestSchema, STORE_KIND } from './kinds.ts';
 import type { Problem } from './problem.ts';
 import { RuleChecker } from './rules.ts';
 import { childSchema, isObject } from './schema.ts';
@@ -18,8 +19,9 @@ export interface CheckOptions {
 }
 
 /** What the API server checks. Expressions and how steps fit together are the engine's to check. */
-export const checkFlow = checker<AggregationFlow>(manifestSchema(FLOW_KIND));
+export const checkFlow = checker<WrittenFlow>(manifestSchema(FLOW_KIND));
 export const checkStore = checker<WindowStore>(manifestSchema(STORE_KIND));
+export const checkConnection = checker<KafkaConnection>(manifestSchema(CONNECTION_KIND));
 
 export function checker<T>(schema: Schema): Check<T> {
   const rules = new RuleChecker();

@@ -19,7 +19,7 @@ import {
 } from './fields.ts';
 import type { API_VERSION } from './fields.ts';
 import { SinkFormat, SinkKeyFormat, SourceFormat, SourceKeyFormat } from './formats.ts';
-import { KafkaSpec } from './kafka.ts';
+import { type KafkaSpec, type SourceKafka, WrittenKafka, WrittenSourceKafka } from './kafka.ts';
 import { LIMITS } from './limits.ts';
 import type { Metadata } from './metadata.ts';
 import { WorkerSpec } from './pod.ts';
@@ -87,17 +87,8 @@ export const TableSpec = object('Makes each record the new value of a row.', {
 });
 export type TableSpec = Static<typeof TableSpec>;
 
-const { bootstrapServers, tls, sasl, clientId } = KafkaSpec.properties;
-
 const sourceFields = {
-  kafka: optional(
-    object('Another cluster to read from. Sinks and state stay on `spec.kafka`.', {
-      bootstrapServers,
-      tls,
-      sasl,
-      clientId,
-    }),
-  ),
+  kafka: optional(WrittenSourceKafka),
   topics: list('The topics to read, as one stream.', topicName('A topic.'), { minItems: 1, uniqueItems: true }),
   format: SourceFormat,
   keyFormat: SourceKeyFormat,
@@ -124,17 +115,24 @@ const sourceFields = {
       },
     ),
   ),
+  onDataLoss: optional(
+    choice(
+      'When records are gone before they were read, the flow stalls, or goes on from what is there and records the gap. `Stall` if left out.',
+      ['Stall', 'Skip'],
+    ),
+  ),
   time: TimeSpec,
 };
 
 export const SourceSpec = object('The events to read, for a flow with one source. Its name is `source`.', sourceFields);
-export type SourceSpec = Static<typeof SourceSpec>;
+export type WrittenSource = Static<typeof SourceSpec>;
+export type SourceSpec = Omit<WrittenSource, 'kafka'> & { kafka?: SourceKafka };
 
 export const NamedSource = object('Events or a table to read.', {
   name: nodeName('Names the source for steps and sinks.'),
   ...sourceFields,
 });
-export type NamedSource = Static<typeof NamedSource>;
+export type NamedSource = SourceSpec & { name: string };
 
 export const SinkSpec = object("Where results go. Its expressions see what its step's `output` sees.", {
   from: optional(nodeName('The step or source whose results it takes. The last step, if left out.')),
@@ -148,13 +146,34 @@ export const SinkSpec = object("Where results go. Its expressions see what its s
 });
 export type SinkSpec = Static<typeof SinkSpec>;
 
+export const AutoscalingSpec = object(
+  'Lets the operator choose the number of workers from backlog, input rate and busy time.',
+  {
+    minReplicas: integer('The fewest workers.', { default: 1, minimum: 1, maximum: 1024 }),
+    maxReplicas: integer('The most workers. There are never more than the flow has tasks.', {
+      minimum: 1,
+      maximum: 1024,
+    }),
+  },
+  {
+    rules: [
+      {
+        rule: 'self.minReplicas <= self.maxReplicas',
+        message: 'maxReplicas must be at least minReplicas.',
+        fieldPath: '.maxReplicas',
+      },
+    ],
+  },
+);
+export type AutoscalingSpec = Static<typeof AutoscalingSpec>;
+
 /** It goes into a label's value and into topic names. */
 export const MAX_FLOW_NAME = 63;
 
 export const FlowSpec = object(
   'What to read, how to aggregate it and where to write the results.',
   {
-    kafka: KafkaSpec,
+    kafka: WrittenKafka,
     source: optional(SourceSpec),
     sources: optional(
       list('Several sources, in place of `source`.', NamedSource, { minItems: 1, maxItems: LIMITS.sources }),
@@ -199,13 +218,19 @@ export const FlowSpec = object(
         default: 'Retain',
       },
     ),
+    restoreFrom: optional(
+      object('A state version that has no state yet starts from this snapshot, in place of `startFrom`.', {
+        snapshot: objectName('A snapshot in the same namespace, on the same Kafka cluster.'),
+      }),
+    ),
     adoptFrom: optional(text('Takes over state that this other installation wrote.')),
     shufflePartitions: integer('How many tasks share a keyed step.', { default: 8, minimum: 1, maximum: 1024 }),
     commitInterval: positiveDuration(
       'How often a task commits while it has changes. It commits sooner when a result is waiting.',
       { default: '1s' },
     ),
-    replicas: integer('How many workers run.', { default: 1, maximum: 1024 }),
+    replicas: integer('How many workers run. With `autoscaling`, only how many start.', { default: 1, maximum: 1024 }),
+    autoscaling: optional(AutoscalingSpec),
     suspend: flag('Stops the workers and keeps the state.', { default: false }),
     worker: optional(WorkerSpec),
   },
@@ -231,7 +256,15 @@ export const FlowSpec = object(
     ],
   },
 );
-export type FlowSpec = Static<typeof FlowSpec>;
+/** As a manifest has it, where `kafka` may name a KafkaConnection. */
+export type WrittenFlowSpec = Static<typeof FlowSpec>;
+
+/** After `resolveFlow`. All code that runs a flow takes this. */
+export type FlowSpec = Omit<WrittenFlowSpec, 'kafka' | 'source' | 'sources'> & {
+  kafka: KafkaSpec;
+  source?: SourceSpec;
+  sources?: NamedSource[];
+};
 
 export interface AggregationFlow {
   apiVersion: typeof API_VERSION;
@@ -240,3 +273,5 @@ export interface AggregationFlow {
   spec: FlowSpec;
   status?: FlowStatus;
 }
+
+export type WrittenFlow = Omit<AggregationFlow, 'spec'> & { spec: WrittenFlowSpec };

@@ -1,5 +1,6 @@
 import type { Static, TUnsafe } from '@sinclair/typebox';
 import {
+  atLeastOne,
   atMostOne,
   choice,
   hostPort,
@@ -7,11 +8,16 @@ import {
   integer,
   list,
   object,
+  objectName,
   optional,
   secretRef,
   text,
   textMap,
 } from './fields.ts';
+import type { API_VERSION } from './fields.ts';
+import type { Metadata } from './metadata.ts';
+import { DEFAULT_RESOURCE_PREFIX } from './resolve-kafka.ts';
+import type { ConnectionStatus } from './status.ts';
 import { TlsSpec } from './tls.ts';
 
 const OAuthSpec = object('The client credentials grant, for OAUTHBEARER.', {
@@ -74,23 +80,25 @@ export function topicConfig(description: string): TUnsafe<Record<string, string>
   });
 }
 
-const TopicsSpec = object(
-  'How the topics that the flow needs are made.',
-  {
-    replicationFactor: optional(integer("The broker's default if left out.", { minimum: 1, maximum: 32767 })),
-    config: optional(topicConfig('More settings for the topics that Mullion creates, such as min.insync.replicas.')),
-    provisioning: choice('`Verify` only checks topics that an administrator has made.', ['Create', 'Verify'], {
-      default: 'Create',
-    }),
-  },
-  { default: {} },
-);
+const TopicsSpec = object('How the topics that a flow needs are made.', {
+  replicationFactor: optional(integer("The broker's default if left out.", { minimum: 1, maximum: 32767 })),
+  config: optional(topicConfig('More settings for the topics that Mullion creates, such as min.insync.replicas.')),
+  provisioning: optional(
+    choice('`Verify` only checks topics that an administrator has made. `Create` if left out.', ['Create', 'Verify']),
+  ),
+});
+type TopicsSpec = Static<typeof TopicsSpec>;
 
-export const KafkaSpec = object('The one cluster that holds the source, the sink and the internal topics.', {
-  bootstrapServers: list('The brokers to ask first.', hostPort('A broker.'), { minItems: 1 }),
+const bootstrapServers = list('The brokers to ask first.', hostPort('A broker.'), { minItems: 1 });
+
+const loginFields = {
   tls: optional(TlsSpec),
   sasl: optional(SaslSpec),
   clientId: optional(text('The client id that brokers see, for quotas and logs.')),
+};
+
+// No schema default here: the API server would write it into a flow, where it would override the flow's connection.
+const writingFields = {
   compression: optional(
     choice('Compresses all that workers write: results, dead letters, shuffles and state. `None` if left out.', [
       'None',
@@ -98,15 +106,58 @@ export const KafkaSpec = object('The one cluster that holds the source, the sink
       'Zstd',
     ]),
   ),
-  resourcePrefix: text(
-    'Starts the name of every internal topic, group and transaction, so that one prefixed ACL covers them.',
-    {
-      default: 'mullion.',
-      maxLength: 64,
-      pattern: '^[-A-Za-z0-9_.]+$',
-      expects: 'letters, digits, ".", "_" and "-"',
-    },
+  resourcePrefix: optional(
+    text(
+      `Starts the name of every internal topic, group and transaction, so that one prefixed ACL covers them. \`${DEFAULT_RESOURCE_PREFIX}\` if left out.`,
+      { maxLength: 64, pattern: '^[-A-Za-z0-9_.]+$', expects: 'letters, digits, ".", "_" and "-"' },
+    ),
   ),
-  topics: TopicsSpec,
+  topics: optional(TopicsSpec),
+};
+
+const addressFields = {
+  connectionRef: optional(
+    object('Takes each setting that is left out here from a KafkaConnection.', {
+      name: objectName('A KafkaConnection in the same namespace.'),
+    }),
+  ),
+  bootstrapServers: optional(bootstrapServers),
+};
+const hasAddress = { rules: [atLeastOne('bootstrapServers', 'connectionRef')] };
+
+export const WrittenKafka = object(
+  'The one cluster that holds the source, the sink and the internal topics.',
+  { ...addressFields, ...loginFields, ...writingFields },
+  hasAddress,
+);
+export type WrittenKafka = Static<typeof WrittenKafka>;
+
+export const WrittenSourceKafka = object(
+  'Another cluster to read from. Sinks and state stay on `spec.kafka`.',
+  { ...addressFields, ...loginFields },
+  hasAddress,
+);
+
+export const KafkaConnectionSpec = object('How to reach a Kafka cluster, and how flows make their topics on it.', {
+  bootstrapServers,
+  ...loginFields,
+  ...writingFields,
 });
-export type KafkaSpec = Static<typeof KafkaSpec>;
+export type KafkaConnectionSpec = Static<typeof KafkaConnectionSpec>;
+
+export interface KafkaConnection {
+  apiVersion: typeof API_VERSION;
+  kind: 'KafkaConnection';
+  metadata: Metadata;
+  spec: KafkaConnectionSpec;
+  status?: ConnectionStatus;
+}
+
+/** A flow's `kafka`, with its connection's settings and the defaults filled in by `resolveFlow`. */
+export interface KafkaSpec extends KafkaConnectionSpec {
+  resourcePrefix: string;
+  topics: TopicsSpec & Required<Pick<TopicsSpec, 'provisioning'>>;
+}
+
+/** The same for a source's own `kafka`. */
+export type SourceKafka = Pick<KafkaSpec, 'bootstrapServers' | keyof typeof loginFields>;

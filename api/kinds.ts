@@ -1,8 +1,16 @@
 import { API_VERSION, choice, DNS_LABEL, object, objectName, opaque, optional, text, textMap } from './fields.ts';
 import type { Rule } from './fields.ts';
 import { FlowSpec, MAX_FLOW_NAME } from './flow.ts';
+import { KafkaConnectionSpec } from './kafka.ts';
 import type { Schema } from './schema.ts';
-import { FLOW_COLUMNS, FlowStatus, STORE_COLUMNS, StoreStatus } from './status.ts';
+import {
+  CONNECTION_COLUMNS,
+  ConnectionStatus,
+  FLOW_COLUMNS,
+  FlowStatus,
+  STORE_COLUMNS,
+  StoreStatus,
+} from './status.ts';
 import type { PrinterColumn } from './status.ts';
 import { StoreSpec } from './store.ts';
 
@@ -55,7 +63,19 @@ export const STORE_KIND: Kind = {
   scalable: false,
 };
 
-export const KINDS = [FLOW_KIND, STORE_KIND] as const;
+export const CONNECTION_KIND: Kind = {
+  kind: 'KafkaConnection',
+  plural: 'kafkaconnections',
+  shortNames: ['kconn'],
+  description: 'The address, login and topic settings of a Kafka cluster. Many flows can share one.',
+  spec: KafkaConnectionSpec,
+  status: ConnectionStatus,
+  rules: [],
+  columns: CONNECTION_COLUMNS,
+  scalable: false,
+};
+
+export const KINDS = [FLOW_KIND, STORE_KIND, CONNECTION_KIND] as const;
 
 const SERVER_METADATA = [
   'generateName',

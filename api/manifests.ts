@@ -1,10 +1,13 @@
 import { resolve } from 'node:path';
-import { checkFlow, checkStore } from './check.ts';
+import { checkConnection, checkFlow, checkStore } from './check.ts';
 import type { Check, CheckOptions } from './check.ts';
 import { API_VERSION, GROUP } from './fields.ts';
-import type { AggregationFlow } from './flow.ts';
-import { FLOW_KIND, KINDS, STORE_KIND } from './kinds.ts';
+import type { AggregationFlow, WrittenFlow } from './flow.ts';
+import type { KafkaConnection, KafkaConnectionSpec } from './kafka.ts';
+import { CONNECTION_KIND, FLOW_KIND, KINDS, STORE_KIND } from './kinds.ts';
+import { namespaceOf } from './metadata.ts';
 import type { FieldPath, Problem } from './problem.ts';
+import { connectionsOf, resolveFlow } from './resolve-kafka.ts';
 import { isObject } from './schema.ts';
 import { SecretManifests, type SecretValues } from './secret-manifests.ts';
 import type { WindowStore } from './store.ts';
@@ -17,11 +20,13 @@ import { findTraps, readBooleansAsKubectl } from './yaml-traps.ts';
 const NOT_A_MAP = 'This is plain text, not a manifest. A manifest has apiVersion, kind, metadata and spec.';
 const KIND_NAMES = KINDS.map(({ kind }) => kind);
 
-/** What some files hold. A flow or store that fails the schema's check is in `diagnostics` only. */
+/** What some files hold. A manifest that fails the schema's check is in `diagnostics` only. */
 export class Manifests {
-  readonly flows: AggregationFlow[] = [];
   readonly stores: WindowStore[] = [];
+  readonly connections: KafkaConnection[] = [];
   readonly diagnostics: Diagnostic[] = [];
+  private readonly writtenFlows: WrittenFlow[] = [];
+  private resolvedFlows: AggregationFlow[] | undefined;
   private readonly secrets = new SecretManifests();
   private readonly places = new Map<object, { document: YamlDocument; base: FieldPath }>();
   private readonly options: CheckOptions;
@@ -34,18 +39,41 @@ export class Manifests {
     return this.diagnostics.every(({ warning }) => warning);
   }
 
+  /** Each with the settings of the connections that it names, as far as these files hold them. */
+  get flows(): AggregationFlow[] {
+    this.resolvedFlows ??= this.writtenFlows.map((written) => {
+      const flow = resolveFlow(written, (name) => this.connectionOf(written, name));
+      this.places.set(flow, this.places.get(written)!);
+      return flow;
+    });
+    return this.resolvedFlows;
+  }
+
+  /** Notes an error for each connection that a flow names and that these files lack. */
+  requireConnections(): void {
+    for (const flow of this.writtenFlows) {
+      const missing = connectionsOf(flow.spec).filter(({ name }) => !this.connectionOf(flow, name));
+      const problems = missing.map(({ name, path }) => ({
+        path,
+        message: `The KafkaConnection "${name}" of namespace "${namespaceOf(flow)}" is in none of the files. Add its manifest to the call.`,
+      }));
+      this.report(flow, problems);
+    }
+  }
+
   secretsIn(namespace: string): SecretValues {
     return this.secrets.inNamespace(namespace);
   }
 
   /** Notes problems that a later check found in one of these flows or stores, each at its line. */
-  report(manifest: AggregationFlow | WindowStore, problems: readonly Problem[]): void {
+  report(manifest: WrittenFlow | WindowStore, problems: readonly Problem[]): void {
     const place = this.places.get(manifest);
     if (place === undefined) throw new Error(`${manifest.metadata.name} did not come from these files.`);
     this.note(place.document, place.base, problems);
   }
 
   addText(file: string, text: string): void {
+    this.resolvedFlows = undefined;
     for (const document of parseYaml(file, text)) {
       if (document.tree.contents) readBooleansAsKubectl(document.tree.contents);
       const content = document.read();
@@ -55,13 +83,22 @@ export class Manifests {
     }
   }
 
+  /** One with no namespace serves a flow of any, as a store does. */
+  private connectionOf(flow: WrittenFlow, name: string): KafkaConnectionSpec | undefined {
+    const namespace = namespaceOf(flow);
+    return this.connections.findLast(
+      ({ metadata }) => metadata.name === name && (metadata.namespace ?? namespace) === namespace,
+    )?.spec;
+  }
+
   private addObject(document: YamlDocument, base: FieldPath, value: unknown): void {
     if (Array.isArray(value)) return value.forEach((item, index) => this.addObject(document, [...base, index], item));
     if (!isObject(value)) return;
     const { kind } = value;
     if (typeof kind === 'string' && kind.endsWith('List'))
       return this.addObject(document, [...base, 'items'], value.items);
-    if (kind === FLOW_KIND.kind) return this.addChecked(document, base, value, checkFlow, this.flows);
+    if (kind === FLOW_KIND.kind) return this.addChecked(document, base, value, checkFlow, this.writtenFlows);
+    if (kind === CONNECTION_KIND.kind) return this.addChecked(document, base, value, checkConnection, this.connections);
     if (kind === STORE_KIND.kind) return this.addChecked(document, base, value, checkStore, this.stores);
     this.note(document, base, kind === 'Secret' ? this.secrets.add(value) : mistakenKind(value));
   }

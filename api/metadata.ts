@@ -1,4 +1,4 @@
-import type { AggregationFlow } from './flow.ts';
+import type { WrittenFlow } from './flow.ts';
 
 /** The parts of a Kubernetes object's metadata that Mullion reads. */
 export interface Metadata {
@@ -19,6 +19,13 @@ export function namespaceOf({ metadata }: { readonly metadata: Pick<Metadata, 'n
   return metadata.namespace ?? 'default';
 }
 
-export function flowIdOf(flow: AggregationFlow): string {
+export function flowIdOf(flow: WrittenFlow): string {
   return flow.spec.flowId ?? flow.metadata.name;
+}
+
+export const GENERATION_ANNOTATION = 'mullion.dev/generation';
+
+/** The generation of topics and rows that a worker's manifest names. It is not `metadata.generation`. */
+export function generationOf({ metadata }: { readonly metadata: Pick<Metadata, 'annotations'> }): number {
+  return Number(metadata.annotations?.[GENERATION_ANNOTATION] ?? 0);
 }

@@ -1,8 +1,8 @@
 // Where a flow's sources and sinks are under `spec`, which depends on whether they are written as a list.
-import type { FlowSpec } from './flow.ts';
+import type { FlowSpec, WrittenFlowSpec } from './flow.ts';
 import { type FieldPath, formatPath } from './problem.ts';
 
-export function sourceField({ sources }: FlowSpec, index: number): FieldPath {
+export function sourceField({ sources }: WrittenFlowSpec, index: number): FieldPath {
   return sources ? ['sources', index] : ['source'];
 }
 

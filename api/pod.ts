@@ -39,6 +39,9 @@ export const WorkerSpec = object("The workers' pods.", {
       storageClassName: optional(objectName('Makes it an ephemeral claim of this class, in place of an emptyDir.')),
     }),
   ),
+  serviceAccountName: optional(
+    objectName("The pods' service account, for a mesh or a cloud identity. Its token is not mounted."),
+  ),
   nodeSelector: optional(textMap('As in a Pod.')),
   affinity: optional(opaque('As in a Pod.')),
   tolerations: optional(list('As in a Pod.', opaque('A toleration.'))),
@@ -48,3 +51,17 @@ export const WorkerSpec = object("The workers' pods.", {
   podAnnotations: optional(textMap('More annotations for the pods.', notOurs)),
 });
 export type WorkerSpec = Static<typeof WorkerSpec>;
+
+const { resources, storage, nodeSelector, affinity, tolerations, topologySpreadConstraints, priorityClassName } =
+  WorkerSpec.properties;
+
+export const WorkerPodDefaults = object('What an installation gives the workers of a flow that does not say.', {
+  resources,
+  storage,
+  nodeSelector,
+  affinity,
+  tolerations,
+  topologySpreadConstraints,
+  priorityClassName,
+});
+export type WorkerPodDefaults = Static<typeof WorkerPodDefaults>;

@@ -14,6 +14,7 @@ export const READY_REASONS = {
   WorkersStopping: 'progress',
   CleanupPending: 'progress',
 
+  ConnectionNotFound: 'retry',
   StoreNotFound: 'retry',
   StoreNotReady: 'retry',
   SecretMissing: 'retry',
@@ -92,5 +93,8 @@ export const EVENT_REASONS = [
   'StateRetained',
   'CleanupAbandoned',
   'FencingSkipped',
+  'Scaled',
+  'UpgradeHalted',
+  'InputSkipped',
 ] as const;
 export type EventReason = (typeof EVENT_REASONS)[number];

@@ -7,7 +7,7 @@ const INTRODUCTION = `# API reference
 
 <!-- Written by "node api/generate.ts" from the schemas in api/. Edit those. -->
 
-Both kinds are namespaced, in \`${API_VERSION}\`. \`kubectl explain\` shows the same text, and \`kubectl get mullion\` lists both.
+All kinds are namespaced, in \`${API_VERSION}\`. \`kubectl explain\` shows the same text, and \`kubectl get mullion\` lists them all.
 
 A duration is whole \`d\`, \`h\`, \`m\`, \`s\` and \`ms\` parts, such as \`90s\` or \`1h30m\`. An expression is CEL. A Secret key is
 \`{name: ..., key: ...}\`, for a Secret in the same namespace.`;

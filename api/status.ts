@@ -73,6 +73,22 @@ export const StateRecord = object('One state version of the flow.', {
 });
 export type StateRecord = Static<typeof StateRecord>;
 
+const AutoscalingStatus = object('What the autoscaler last decided. A new operator goes on from it.', {
+  replicas: integer('How many workers it wants.'),
+  tasks: optional(integer('How many tasks the flow has, which bounds that.')),
+});
+export type AutoscalingStatus = Static<typeof AutoscalingStatus>;
+
+const UpgradeStatus = object("Present while an upgrade of the operator has yet to reach the flow's workers.", {
+  phase: choice('The flow waits for its turn, its workers are being replaced, or they have not come back.', [
+    'Waiting',
+    'Rolling',
+    'Failed',
+  ]),
+  since: text('When that phase began.', { format: 'date-time' }),
+});
+export type UpgradeStatus = Static<typeof UpgradeStatus>;
+
 export const FlowStatus = object(
   'What the operator last saw.',
   {
@@ -80,6 +96,9 @@ export const FlowStatus = object(
     replicas: optional(integer('How many worker pods there are.')),
     readyReplicas: optional(integer('How many of them are ready.')),
     selector: optional(text("Selects the workers' pods, for an autoscaler.", { maxLength: 1024 })),
+    consumerGroup: optional(text("The workers' consumer group, for lag tools and KEDA.", { maxLength: 1024 })),
+    autoscaling: optional(AutoscalingStatus),
+    upgrade: optional(UpgradeStatus),
     installation: optional(text("This installation's id, for `adoptFrom` in another.")),
     stateVersion: optional(integer('The state version that the workers run on.')),
     warnings: optional(
@@ -113,6 +132,13 @@ export const StoreStatus = object(
 );
 export type StoreStatus = Static<typeof StoreStatus>;
 
+export const ConnectionStatus = object(
+  'What the operator last saw.',
+  { ...common, flows: optional(integer('How many flows use it.')) },
+  unseen,
+);
+export type ConnectionStatus = Static<typeof ConnectionStatus>;
+
 /** A column of `kubectl get`. One with a `priority` shows only with `-o wide`. */
 export interface PrinterColumn {
   readonly name: string;
@@ -139,12 +165,20 @@ export const FLOW_COLUMNS: readonly PrinterColumn[] = [
   { name: 'State', type: 'integer', jsonPath: '.status.stateVersion', priority: 1 },
   { name: 'Sink', type: 'string', jsonPath: '.spec.sink.topic', priority: 1 },
   { name: 'Store', type: 'string', jsonPath: '.spec.storeRef.name', priority: 1 },
+  { name: 'Upgrade', type: 'string', jsonPath: '.status.upgrade.phase', priority: 1 },
   ...lastColumns,
 ];
 
 export const STORE_COLUMNS: readonly PrinterColumn[] = [
   ...readyColumns,
   { name: 'Backend', type: 'string', jsonPath: '.status.backend' },
+  { name: 'Flows', type: 'integer', jsonPath: '.status.flows' },
+  ...lastColumns,
+];
+
+export const CONNECTION_COLUMNS: readonly PrinterColumn[] = [
+  ...readyColumns,
+  { name: 'Broker', type: 'string', jsonPath: '.spec.bootstrapServers[0]' },
   { name: 'Flows', type: 'integer', jsonPath: '.status.flows' },
   ...lastColumns,
 ];

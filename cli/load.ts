@@ -15,6 +15,8 @@ export type PlanCheck = (spec: FlowSpec) => Promise<Problem[]>;
 export interface LoadOptions extends CheckOptions {
   /** The input is a file or a script, so it ends. */
   readonly finite?: boolean;
+  /** The command needs nothing of Kafka's settings, so a flow's KafkaConnection may be missing. */
+  readonly offline?: boolean;
   /** Warnings count as errors. */
   readonly strict?: boolean;
   /** For a thread that leaves the engine to another. */
@@ -27,10 +29,11 @@ export interface LoadOptions extends CheckOptions {
 export async function loadManifests(paths: readonly string[], options: LoadOptions = {}): Promise<Manifests> {
   const { finite, strict = false, admitted, checkPlan = planCheck(finite), warn = console.error } = options;
   const manifests = await readManifests(paths, { admitted });
+  if (!options.offline && manifests.valid) manifests.requireConnections();
   await checkManifests(manifests, checkPlan);
   const report = manifests.diagnostics.map(formatDiagnostic).join('\n');
   if (!manifests.valid || (strict && report !== '')) throw new Failure(report, EXIT_USAGE);
-  if (manifests.flows.length + manifests.stores.length === 0) {
+  if (manifests.flows.length + manifests.stores.length + manifests.connections.length === 0) {
     throw new Failure(`There is no AggregationFlow or WindowStore in ${paths.join(', ')}.`, EXIT_USAGE);
   }
   if (report !== '') warn(report);

@@ -56,6 +56,10 @@ spec:
           type: string
           jsonPath: .spec.storeRef.name
           priority: 1
+        - name: Upgrade
+          type: string
+          jsonPath: .status.upgrade.phase
+          priority: 1
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -86,9 +90,19 @@ spec:
                 kafka:
                   description: The one cluster that holds the source, the sink and the internal topics.
                   type: object
-                  required:
-                    - bootstrapServers
                   properties:
+                    connectionRef:
+                      description: Takes each setting that is left out here from a KafkaConnection.
+                      type: object
+                      required:
+                        - name
+                      properties:
+                        name:
+                          description: A KafkaConnection in the same namespace.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     bootstrapServers:
                       description: The brokers to ask first.
                       type: array
@@ -385,16 +399,14 @@ spec:
                         - Gzip
                         - Zstd
                     resourcePrefix:
-                      description: Starts the name of every internal topic, group and transaction, so that one prefixed ACL covers them.
+                      description: Starts the name of every internal topic, group and transaction, so that one prefixed ACL covers them. `mullion.` if left out.
                       type: string
                       minLength: 1
                       maxLength: 64
-                      default: mullion.
                       pattern: ^[-A-Za-z0-9_.]+$
                     topics:
-                      description: How the topics that the flow needs are made.
+                      description: How the topics that a flow needs are made.
                       type: object
-                      default: {}
                       properties:
                         replicationFactor:
                           description: The broker's default if left out.
@@ -414,12 +426,14 @@ spec:
                             - rule: "!('max.message.bytes' in self) || self['max.message.bytes'].matches('^[1-9][0-9]{6,9}$')"
                               message: max.message.bytes must be at least 1000000, to hold a state entry.
                         provisioning:
-                          description: "`Verify` only checks topics that an administrator has made."
+                          description: "`Verify` only checks topics that an administrator has made. `Create` if left out."
                           type: string
                           enum:
                             - Create
                             - Verify
-                          default: Create
+                  x-kubernetes-validations:
+                    - rule: has(self.bootstrapServers) || has(self.connectionRef)
+                      message: Set at least one of bootstrapServers, connectionRef.
                 source:
                   description: The events to read, for a flow with one source. Its name is `source`.
                   type: object
@@ -429,9 +443,19 @@ spec:
                     kafka:
                       description: Another cluster to read from. Sinks and state stay on `spec.kafka`.
                       type: object
-                      required:
-                        - bootstrapServers
                       properties:
+                        connectionRef:
+                          description: Takes each setting that is left out here from a KafkaConnection.
+                          type: object
+                          required:
+                            - name
+                          properties:
+                            name:
+                              description: A KafkaConnection in the same namespace.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                         bootstrapServers:
                           description: The brokers to ask first.
                           type: array
@@ -720,6 +744,9 @@ spec:
                           type: string
                           minLength: 1
                           maxLength: 253
+                      x-kubernetes-validations:
+                        - rule: has(self.bootstrapServers) || has(self.connectionRef)
+                          message: Set at least one of bootstrapServers, connectionRef.
                     topics:
                       description: The topics to read, as one stream.
                       type: array
@@ -1561,6 +1588,12 @@ spec:
                       minLength: 1
                       maxLength: 40
                       pattern: ^(Latest|[0-9]{4}-[0-9]{2}-[0-9]{2}[Tt][0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?([Zz]|[+-][0-9]{2}:[0-9]{2}))$
+                    onDataLoss:
+                      description: When records are gone before they were read, the flow stalls, or goes on from what is there and records the gap. `Stall` if left out.
+                      type: string
+                      enum:
+                        - Stall
+                        - Skip
                     time:
                       description: Where an event's time comes from, and how the watermark follows it.
                       type: object
@@ -1670,9 +1703,19 @@ spec:
                       kafka:
                         description: Another cluster to read from. Sinks and state stay on `spec.kafka`.
                         type: object
-                        required:
-                          - bootstrapServers
                         properties:
+                          connectionRef:
+                            description: Takes each setting that is left out here from a KafkaConnection.
+                            type: object
+                            required:
+                              - name
+                            properties:
+                              name:
+                                description: A KafkaConnection in the same namespace.
+                                type: string
+                                minLength: 1
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                           bootstrapServers:
                             description: The brokers to ask first.
                             type: array
@@ -1961,6 +2004,9 @@ spec:
                             type: string
                             minLength: 1
                             maxLength: 253
+                        x-kubernetes-validations:
+                          - rule: has(self.bootstrapServers) || has(self.connectionRef)
+                            message: Set at least one of bootstrapServers, connectionRef.
                       topics:
                         description: The topics to read, as one stream.
                         type: array
@@ -2802,6 +2848,12 @@ spec:
                         minLength: 1
                         maxLength: 40
                         pattern: ^(Latest|[0-9]{4}-[0-9]{2}-[0-9]{2}[Tt][0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?([Zz]|[+-][0-9]{2}:[0-9]{2}))$
+                      onDataLoss:
+                        description: When records are gone before they were read, the flow stalls, or goes on from what is there and records the gap. `Stall` if left out.
+                        type: string
+                        enum:
+                          - Stall
+                          - Skip
                       time:
                         description: Where an event's time comes from, and how the watermark follows it.
                         type: object
@@ -5754,6 +5806,18 @@ spec:
                     - Retain
                     - Delete
                   default: Retain
+                restoreFrom:
+                  description: A state version that has no state yet starts from this snapshot, in place of `startFrom`.
+                  type: object
+                  required:
+                    - snapshot
+                  properties:
+                    snapshot:
+                      description: A snapshot in the same namespace, on the same Kafka cluster.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                 adoptFrom:
                   description: Takes over state that this other installation wrote.
                   type: string
@@ -5776,11 +5840,32 @@ spec:
                     - rule: self.matches('[1-9]')
                       message: It must be longer than zero.
                 replicas:
-                  description: How many workers run.
+                  description: How many workers run. With `autoscaling`, only how many start.
                   type: integer
                   minimum: 0
                   maximum: 1024
                   default: 1
+                autoscaling:
+                  description: Lets the operator choose the number of workers from backlog, input rate and busy time.
+                  type: object
+                  required:
+                    - maxReplicas
+                  properties:
+                    minReplicas:
+                      description: The fewest workers.
+                      type: integer
+                      minimum: 1
+                      maximum: 1024
+                      default: 1
+                    maxReplicas:
+                      description: The most workers. There are never more than the flow has tasks.
+                      type: integer
+                      minimum: 1
+                      maximum: 1024
+                  x-kubernetes-validations:
+                    - rule: self.minReplicas <= self.maxReplicas
+                      message: maxReplicas must be at least minReplicas.
+                      fieldPath: .maxReplicas
                 suspend:
                   description: Stops the workers and keeps the state.
                   type: boolean
@@ -5837,6 +5922,12 @@ spec:
                           minLength: 1
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    serviceAccountName:
+                      description: The pods' service account, for a mesh or a cloud identity. Its token is not mounted.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     nodeSelector:
                       description: As in a Pod.
                       type: object
@@ -5982,6 +6073,47 @@ spec:
                   type: string
                   minLength: 1
                   maxLength: 1024
+                consumerGroup:
+                  description: The workers' consumer group, for lag tools and KEDA.
+                  type: string
+                  minLength: 1
+                  maxLength: 1024
+                autoscaling:
+                  description: What the autoscaler last decided. A new operator goes on from it.
+                  type: object
+                  required:
+                    - replicas
+                  properties:
+                    replicas:
+                      description: How many workers it wants.
+                      type: integer
+                      minimum: 0
+                      maximum: 2147483647
+                    tasks:
+                      description: How many tasks the flow has, which bounds that.
+                      type: integer
+                      minimum: 0
+                      maximum: 2147483647
+                upgrade:
+                  description: Present while an upgrade of the operator has yet to reach the flow's workers.
+                  type: object
+                  required:
+                    - phase
+                    - since
+                  properties:
+                    phase:
+                      description: The flow waits for its turn, its workers are being replaced, or they have not come back.
+                      type: string
+                      enum:
+                        - Waiting
+                        - Rolling
+                        - Failed
+                    since:
+                      description: When that phase began.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                      format: date-time
                 installation:
                   description: This installation's id, for `adoptFrom` in another.
                   type: string

@@ -80,6 +80,10 @@ spec:
           type: string
           jsonPath: .spec.storeRef.name
           priority: 1
+        - name: Upgrade
+          type: string
+          jsonPath: .status.upgrade.phase
+          priority: 1
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -110,9 +114,19 @@ spec:
                 kafka:
                   description: The one cluster that holds the source, the sink and the internal topics.
                   type: object
-                  required:
-                    - bootstrapServers
                   properties:
+                    connectionRef:
+                      description: Takes each setting that is left out here from a KafkaConnection.
+                      type: object
+                      required:
+                        - name
+                      properties:
+                        name:
+                          description: A KafkaConnection in the same namespace.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     bootstrapServers:
                       description: The brokers to ask first.
                       type: array
@@ -409,16 +423,14 @@ spec:
                         - Gzip
                         - Zstd
                     resourcePrefix:
-                      description: Starts the name of every internal topic, group and transaction, so that one prefixed ACL covers them.
+                      description: Starts the name of every internal topic, group and transaction, so that one prefixed ACL covers them. `mullion.` if left out.
                       type: string
                       minLength: 1
                       maxLength: 64
-                      default: mullion.
                       pattern: ^[-A-Za-z0-9_.]+$
                     topics:
-                      description: How the topics that the flow needs are made.
+                      description: How the topics that a flow needs are made.
                       type: object
-                      default: {}
                       properties:
                         replicationFactor:
                           description: The broker's default if left out.
@@ -438,12 +450,14 @@ spec:
                             - rule: "!('max.message.bytes' in self) || self['max.message.bytes'].matches('^[1-9][0-9]{6,9}$')"
                               message: max.message.bytes must be at least 1000000, to hold a state entry.
                         provisioning:
-                          description: "`Verify` only checks topics that an administrator has made."
+                          description: "`Verify` only checks topics that an administrator has made. `Create` if left out."
                           type: string
                           enum:
                             - Create
                             - Verify
-                          default: Create
+                  x-kubernetes-validations:
+                    - rule: has(self.bootstrapServers) || has(self.connectionRef)
+                      message: Set at least one of bootstrapServers, connectionRef.
                 source:
                   description: The events to read, for a flow with one source. Its name is `source`.
                   type: object
@@ -453,9 +467,19 @@ spec:
                     kafka:
                       description: Another cluster to read from. Sinks and state stay on `spec.kafka`.
                       type: object
-                      required:
-                        - bootstrapServers
                       properties:
+                        connectionRef:
+                          description: Takes each setting that is left out here from a KafkaConnection.
+                          type: object
+                          required:
+                            - name
+                          properties:
+                            name:
+                              description: A KafkaConnection in the same namespace.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                         bootstrapServers:
                           description: The brokers to ask first.
                           type: array
@@ -744,6 +768,9 @@ spec:
                           type: string
                           minLength: 1
                           maxLength: 253
+                      x-kubernetes-validations:
+                        - rule: has(self.bootstrapServers) || has(self.connectionRef)
+                          message: Set at least one of bootstrapServers, connectionRef.
                     topics:
                       description: The topics to read, as one stream.
                       type: array
@@ -1585,6 +1612,12 @@ spec:
                       minLength: 1
                       maxLength: 40
                       pattern: ^(Latest|[0-9]{4}-[0-9]{2}-[0-9]{2}[Tt][0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?([Zz]|[+-][0-9]{2}:[0-9]{2}))$
+                    onDataLoss:
+                      description: When records are gone before they were read, the flow stalls, or goes on from what is there and records the gap. `Stall` if left out.
+                      type: string
+                      enum:
+                        - Stall
+                        - Skip
                     time:
                       description: Where an event's time comes from, and how the watermark follows it.
                       type: object
@@ -1694,9 +1727,19 @@ spec:
                       kafka:
                         description: Another cluster to read from. Sinks and state stay on `spec.kafka`.
                         type: object
-                        required:
-                          - bootstrapServers
                         properties:
+                          connectionRef:
+                            description: Takes each setting that is left out here from a KafkaConnection.
+                            type: object
+                            required:
+                              - name
+                            properties:
+                              name:
+                                description: A KafkaConnection in the same namespace.
+                                type: string
+                                minLength: 1
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                           bootstrapServers:
                             description: The brokers to ask first.
                             type: array
@@ -1985,6 +2028,9 @@ spec:
                             type: string
                             minLength: 1
                             maxLength: 253
+                        x-kubernetes-validations:
+                          - rule: has(self.bootstrapServers) || has(self.connectionRef)
+                            message: Set at least one of bootstrapServers, connectionRef.
                       topics:
                         description: The topics to read, as one stream.
                         type: array
@@ -2826,6 +2872,12 @@ spec:
                         minLength: 1
                         maxLength: 40
                         pattern: ^(Latest|[0-9]{4}-[0-9]{2}-[0-9]{2}[Tt][0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?([Zz]|[+-][0-9]{2}:[0-9]{2}))$
+                      onDataLoss:
+                        description: When records are gone before they were read, the flow stalls, or goes on from what is there and records the gap. `Stall` if left out.
+                        type: string
+                        enum:
+                          - Stall
+                          - Skip
                       time:
                         description: Where an event's time comes from, and how the watermark follows it.
                         type: object
@@ -5778,6 +5830,18 @@ spec:
                     - Retain
                     - Delete
                   default: Retain
+                restoreFrom:
+                  description: A state version that has no state yet starts from this snapshot, in place of `startFrom`.
+                  type: object
+                  required:
+                    - snapshot
+                  properties:
+                    snapshot:
+                      description: A snapshot in the same namespace, on the same Kafka cluster.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                 adoptFrom:
                   description: Takes over state that this other installation wrote.
                   type: string
@@ -5800,11 +5864,32 @@ spec:
                     - rule: self.matches('[1-9]')
                       message: It must be longer than zero.
                 replicas:
-                  description: How many workers run.
+                  description: How many workers run. With `autoscaling`, only how many start.
                   type: integer
                   minimum: 0
                   maximum: 1024
                   default: 1
+                autoscaling:
+                  description: Lets the operator choose the number of workers from backlog, input rate and busy time.
+                  type: object
+                  required:
+                    - maxReplicas
+                  properties:
+                    minReplicas:
+                      description: The fewest workers.
+                      type: integer
+                      minimum: 1
+                      maximum: 1024
+                      default: 1
+                    maxReplicas:
+                      description: The most workers. There are never more than the flow has tasks.
+                      type: integer
+                      minimum: 1
+                      maximum: 1024
+                  x-kubernetes-validations:
+                    - rule: self.minReplicas <= self.maxReplicas
+                      message: maxReplicas must be at least minReplicas.
+                      fieldPath: .maxReplicas
                 suspend:
                   description: Stops the workers and keeps the state.
                   type: boolean
@@ -5861,6 +5946,12 @@ spec:
                           minLength: 1
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    serviceAccountName:
+                      description: The pods' service account, for a mesh or a cloud identity. Its token is not mounted.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     nodeSelector:
                       description: As in a Pod.
                       type: object
@@ -6006,6 +6097,47 @@ spec:
                   type: string
                   minLength: 1
                   maxLength: 1024
+                consumerGroup:
+                  description: The workers' consumer group, for lag tools and KEDA.
+                  type: string
+                  minLength: 1
+                  maxLength: 1024
+                autoscaling:
+                  description: What the autoscaler last decided. A new operator goes on from it.
+                  type: object
+                  required:
+                    - replicas
+                  properties:
+                    replicas:
+                      description: How many workers it wants.
+                      type: integer
+                      minimum: 0
+                      maximum: 2147483647
+                    tasks:
+                      description: How many tasks the flow has, which bounds that.
+                      type: integer
+                      minimum: 0
+                      maximum: 2147483647
+                upgrade:
+                  description: Present while an upgrade of the operator has yet to reach the flow's workers.
+                  type: object
+                  required:
+                    - phase
+                    - since
+                  properties:
+                    phase:
+                      description: The flow waits for its turn, its workers are being replaced, or they have not come back.
+                      type: string
+                      enum:
+                        - Waiting
+                        - Rolling
+                        - Failed
+                    since:
+                      description: When that phase began.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                      format: date-time
                 installation:
                   description: This installation's id, for `adoptFrom` in another.
                   type: string
@@ -6164,6 +6296,469 @@ spec:
             - rule: "(has(self.spec.flowId) ? self.spec.flowId : self.metadata.name) == (has(oldSelf.spec.flowId) ? oldSelf.spec.flowId : oldSelf.metadata.name)"
               message: flowId cannot change, since it names the flow's state. To start afresh, change stateVersion.
               fieldPath: .spec.flowId
+---
+# Source: mullion/templates/crds.yaml
+# Written by "node api/generate.ts" from the schemas in api/. Edit those.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: kafkaconnections.mullion.dev
+  annotations:
+    helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: Prune=false
+spec:
+  group: mullion.dev
+  scope: Namespaced
+  names:
+    kind: KafkaConnection
+    listKind: KafkaConnectionList
+    plural: kafkaconnections
+    singular: kafkaconnection
+    shortNames:
+      - kconn
+    categories:
+      - mullion
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: Broker
+          type: string
+          jsonPath: .spec.bootstrapServers[0]
+        - name: Flows
+          type: integer
+          jsonPath: .status.flows
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+        - name: Message
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          description: The address, login and topic settings of a Kafka cluster. Many flows can share one.
+          type: object
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              description: How to reach a Kafka cluster, and how flows make their topics on it.
+              type: object
+              required:
+                - bootstrapServers
+              properties:
+                bootstrapServers:
+                  description: The brokers to ask first.
+                  type: array
+                  maxItems: 64
+                  minItems: 1
+                  items:
+                    description: A broker.
+                    type: string
+                    minLength: 1
+                    maxLength: 261
+                    pattern: ^([-A-Za-z0-9_.]+|\[[0-9A-Fa-f:.]+\]):[0-9]{1,5}$
+                tls:
+                  description: Turns TLS on. `{}` verifies the server against the system's authorities.
+                  type: object
+                  properties:
+                    caSecretRef:
+                      description: PEM certificates of the authorities to trust, in place of the system's.
+                      type: object
+                      required:
+                        - name
+                        - key
+                      properties:
+                        name:
+                          description: The name of a Secret in the same namespace.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        key:
+                          description: A key of that Secret.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[-._A-Za-z0-9]+$
+                    certSecretRef:
+                      description: A PEM client certificate, for mutual TLS.
+                      type: object
+                      required:
+                        - name
+                        - key
+                      properties:
+                        name:
+                          description: The name of a Secret in the same namespace.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        key:
+                          description: A key of that Secret.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[-._A-Za-z0-9]+$
+                    keySecretRef:
+                      description: The client certificate's PEM private key.
+                      type: object
+                      required:
+                        - name
+                        - key
+                      properties:
+                        name:
+                          description: The name of a Secret in the same namespace.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        key:
+                          description: A key of that Secret.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[-._A-Za-z0-9]+$
+                    serverName:
+                      description: The name to expect in the server's certificate, if it is not the host's.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    insecureSkipVerify:
+                      description: Accepts any certificate. For trials only.
+                      type: boolean
+                  x-kubernetes-validations:
+                    - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
+                      message: certSecretRef needs keySecretRef.
+                      fieldPath: .certSecretRef
+                    - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
+                      message: keySecretRef needs certSecretRef.
+                      fieldPath: .keySecretRef
+                sasl:
+                  description: Logs in with SASL.
+                  type: object
+                  required:
+                    - mechanism
+                  properties:
+                    mechanism:
+                      description: The SASL mechanism.
+                      type: string
+                      enum:
+                        - PLAIN
+                        - SCRAM-SHA-256
+                        - SCRAM-SHA-512
+                        - OAUTHBEARER
+                    username:
+                      description: The user.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    usernameSecretRef:
+                      description: The user, from a Secret.
+                      type: object
+                      required:
+                        - name
+                        - key
+                      properties:
+                        name:
+                          description: The name of a Secret in the same namespace.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        key:
+                          description: A key of that Secret.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[-._A-Za-z0-9]+$
+                    passwordSecretRef:
+                      description: The user's password.
+                      type: object
+                      required:
+                        - name
+                        - key
+                      properties:
+                        name:
+                          description: The name of a Secret in the same namespace.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        key:
+                          description: A key of that Secret.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          pattern: ^[-._A-Za-z0-9]+$
+                    oauth:
+                      description: The client credentials grant, for OAUTHBEARER.
+                      type: object
+                      required:
+                        - tokenUrl
+                        - clientId
+                        - clientSecretRef
+                      properties:
+                        tokenUrl:
+                          description: The token endpoint.
+                          type: string
+                          minLength: 1
+                          maxLength: 2048
+                          pattern: ^https?://[^/@\s]+(/\S*)?$
+                        clientId:
+                          description: The OAuth client.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                        clientSecretRef:
+                          description: The OAuth client's secret.
+                          type: object
+                          required:
+                            - name
+                            - key
+                          properties:
+                            name:
+                              description: The name of a Secret in the same namespace.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            key:
+                              description: A key of that Secret.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              pattern: ^[-._A-Za-z0-9]+$
+                        scope:
+                          description: The scope to ask for.
+                          type: string
+                          minLength: 1
+                          maxLength: 1024
+                        audience:
+                          description: The audience to ask for.
+                          type: string
+                          minLength: 1
+                          maxLength: 1024
+                        extensions:
+                          description: SASL extensions to send with the token, such as logicalCluster.
+                          type: object
+                          additionalProperties:
+                            type: string
+                            maxLength: 4096
+                          maxProperties: 64
+                          x-kubernetes-validations:
+                            - rule: self.all(name, name.matches('^[A-Za-z]+$') && name != 'auth')
+                              message: A name must be letters only, and not auth.
+                        tls:
+                          description: Turns TLS on. `{}` verifies the server against the system's authorities.
+                          type: object
+                          properties:
+                            caSecretRef:
+                              description: PEM certificates of the authorities to trust, in place of the system's.
+                              type: object
+                              required:
+                                - name
+                                - key
+                              properties:
+                                name:
+                                  description: The name of a Secret in the same namespace.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                key:
+                                  description: A key of that Secret.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                  pattern: ^[-._A-Za-z0-9]+$
+                            certSecretRef:
+                              description: A PEM client certificate, for mutual TLS.
+                              type: object
+                              required:
+                                - name
+                                - key
+                              properties:
+                                name:
+                                  description: The name of a Secret in the same namespace.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                key:
+                                  description: A key of that Secret.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                  pattern: ^[-._A-Za-z0-9]+$
+                            keySecretRef:
+                              description: The client certificate's PEM private key.
+                              type: object
+                              required:
+                                - name
+                                - key
+                              properties:
+                                name:
+                                  description: The name of a Secret in the same namespace.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                key:
+                                  description: A key of that Secret.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                  pattern: ^[-._A-Za-z0-9]+$
+                            serverName:
+                              description: The name to expect in the server's certificate, if it is not the host's.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                            insecureSkipVerify:
+                              description: Accepts any certificate. For trials only.
+                              type: boolean
+                          x-kubernetes-validations:
+                            - rule: "!has(self.certSecretRef) || has(self.keySecretRef)"
+                              message: certSecretRef needs keySecretRef.
+                              fieldPath: .certSecretRef
+                            - rule: "!has(self.keySecretRef) || has(self.certSecretRef)"
+                              message: keySecretRef needs certSecretRef.
+                              fieldPath: .keySecretRef
+                  x-kubernetes-validations:
+                    - rule: "(has(self.username) ? 1 : 0) + (has(self.usernameSecretRef) ? 1 : 0) <= 1"
+                      message: Set at most one of username, usernameSecretRef.
+                    - rule: "self.mechanism == 'OAUTHBEARER' ? has(self.oauth) && !has(self.passwordSecretRef) : !has(self.oauth) && has(self.passwordSecretRef) && (has(self.username) || has(self.usernameSecretRef))"
+                      message: OAUTHBEARER takes oauth. The other mechanisms take a username and passwordSecretRef.
+                clientId:
+                  description: The client id that brokers see, for quotas and logs.
+                  type: string
+                  minLength: 1
+                  maxLength: 253
+                compression:
+                  description: "Compresses all that workers write: results, dead letters, shuffles and state. `None` if left out."
+                  type: string
+                  enum:
+                    - None
+                    - Gzip
+                    - Zstd
+                resourcePrefix:
+                  description: Starts the name of every internal topic, group and transaction, so that one prefixed ACL covers them. `mullion.` if left out.
+                  type: string
+                  minLength: 1
+                  maxLength: 64
+                  pattern: ^[-A-Za-z0-9_.]+$
+                topics:
+                  description: How the topics that a flow needs are made.
+                  type: object
+                  properties:
+                    replicationFactor:
+                      description: The broker's default if left out.
+                      type: integer
+                      minimum: 1
+                      maximum: 32767
+                    config:
+                      description: More settings for the topics that Mullion creates, such as min.insync.replicas.
+                      type: object
+                      additionalProperties:
+                        type: string
+                        maxLength: 4096
+                      maxProperties: 64
+                      x-kubernetes-validations:
+                        - rule: "!('cleanup.policy' in self) && !('retention.ms' in self) && !('retention.bytes' in self) && !('unclean.leader.election.enable' in self)"
+                          message: Exact results depend on cleanup.policy, retention.ms, retention.bytes, unclean.leader.election.enable, so Mullion sets them. To choose them for the sink or dead letters, create that topic yourself.
+                        - rule: "!('max.message.bytes' in self) || self['max.message.bytes'].matches('^[1-9][0-9]{6,9}$')"
+                          message: max.message.bytes must be at least 1000000, to hold a state entry.
+                    provisioning:
+                      description: "`Verify` only checks topics that an administrator has made. `Create` if left out."
+                      type: string
+                      enum:
+                        - Create
+                        - Verify
+            status:
+              description: What the operator last saw.
+              type: object
+              default:
+                observedGeneration: -1
+              properties:
+                observedGeneration:
+                  description: The generation that the operator last acted on, or -1 before it has.
+                  type: integer
+                  minimum: -1
+                  maximum: 9007199254740991
+                  format: int64
+                conditions:
+                  description: The state, as kstatus reads it.
+                  type: array
+                  maxItems: 64
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                  items:
+                    description: One aspect of the state.
+                    type: object
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                    properties:
+                      type:
+                        description: The aspect.
+                        type: string
+                        minLength: 1
+                        maxLength: 316
+                      status:
+                        description: Whether it holds.
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        description: Why, in one word.
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      message:
+                        description: The cause and the fix.
+                        type: string
+                        maxLength: 32768
+                      lastTransitionTime:
+                        description: When `status` last changed.
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                        format: date-time
+                      observedGeneration:
+                        description: The generation that this describes.
+                        type: integer
+                        minimum: -1
+                        maximum: 9007199254740991
+                        format: int64
+                flows:
+                  description: How many flows use it.
+                  type: integer
+                  minimum: 0
+                  maximum: 2147483647
 ---
 # Source: mullion/templates/crds.yaml
 # Written by "node api/generate.ts" from the schemas in api/. Edit those.
@@ -7116,10 +7711,10 @@ metadata:
   name: mullion-operator
 rules:
   - apiGroups: [mullion.dev]
-    resources: [aggregationflows, windowstores]
+    resources: [aggregationflows, windowstores, kafkaconnections]
     verbs: [get, list, watch, patch]
   - apiGroups: [mullion.dev]
-    resources: [aggregationflows/status, windowstores/status]
+    resources: [aggregationflows/status, windowstores/status, kafkaconnections/status]
     verbs: [patch]
   # Some clusters ask this of whoever sets an owner reference.
   - apiGroups: [mullion.dev]
@@ -7159,10 +7754,10 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: 'true'
 rules:
   - apiGroups: [mullion.dev]
-    resources: [aggregationflows, windowstores]
+    resources: [aggregationflows, windowstores, kafkaconnections]
     verbs: [get, list, watch]
   - apiGroups: [mullion.dev]
-    resources: [aggregationflows/status, aggregationflows/scale, windowstores/status]
+    resources: [aggregationflows/status, aggregationflows/scale, windowstores/status, kafkaconnections/status]
     verbs: [get]
 ---
 # Source: mullion/templates/user-roles.yaml
@@ -7179,7 +7774,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-edit: 'true'
 rules:
   - apiGroups: [mullion.dev]
-    resources: [aggregationflows, windowstores]
+    resources: [aggregationflows, windowstores, kafkaconnections]
     verbs: [get, list, watch, create, update, patch, delete, deletecollection]
   - apiGroups: [mullion.dev]
     resources: [aggregationflows/scale]
@@ -7314,6 +7909,10 @@ spec:
             - --resync=5m
             - "--worker-image=localhost/mullion:0.1.0"
             - --worker-image-pull-policy=IfNotPresent
+            - --upgrade-concurrency=3
+            - --upgrade-timeout=10m
+            - --autoscaling-window=1m
+            - --report-interval=30s
           env:
             - name: POD_NAME
               valueFrom:

@@ -6,6 +6,7 @@ export const REFUSAL_REASONS = [
   'Expression',
   'TooLarge',
   'NoKey',
+  'DataLoss',
 ] as const;
 export type RefusalReason = (typeof REFUSAL_REASONS)[number];
 

@@ -48,6 +48,8 @@ export class PartitionReader {
   position: number;
   /** The leader epoch of the record before `position`. With it, a truncation shows even once the log has grown again. */
   private epoch: number | undefined;
+  /** Where the leader's log and the records that were read part ways, once the leader has said so. */
+  divergesAt: number | undefined;
   private readonly cluster: Cluster;
   private readonly connection: OwnConnection;
   private topicId: string | undefined;
@@ -137,6 +139,7 @@ export class PartitionReader {
         throw new KafkaFault('KafkaUnavailable', `Could not ${action}: the reply was empty.`, { transient: true });
 
       if (body.divergesAt !== undefined && lastEpoch !== undefined) {
+        this.divergesAt = body.divergesAt;
         if (body.divergesAt < offset) throw truncated(action);
         // The leader knows nothing of that epoch, which compaction can cause too. The next batch tells which it was.
         lastEpoch = undefined;
@@ -175,6 +178,26 @@ export async function canResume(
   } finally {
     reader.close();
   }
+}
+
+/**
+ * Where a truncated partition stops holding what was read before `offset`. With no leader epoch to tell by, it is the
+ * lower of `offset` and the partition's end, so that nothing is read twice.
+ */
+export async function divergenceOf(
+  cluster: Cluster,
+  { topic, partition, offset }: Place,
+  epoch: number | undefined,
+): Promise<number> {
+  const reader = new PartitionReader(cluster, topic, partition, offset, epoch);
+  try {
+    await reader.peek();
+  } catch (error) {
+    if (!(error instanceof KafkaFault && error.reason === 'OffsetOutOfRange')) throw error;
+  } finally {
+    reader.close();
+  }
+  return Math.min(offset, reader.divergesAt ?? (await cluster.offset(topic, partition, 'highWatermark')));
 }
 
 /** The leader epoch of the record before `offset`, if the partition holds that record. */

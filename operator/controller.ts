@@ -54,8 +54,8 @@ export class Controller<T extends KubeObject> {
       return undefined;
     }
     const { namespace, uid } = object.metadata;
-    const { flows, stores, pods, timing } = this.context;
-    if (![flows, stores, pods].every((cache) => cache.covers(namespace))) return timing.pollMs;
+    const { flows, stores, connections, pods, timing } = this.context;
+    if (![flows, stores, connections, pods].every((cache) => cache.covers(namespace))) return timing.pollMs;
     const known = this.reconcilers.get(key);
     const reconciler = known?.uid === uid ? known.reconciler : this.create(object);
     this.reconcilers.set(key, { uid, reconciler });

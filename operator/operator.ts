@@ -29,6 +29,8 @@ export interface OperatorOptions {
   readonly host: string;
   readonly port: number;
   readonly watchSilenceMs: number;
+  /** How many flows an upgrade rolls at a time. */
+  readonly upgradeConcurrency: number;
   readonly timing: Timing;
   readonly log: Log;
 }
@@ -54,11 +56,17 @@ export async function runOperator(options: OperatorOptions, stop: AbortSignal): 
     namespaces,
     watchSilenceMs,
     timing,
+    upgradeConcurrency: options.upgradeConcurrency,
     workers: { ...options.workers, installation },
   });
   metrics.observeConditions('flow', () => (state.leading ? wiring.context.flows.list() : []));
   metrics.observeConditions('store', () => (state.leading ? wiring.context.stores.list() : []));
-  metrics.observeQueues({ AggregationFlow: wiring.flows.queue, WindowStore: wiring.stores.queue });
+  metrics.observeConditions('connection', () => (state.leading ? wiring.context.connections.list() : []));
+  metrics.observeQueues({
+    AggregationFlow: wiring.flows.queue,
+    WindowStore: wiring.stores.queue,
+    KafkaConnection: wiring.connections.queue,
+  });
   await Promise.all(wiring.informers.map((informer) => informer.start(stop)));
   state.synced = true;
 
@@ -79,11 +87,11 @@ export async function runOperator(options: OperatorOptions, stop: AbortSignal): 
   return lead(wiring, election, stop);
 }
 
-async function lead({ flows, stores }: Wiring, election: Election, stop: AbortSignal): Promise<void> {
-  stores.queue.start();
-  flows.queue.start();
+async function lead({ flows, stores, connections }: Wiring, election: Election, stop: AbortSignal): Promise<void> {
+  const queues = [connections.queue, stores.queue, flows.queue];
+  for (const queue of queues) queue.start();
   await election.hold(stop);
-  const drained = Promise.all([flows.queue.stop(), stores.queue.stop()]);
+  const drained = Promise.all(queues.map((queue) => queue.stop()));
   if (!stop.aborted) throw new Error('The lease was lost, so this replica stops.');
   const never = new AbortController().signal;
   // A reconcile that is still running keeps the lease from being handed on: it expires after this process has gone.

@@ -90,7 +90,7 @@ export class Reporter<T extends KubeObject & { readonly status?: Status }> {
     this.cache.updated(object);
   }
 
-  private async record(notice: Notice): Promise<void> {
+  async record(notice: Notice): Promise<void> {
     const { client, log } = this.context;
     const { resource } = this.cache;
     const subject = { kind: resource.kind, object: keyOf(this.object.metadata) };

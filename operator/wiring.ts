@@ -1,16 +1,20 @@
 import { flowIdOf } from '../api/metadata.ts';
 import type { Log } from '../api/log.ts';
-import type { Context, Flow, Store, Timing, WorkerDefaults } from './context.ts';
+import { connectionsOf } from '../api/resolve-kafka.ts';
+import { ConnectionReconciler } from './connection/reconciler.ts';
+import { usesConnection, withConnections } from './connection/users.ts';
+import type { Connection, Context, Flow, Store, Timing, WorkerDefaults } from './context.ts';
 import { Controller } from './controller.ts';
 import { errorText } from './faults.ts';
 import { secretRefsOfFlow } from './flow/accepted.ts';
 import { FlowReconciler } from './flow/reconciler.ts';
+import { UpgradeGate } from './flow/upgrade/gate.ts';
 import { FLOW_LABEL, MANAGED_BY_LABEL, trimPod, type Deployment, type Pod } from './flow/workers/pods.ts';
 import { Children } from './kube/children.ts';
 import type { KubeClient } from './kube/client.ts';
 import { Informer, type InformerOptions } from './kube/informer.ts';
 import { Limiter } from './kube/limiter.ts';
-import { BUDGETS, CONFIG_MAPS, DEPLOYMENTS, FLOWS, PODS, SECRETS, STORES } from './kube/objects.ts';
+import { BUDGETS, CONFIG_MAPS, CONNECTIONS, DEPLOYMENTS, FLOWS, PODS, SECRETS, STORES } from './kube/objects.ts';
 import type { KubeObject, Resource } from './kube/objects.ts';
 import type { OperatorMetrics } from './metrics.ts';
 import { secretRefsOf, Secrets } from './secrets.ts';
@@ -27,6 +31,7 @@ export interface Setup {
   readonly namespaces: readonly string[];
   readonly watchSilenceMs: number;
   readonly workers: WorkerDefaults;
+  readonly upgradeConcurrency: number;
   readonly timing: Timing;
 }
 
@@ -35,6 +40,7 @@ export interface Wiring {
   readonly informers: readonly { start(signal: AbortSignal): Promise<void> }[];
   readonly flows: Controller<Flow>;
   readonly stores: Controller<Store>;
+  readonly connections: Controller<Connection>;
 }
 
 function withoutBookkeeping<T extends KubeObject>(object: T): T {
@@ -47,7 +53,8 @@ function versionOnly({ metadata: { namespace, name, uid, resourceVersion } }: Ku
 }
 
 /** Builds the caches and controllers, and says which change wakes which object. */
-export function wire({ client, metrics, log, namespaces, watchSilenceMs, workers, timing }: Setup): Wiring {
+export function wire(setup: Setup): Wiring {
+  const { client, metrics, log, namespaces, watchSilenceMs, workers, timing } = setup;
   const inform = <T extends KubeObject>(resource: Resource, options: Partial<InformerOptions<T>>): Informer<T> => {
     metrics.watchRestarts.inc({ resource: resource.plural }, 0);
     const onFailure = (error: unknown): void => {
@@ -62,12 +69,14 @@ export function wire({ client, metrics, log, namespaces, watchSilenceMs, workers
     client,
     flows: inform<Flow>(FLOWS, { trim: withoutBookkeeping }),
     stores: inform<Store>(STORES, { trim: withoutBookkeeping }),
+    connections: inform<Connection>(CONNECTIONS, { trim: withoutBookkeeping }),
     pods: inform<Pod>(PODS, { labelSelector, trim: trimPod }),
     deployments: new Children(client, inform<Deployment>(DEPLOYMENTS, { labelSelector })),
     configMaps: new Children(client, inform(CONFIG_MAPS, { labelSelector })),
     budgets: new Children(client, inform(BUDGETS, { labelSelector })),
     secrets: new Secrets(client, secretVersions),
     syncBoard: new SyncBoard((store) => stores.wake(store)),
+    upgrades: new UpgradeGate(() => context.flows.list(), setup.upgradeConcurrency),
     servers: new Limiter(CALLS_PER_SERVER),
     workers,
     timing,
@@ -80,6 +89,7 @@ export function wire({ client, metrics, log, namespaces, watchSilenceMs, workers
     context.stores,
     (store) => new StoreReconciler(context, store),
   );
+  const connections = new Controller(context, metrics, context.connections, () => new ConnectionReconciler(context));
   const children = [context.pods, context.deployments.cache, context.configMaps.cache, context.budgets.cache];
 
   for (const cache of children) {
@@ -91,7 +101,13 @@ export function wire({ client, metrics, log, namespaces, watchSilenceMs, workers
     context.secrets.forgetUnused(namespace, () => [
       ...context.flows.list(namespace).flatMap(secretRefsOfFlow),
       ...secretRefsOf(context.stores.list(namespace).map(({ spec }) => spec)),
+      ...secretRefsOf(context.connections.list(namespace).map(({ spec }) => spec)),
     ]);
+  context.connections.onChange(({ metadata: { namespace, name, generation } }, { before, deleted }) => {
+    if (deleted || before?.metadata.generation !== generation)
+      flows.wakeWhere(namespace, (flow) => usesConnection(flow, name));
+    if (deleted) forgetUnusedSecrets(namespace);
+  });
   context.stores.onChange(({ metadata: { namespace, name, deletionTimestamp } }, { deleted }) => {
     flows.wakeWhere(namespace, (flow) => flow.spec.storeRef?.name === name);
     // A store that is going passes its tables on to a neighbour, and waits to see them taken.
@@ -102,21 +118,34 @@ export function wire({ client, metrics, log, namespaces, watchSilenceMs, workers
     const { namespace, deletionTimestamp } = flow.metadata;
     for (const name of [flow, before].flatMap((either) => (either ? storesUsedBy(either) : [])))
       stores.wake({ namespace, name });
+    for (const { name } of [flow, before].flatMap((either) => (either ? connectionsOf(either.spec) : [])))
+      connections.wake({ namespace, name });
     if (deleted || deletionTimestamp) flows.wakeWhere(namespace, (other) => flowIdOf(other) === flowIdOf(flow));
     if (!deleted) return;
     context.syncBoard.set(flow.metadata, undefined);
+    context.upgrades.forget(flow);
     forgetUnusedSecrets(namespace);
   });
   secretVersions.onChange(({ metadata: { namespace, name } }) => {
     if (context.secrets.holds({ namespace, name })) forgetUnusedSecrets(namespace);
-    const usesIt = ({ spec }: Flow | Store): boolean => secretRefsOf(spec).some((ref) => ref.name === name);
+    const usesIt = ({ spec }: Flow | Store | Connection): boolean =>
+      secretRefsOf(spec).some((ref) => ref.name === name);
     const users = context.stores.list(namespace).filter(usesIt);
     for (const store of users) stores.wake(store.metadata);
+    connections.wakeWhere(namespace, usesIt);
     flows.wakeWhere(
       namespace,
-      (flow) => usesIt(flow) || users.some((store) => store.metadata.name === flow.spec.storeRef?.name),
+      (flow) =>
+        usesIt(withConnections(flow, context.connections)) ||
+        users.some((store) => store.metadata.name === flow.spec.storeRef?.name),
     );
   });
 
-  return { context, informers: [context.flows, context.stores, secretVersions, ...children], flows, stores };
+  return {
+    context,
+    informers: [context.flows, context.stores, context.connections, secretVersions, ...children],
+    flows,
+    stores,
+    connections,
+  };
 }

@@ -18,6 +18,26 @@ worker:
   imagePullSecrets: []
   # Lets a flow name its own image in spec.worker.image.
   allowImageOverride: false
+  # What a flow gets unless its own spec.worker sets the same field.
+  resources: {}
+  storage: {}
+  nodeSelector: {}
+  affinity: {}
+  tolerations: []
+  topologySpreadConstraints: []
+  priorityClassName: ''
+
+# A new worker image, or a change of the values above, rolls this many flows at a time.
+# It stops when a flow stalls, or has not come back within the timeout.
+upgrade:
+  concurrency: 3
+  timeout: 10m
+
+# How long the autoscaler measures for each decision. It clears a backlog in 5 of these, and waits 30 before it scales in.
+autoscalingWindow: 1m
+
+# How often a busy flow's reports are copied to a ConfigMap, for `mullion status` with the view role. 0s: never.
+reportInterval: 30s
 
 # The namespaces whose flows and stores to run, with a Role in each. Empty: all of them, with a ClusterRole.
 watchNamespaces: []

@@ -1,14 +1,17 @@
 import { setFlagsFromString } from 'node:v8';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { Log } from '../../api/log.ts';
-import { EXIT_FAILED, requireNode } from '../failure.ts';
-import { durationOption, portNumber } from '../flags.ts';
+import type { WorkerPodDefaults } from '../../api/pod.ts';
+import { formatProblem } from '../../api/problem.ts';
+import { EXIT_FAILED, EXIT_USAGE, Failure, requireNode } from '../failure.ts';
+import { durationOption, portNumber, wholeNumber } from '../flags.ts';
 
 interface Flags {
   readonly workerImage: string;
   readonly workerImagePullPolicy?: string;
   readonly workerImagePullSecret?: string[];
   readonly allowWorkerImage?: boolean;
+  readonly workerDefaults?: string;
   readonly namespace?: string[];
   readonly leaseNamespace?: string;
   readonly leaseName: string;
@@ -20,6 +23,10 @@ interface Flags {
   readonly poll: number;
   readonly watchTimeout: number;
   readonly cleanupTimeout: number;
+  readonly autoscalingWindow: number;
+  readonly upgradeConcurrency: number;
+  readonly upgradeTimeout: number;
+  readonly reportInterval: number;
 }
 
 function collect(value: string, earlier: readonly string[] = []): string[] {
@@ -44,6 +51,7 @@ export function register(program: Command): void {
     )
     .option('--worker-image-pull-secret <name>', "a pull secret in each flow's namespace; may be repeated", collect)
     .option('--allow-worker-image', 'let a flow set spec.worker.image')
+    .option('--worker-defaults <json>', 'resources, storage and scheduling, as in spec.worker, for flows that set none')
     .option('--namespace <name>', 'watch only this namespace; may be repeated', (name, earlier?: string[]) =>
       collect(namespace(name), earlier),
     )
@@ -65,7 +73,29 @@ export function register(program: Command): void {
       durationOption('--watch-timeout', 'how long a watch may be silent before it counts as stalled', '150s', '1s'),
     )
     .addOption(durationOption('--cleanup-timeout', 'how long a deletion waits for a cleanup that fails', '15m'))
+    .addOption(durationOption('--autoscaling-window', 'how long the autoscaler measures; its other times follow', '1m'))
+    .option('--upgrade-concurrency <count>', 'how many flows an upgrade rolls at a time', wholeNumber(1, 100_000), 3)
+    .addOption(durationOption('--upgrade-timeout', 'how long a flow has to come back from an upgrade', '10m'))
+    .addOption(
+      durationOption('--report-interval', 'how often reports are copied for the view role; 0s for never', '30s', '0s'),
+    )
     .action(operate);
+}
+
+async function podDefaults(json: string): Promise<WorkerPodDefaults> {
+  const [{ checker }, { WorkerPodDefaults }] = await Promise.all([
+    import('../../api/check.ts'),
+    import('../../api/pod.ts'),
+  ]);
+  let written: unknown;
+  try {
+    written = JSON.parse(json);
+  } catch {
+    throw new Failure('--worker-defaults must be a JSON object.', EXIT_USAGE);
+  }
+  const checked = checker<WorkerPodDefaults>(WorkerPodDefaults)(written);
+  if (!Array.isArray(checked)) return checked;
+  throw new Failure(`--worker-defaults: ${checked.map(formatProblem).join(' ')}`, EXIT_USAGE);
 }
 
 async function operate(flags: Flags): Promise<never> {
@@ -84,6 +114,7 @@ async function operate(flags: Flags): Promise<never> {
       imagePullPolicy: flags.workerImagePullPolicy,
       imagePullSecrets: flags.workerImagePullSecret ?? [],
       allowImageOverride: flags.allowWorkerImage ?? false,
+      pod: flags.workerDefaults === undefined ? undefined : await podDefaults(flags.workerDefaults),
     },
     lease: {
       namespace: flags.leaseNamespace,
@@ -94,7 +125,15 @@ async function operate(flags: Flags): Promise<never> {
     host: flags.host,
     port: flags.port,
     watchSilenceMs: flags.watchTimeout,
-    timing: { resyncMs: flags.resync, pollMs: flags.poll, cleanupTimeoutMs: flags.cleanupTimeout },
+    upgradeConcurrency: flags.upgradeConcurrency,
+    timing: {
+      resyncMs: flags.resync,
+      pollMs: flags.poll,
+      cleanupTimeoutMs: flags.cleanupTimeout,
+      autoscalingWindowMs: flags.autoscalingWindow,
+      upgradeTimeoutMs: flags.upgradeTimeout,
+      reportMs: flags.reportInterval,
+    },
     log,
   };
   // Calls to outside servers may still be under way, and must not outlive the lease.

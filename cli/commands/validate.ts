@@ -11,13 +11,15 @@ Examples:
 export function register(program: Command): void {
   program
     .command('validate')
-    .summary('check flows and stores, with no cluster')
+    .summary('check manifests, with no cluster')
     .description('Makes every check that needs no cluster, and names the file, line and field of each fault.')
     .argument('<file...>', 'manifests, folders of them, or - for standard input')
     .option('--strict', 'take warnings as errors')
     .addHelpText('after', MORE_HELP)
     .action(async (paths: string[], { strict }: { strict?: boolean }) => {
-      const { flows, stores } = await (await import('../load.ts')).loadManifests(paths, { strict });
-      for (const { kind, metadata } of [...stores, ...flows]) console.log(`${kind} ${metadata.name} is valid`);
+      const { loadManifests } = await import('../load.ts');
+      const { flows, stores, connections } = await loadManifests(paths, { strict, offline: true });
+      for (const { kind, metadata } of [...connections, ...stores, ...flows])
+        console.log(`${kind} ${metadata.name} is valid`);
     });
 }

@@ -1,7 +1,9 @@
 import type { Command } from 'commander';
+import type { StepSpec } from '../../api/step.ts';
 import { Failure } from '../failure.ts';
 import { wholeNumber } from '../flags.ts';
 import { type InspectFlags, inspecting, onCluster } from '../inspect/command.ts';
+import { StandaloneWorkers } from '../inspect/standalone.ts';
 
 export function register(program: Command): void {
   onCluster(program.command('windows'))
@@ -13,24 +15,17 @@ export function register(program: Command): void {
 }
 
 function showWindows(
-  name: string,
+  targets: string[],
   flags: InspectFlags & { key?: string; step?: string; limit: number },
 ): Promise<void> {
-  return inspecting(name, flags, 'windows', async (inspector) => {
+  return inspecting(targets, flags, 'windows', async (subject) => {
     const { inOrder, keyTexts, windowsJson, windowsText } = await import('../inspect/windows.ts');
     const { key, step, limit } = flags;
-    const { steps } = (await inspector.flow()).spec;
-    const shown = steps.filter((each) => (step ?? each.name) === each.name);
-    if (step !== undefined && shown.length === 0)
-      throw new Failure(
-        `The flow has no step "${step}". It has ${steps.map((each) => each.name).join(', ') || 'none'}.`,
-      );
-    if (shown.every(({ window }) => window === undefined))
-      console.error('Only a step with a window has any to show. Tables, lookups, joins and scans are not listed.');
+    if (!(subject instanceof StandaloneWorkers)) checkStep((await subject.flow()).spec.steps, step);
     const query = new URLSearchParams({ limit: String(limit), ...(step !== undefined && { step }) });
     for (const text of key === undefined ? [] : keyTexts(key)) query.append('key', text);
 
-    const answers = await inspector.windows(query);
+    const answers = await subject.windows(query);
     if (answers.length === 0) throw new Failure('The flow has no workers, and only a worker can show its windows.');
     const reports = answers.flatMap((answer) => ('report' in answer ? answer.report : []));
     const windows = inOrder(reports.flatMap((report) => report.windows));
@@ -43,4 +38,12 @@ function showWindows(
     const errors = answers.flatMap((answer) => ('error' in answer ? answer.error : []));
     if (errors.length > 0) throw new Failure(errors.join('\n'));
   });
+}
+
+function checkStep(steps: readonly StepSpec[], step: string | undefined): void {
+  const shown = steps.filter((each) => (step ?? each.name) === each.name);
+  if (step !== undefined && shown.length === 0)
+    throw new Failure(`The flow has no step "${step}". It has ${steps.map((each) => each.name).join(', ') || 'none'}.`);
+  if (shown.every(({ window }) => window === undefined))
+    console.error('Only a step with a window has any to show. Tables, lookups, joins and scans are not listed.');
 }

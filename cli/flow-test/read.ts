@@ -73,7 +73,10 @@ async function readDocument(document: YamlDocument): Promise<TestCase[]> {
   }
   const checked = checkTestFile(content.value);
   if (Array.isArray(checked)) throw invalid(document, ...checked);
-  const manifests = await loadManifests([nearbyFile(document, ['flow'], checked.flow)], { finite: true });
+  const manifests = await loadManifests([nearbyFile(document, ['flow'], checked.flow)], {
+    finite: true,
+    offline: true,
+  });
   const { spec } = oneFlow(manifests, checked.flowName);
   return checked.tests.map((test, index) => readCase(document, ['tests', index], test, spec));
 }

@@ -1,7 +1,8 @@
 // What `mullion status` and `mullion windows` share.
 import { type Command, Option } from 'commander';
 import type { ClusterFlags, Inspector } from '../../operator/inspect/inspector.ts';
-import { requireNode } from '../failure.ts';
+import { EXIT_USAGE, Failure, requireNode } from '../failure.ts';
+import { StandaloneWorkers } from './standalone.ts';
 
 export interface InspectFlags extends ClusterFlags {
   readonly output: 'text' | 'json';
@@ -9,7 +10,7 @@ export interface InspectFlags extends ClusterFlags {
 
 export function onCluster(command: Command): Command {
   return command
-    .argument('<flow>', "an AggregationFlow's name")
+    .argument('<flow...>', "an AggregationFlow's name, or the host:port of each of its standalone workers")
     .option('-n, --namespace <name>', "its namespace (default: the context's)")
     .option('--kubeconfig <file>', 'default: $KUBECONFIG, or ~/.kube/config')
     .option('--context <name>', 'a context of the kubeconfig')
@@ -17,14 +18,17 @@ export function onCluster(command: Command): Command {
 }
 
 export async function inspecting(
-  name: string,
+  targets: readonly string[],
   flags: InspectFlags,
   command: string,
-  work: (inspector: Inspector) => Promise<void>,
+  work: (subject: Inspector | StandaloneWorkers) => Promise<void>,
 ): Promise<void> {
   requireNode(24, command);
-  const inspector = new (await import('../../operator/inspect/inspector.ts')).Inspector(name, flags);
   // A reader such as `head` has seen enough.
   process.stdout.on('error', () => process.exit(0));
+  // No Kubernetes name has a colon.
+  if (targets.every((target) => target.includes(':'))) return work(new StandaloneWorkers(targets));
+  if (targets.length > 1) throw new Failure("Give one flow's name, or only workers' addresses.", EXIT_USAGE);
+  const inspector = new (await import('../../operator/inspect/inspector.ts')).Inspector(targets[0]!, flags);
   await work(inspector).finally(() => inspector.close());
 }

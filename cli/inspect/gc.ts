@@ -1,6 +1,7 @@
 import type { FlowSpec } from '../../api/flow.ts';
 import type { Manifests } from '../../api/manifests.ts';
 import { namespaceOf } from '../../api/metadata.ts';
+import { resolveKafka } from '../../api/resolve-kafka.ts';
 import { secretReader } from '../../api/secret-manifests.ts';
 import type { StoreSpec } from '../../api/store.ts';
 import { faultOf } from '../../operator/faults.ts';
@@ -26,9 +27,13 @@ export async function collectGarbage(files: readonly string[], flags: GcFlags): 
   const inventory = new Inventory(flags);
   const found: Unclaimed[] = [];
   try {
-    const clusters = manifests?.flows.length ? kafkaClustersIn(manifests) : await inventory.kafkaClusters();
+    const given = manifests ? kafkaClustersIn(manifests) : [];
+    const clusters = given.length > 0 ? given : await inventory.kafkaClusters();
     if (clusters.length === 0)
-      throw new Failure('No flow says how to reach Kafka. Pass the manifest of one, with its Secrets.', EXIT_USAGE);
+      throw new Failure(
+        'No flow or KafkaConnection says how to reach Kafka. Pass the manifest of one, with its Secrets.',
+        EXIT_USAGE,
+      );
     const collector = new Collector({
       ...flags,
       namespace: flags.namespace,
@@ -36,8 +41,8 @@ export async function collectGarbage(files: readonly string[], flags: GcFlags): 
       installation: await inventory.installation(flags.installation),
       flows: () => inventory.flows(),
       stores: async (namespace) => {
-        const given = manifests ? storesIn(manifests, namespace) : [];
-        return given.length > 0 ? given : inventory.stores(namespace);
+        const stores = manifests ? storesIn(manifests, namespace) : [];
+        return stores.length > 0 ? stores : inventory.stores(namespace);
       },
     });
     let searchedAll = true;
@@ -61,7 +66,10 @@ export async function collectGarbage(files: readonly string[], flags: GcFlags): 
 }
 
 function kafkaClustersIn(manifests: Manifests): Access<FlowSpec['kafka']>[] {
-  return manifests.flows.map((flow) => accessIn(manifests, flow.spec.kafka, namespaceOf(flow)));
+  const { flows, connections } = manifests;
+  return flows.length > 0
+    ? flows.map((flow) => accessIn(manifests, flow.spec.kafka, namespaceOf(flow)))
+    : connections.map((connection) => accessIn(manifests, resolveKafka(connection.spec), namespaceOf(connection)));
 }
 
 function storesIn(manifests: Manifests, namespace: string): Access<StoreSpec>[] {

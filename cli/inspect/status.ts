@@ -1,4 +1,5 @@
 import { formatDuration } from '../../api/duration.ts';
+import { describeGap } from '../../api/input-gap.ts';
 import type { Condition } from '../../api/status.ts';
 import type { TaskReport, WorkerReport } from '../../api/worker-report.ts';
 import type { Answer } from '../../operator/inspect/inspector.ts';
@@ -7,26 +8,38 @@ import { table, timeText } from './table.ts';
 
 /** What `mullion status -o json` prints. */
 export interface StatusView {
-  readonly namespace: string;
+  /** Standalone workers do not say. */
+  readonly namespace?: string;
   readonly name: string;
   readonly conditions: readonly Condition[];
   readonly workers: readonly Answer<WorkerReport>[];
+  /** When the reports were taken, if they are the operator's copy. In epoch milliseconds. */
+  readonly copiedAt?: number;
 }
 
 type PlacedTask = TaskReport & { readonly pod: string };
 
-export function statusText({ namespace, name, conditions, workers }: StatusView, now: number): string {
+export function statusText({ namespace, name, conditions, workers, copiedAt }: StatusView, now: number): string {
   const tasks = workers
     .flatMap((worker) => ('report' in worker ? worker.report.tasks.map((task) => ({ ...task, pod: worker.pod })) : []))
     .sort((a, b) => a.stage - b.stage || a.partition - b.partition);
   const shown = conditions.filter(({ type }) => type === 'Ready' || type === 'Producing');
   const summary = shown.map(({ type, status, reason, message }) => `${type}: ${status} (${reason}). ${message}`);
+  const copied =
+    copiedAt === undefined
+      ? []
+      : [`You may not reach the pods, so the figures are the operator's copy, written ${ago(copiedAt, now)}.`];
   const sections = [
-    lines([`Flow ${namespace}/${name}, ${count(workers.length, 'worker')}`, ...summary]),
+    lines([
+      `Flow ${namespace ? `${namespace}/` : ''}${name}, ${count(workers.length, 'worker')}`,
+      ...summary,
+      ...copied,
+    ]),
     tasks.length > 0 ? taskTable(tasks, now) : '',
     inputTable(tasks, now),
     tasks.length > 0 ? lines([deadLetterLine(tasks)]) : '',
     lines(problemLines(workers, tasks)),
+    lines(gapLines(tasks, now)),
     lines(warningLines(tasks)),
   ];
   return `${sections.filter(Boolean).join('\n\n')}\n`;
@@ -122,6 +135,14 @@ function problemLines(workers: StatusView['workers'], tasks: readonly TaskReport
   return [
     ...new Set([...silent, ...problems.flatMap((problem) => (problem ? `${problem.reason}: ${problem.message}` : []))]),
   ];
+}
+
+function gapLines(tasks: readonly TaskReport[], now: number): string[] {
+  return tasks
+    .flatMap(({ inputs }) => inputs)
+    .flatMap(({ topic, partition, gap }) =>
+      gap ? `Skipped ${ago(gap.at, now)}: ${describeGap(topic, partition, gap)}` : [],
+    );
 }
 
 /** Each warning once, with the tasks that give it. */

@@ -52,6 +52,7 @@ async function recordOf(letter: Letter, connection: FlowConnection): Promise<Rep
   const { spec } = connection.flow;
   const { place, message, damage, key, value, headers } = letter;
   if (damage !== undefined) return damage;
+  if (letter.reason === 'DataLoss') return 'it tells of records that are gone, and holds none';
   if (message.startsWith('a partial result of ')) return 'it holds a partial result, not one source record';
   if (message.startsWith('The batch of offsets ')) return 'it holds an unreadable batch, not one source record';
   if (place === undefined) return 'it holds a result, not one source record';

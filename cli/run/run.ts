@@ -37,7 +37,7 @@ export interface RunOptions extends InputFlags, PlotFlags, SampleFlags, Selectio
 export async function run(flowPath: string, options: RunOptions): Promise<void> {
   checkCall(flowPath, options);
   const manifestPaths = [flowPath, ...(options.secrets ?? [])];
-  const manifests = await loadManifests(manifestPaths, { finite: true });
+  const manifests = await loadManifests(manifestPaths, { finite: true, offline: !options.fromKafka });
   const flow = oneFlow(manifests, options.flow);
   const { spec } = flow;
   const files = assignInputs(spec, options.input ?? []);

@@ -2,7 +2,7 @@ import type { FlowSpec } from '../../api/flow.ts';
 import type { SecretRef } from '../../api/secrets.ts';
 import type { StateRecord } from '../../api/status.ts';
 import type { StoreSpec } from '../../api/store.ts';
-import type { Flow, Store } from '../context.ts';
+import type { Flow, ResolvedFlow, Store } from '../context.ts';
 import { secretRefsOf } from '../secrets.ts';
 
 /**
@@ -17,9 +17,9 @@ export interface Accepted {
 }
 
 /** What only the operator acts on is pinned to its default, so that changing it restarts no worker. */
-export function toAccepted(flow: Flow, store: Store | undefined, secrets: string): Accepted {
+export function toAccepted(flow: ResolvedFlow, store: Store | undefined, secrets: string): Accepted {
   return {
-    spec: { ...flow.spec, replicas: 1, suspend: false, deletionPolicy: 'Retain' },
+    spec: { ...flow.spec, replicas: 1, autoscaling: undefined, suspend: false, deletionPolicy: 'Retain' },
     store: store && {
       name: store.metadata.name,
       spec: { ...store.spec, provisioning: 'Create', deletionPolicy: 'Retain' },
@@ -38,6 +38,13 @@ export function secretRefsOfFlow({ spec, status }: Flow): SecretRef[] {
   return secretRefsOf([{ ...spec, worker: undefined }, accepted.map((old) => [old.spec.kafka, old.store])]);
 }
 
-export function wantedReplicas({ spec }: Flow): number {
-  return spec.suspend ? 0 : spec.replicas;
+export function wantedReplicas(flow: Flow): number {
+  return flow.spec.suspend ? 0 : autoscaledReplicas(flow);
+}
+
+/** The autoscaler's last decision, within today's bounds. With no `autoscaling` it is `replicas`. */
+export function autoscaledReplicas({ spec: { replicas, autoscaling }, status }: Flow): number {
+  if (!autoscaling) return replicas;
+  const { replicas: decided = replicas, tasks = Infinity } = status?.autoscaling ?? {};
+  return Math.min(Math.max(decided, autoscaling.minReplicas), autoscaling.maxReplicas, tasks);
 }

@@ -1,4 +1,4 @@
-import type { Context, Flow, Store } from '../context.ts';
+import type { Context, Flow, ResolvedFlow, Store } from '../context.ts';
 import { canonicalJson } from '../digest.ts';
 import { faultOf } from '../faults.ts';
 import { conditionOf } from '../kube/conditions.ts';
@@ -48,12 +48,14 @@ export class Admission {
   }
 
   /** Gives the live spec if it passes every check, or else what stands in its way. It changes nothing. */
-  async examine(flow: Flow): Promise<Accepted | Outcome> {
+  async examine(flow: ResolvedFlow): Promise<Accepted | Outcome> {
     const { flows, stores, secrets } = this.context;
     const { namespace } = flow.metadata;
     const { storeRef, stateVersion } = flow.spec;
     const refusal =
-      this.judge(flow).refusal ?? judgeFlowId(flow, this.versions.records.length > 0, flows.list(namespace));
+      flow.unresolved ??
+      this.judge(flow).refusal ??
+      judgeFlowId(flow, this.versions.records.length > 0, flows.list(namespace));
     if (refusal) return refusal;
 
     const record = this.versions.find(stateVersion);
@@ -77,7 +79,7 @@ export class Admission {
     return misfit ?? hindrance ?? (store && storeHindrance(store, record !== undefined)) ?? wanted;
   }
 
-  private judge(flow: Flow): Verdict {
+  private judge(flow: ResolvedFlow): Verdict {
     const { generation } = flow.metadata;
     if (!this.judged || this.judged.generation !== generation)
       this.judged = { generation, verdict: judgeSpec(flow, this.context.workers) };

@@ -6,7 +6,7 @@ import type { StateRecord } from '../../api/status.ts';
 import { checkPlan } from '../../engine/plan/check.ts';
 import { incompatibleEdit, stateShape } from '../../engine/plan/shape.ts';
 import { storeLocation } from '../../stores/open.ts';
-import type { Flow, WorkerDefaults } from '../context.ts';
+import type { Flow, ResolvedFlow, WorkerDefaults } from '../context.ts';
 import { faultOf } from '../faults.ts';
 import { stalled, waiting, type Outcome } from '../outcome.ts';
 import { placeOf } from '../store/backend.ts';
@@ -21,7 +21,7 @@ export interface Verdict {
 }
 
 /** Every check that needs nothing but the spec. */
-export function judgeSpec(flow: Flow, { allowImageOverride }: WorkerDefaults): Verdict {
+export function judgeSpec(flow: ResolvedFlow, { allowImageOverride }: WorkerDefaults): Verdict {
   const { apiVersion, kind, metadata, spec } = flow;
   const checked = checkFlow({ apiVersion, kind, metadata: { name: metadata.name }, spec });
   const problems: Problem[] = Array.isArray(checked) ? checked : [...checkPlan(spec, { finite: false })];

@@ -1,5 +1,5 @@
 import { CleanupTimer } from '../cleanup-timer.ts';
-import type { Context, Flow } from '../context.ts';
+import type { Context, Flow, ResolvedFlow } from '../context.ts';
 import type { Outcome } from '../outcome.ts';
 import type { Reporter } from '../reporter.ts';
 import type { Retirement } from './retirement.ts';
@@ -23,14 +23,14 @@ export class FlowFinalizer {
   }
 
   /** Gives nothing once the flow may go. */
-  async finalize(flow: Flow, reporter: Reporter<Flow>, workers: Workers): Promise<Outcome | undefined> {
+  async finalize(flow: ResolvedFlow, reporter: Reporter<Flow>, workers: Workers): Promise<Outcome | undefined> {
     if (!reporter.holdsFinalizer) return undefined;
     const obstacle = flow.spec.deletionPolicy === 'Delete' ? await this.cleanUp(flow, reporter, workers) : undefined;
     if (!obstacle) await reporter.setFinalizer(false);
     return obstacle;
   }
 
-  private async cleanUp(flow: Flow, reporter: Reporter<Flow>, workers: Workers): Promise<Outcome | undefined> {
+  private async cleanUp(flow: ResolvedFlow, reporter: Reporter<Flow>, workers: Workers): Promise<Outcome | undefined> {
     const stopping = await workers.stop('The flow is being deleted.');
     const delay = !stopping && this.versions.records.length > 0 ? this.timer.delay() : undefined;
     if (delay) return delay;

@@ -1,6 +1,7 @@
 import { jitter } from '../../api/timing.ts';
 import type { WorkerReport } from '../../api/worker-report.ts';
-import type { Context, Flow } from '../context.ts';
+import { withConnections } from '../connection/users.ts';
+import type { Context, Flow, ResolvedFlow } from '../context.ts';
 import type { Reconciler, Result } from '../controller.ts';
 import { unexpected } from '../faults.ts';
 import { hasCode } from '../kube/client.ts';
@@ -16,6 +17,7 @@ import { planFlow, type FlowPlan, type Observed } from './plan.ts';
 import { Retirement } from './retirement.ts';
 import { StateVersions } from './state-versions.ts';
 import { flowStatus, type Summary } from './status.ts';
+import { Supervision } from './workers/supervision.ts';
 import { Workers } from './workers/workers.ts';
 
 /** How soon the topics are checked again when a worker misses one, as after a source topic has grown. */
@@ -28,7 +30,7 @@ const PROVISIONING: Summary = {
 
 /** What one reconcile works on. */
 interface Pass {
-  readonly flow: Flow;
+  readonly flow: ResolvedFlow;
   readonly reporter: Reporter<Flow>;
   readonly workers: Workers;
 }
@@ -40,19 +42,23 @@ export class FlowReconciler implements Reconciler<Flow> {
   private readonly admission: Admission;
   private readonly retirement: Retirement;
   private readonly finalizer: FlowFinalizer;
+  private readonly supervision: Supervision;
   private observer: Observer;
 
-  constructor(context: Context, { status }: Flow) {
+  constructor(context: Context, flow: Flow) {
+    const { status } = flow;
     this.context = context;
     this.versions = new StateVersions(status?.states);
     this.admission = new Admission(context, this.versions);
     this.retirement = new Retirement(context, this.versions);
     this.finalizer = new FlowFinalizer(context, this.versions, this.retirement);
+    this.supervision = new Supervision(context, flow);
     this.observer = new Observer(conditionOf(status?.conditions, 'Producing'));
   }
 
-  async reconcile(flow: Flow): Promise<Result> {
-    const reporter = new Reporter(this.context, this.context.flows, flow);
+  async reconcile(written: Flow): Promise<Result> {
+    const flow = withConnections(written, this.context.connections);
+    const reporter = new Reporter(this.context, this.context.flows, written);
     const pass: Pass = { flow, reporter, workers: new Workers(this.context, flow) };
     const summary = await this.act(pass).catch(async (error: unknown) => {
       if (!hasCode(error, 0, 404, 409)) await this.publish(pass, { outcome: unexpected(error) });
@@ -135,26 +141,33 @@ export class FlowReconciler implements Reconciler<Flow> {
   }
 
   private async runWorkers(pass: Pass, accepted: Accepted, reports: readonly WorkerReport[]): Promise<Summary> {
-    const { flow, workers } = pass;
+    const { flow, reporter, workers } = pass;
     const { flows, syncBoard } = this.context;
-    const deployment = await workers.run(accepted);
-    if ('reason' in deployment) return { outcome: deployment };
+    const deployment = await workers.run(accepted, this.supervision.upgrade);
+    const summary: Summary =
+      'reason' in deployment
+        ? { outcome: deployment }
+        : this.observer.assess(flow, accepted, { deployment, pods: workers.pods, reports });
+    await this.supervision.observe(flow, reporter, { outcome: summary.outcome, reports, byPod: this.observer.byPod });
     const problem = tasksOf(reports).find(({ sync }) => sync?.problem)?.sync?.problem;
     // The flow may have gone while its workers were asked, and then nothing would ever take its trouble off the board.
     if (flows.get(flow.metadata))
       syncBoard.set(flow.metadata, problem && accepted.store && { store: accepted.store.name, problem });
     if (problemsOf(reports).some(({ reason }) => reason === 'TopicMissing'))
       this.admission.topicCheck.hurry(TOPIC_RECHECK_MS);
-    return this.observer.assess(flow, accepted, { deployment, pods: workers.pods, reports });
+    return summary;
   }
 
-  private publish({ flow, reporter, workers }: Pass, summary: Summary): Promise<void> {
+  private async publish({ flow, reporter, workers }: Pass, summary: Summary): Promise<void> {
+    const standing = { outcome: summary.outcome, hasWorkers: workers.deployment !== undefined };
+    const { warnings, ...supervised } = await this.supervision.conclude(flow, reporter, standing);
     return reporter.publish(
       flowStatus(flow, summary, {
         versions: this.versions,
         deployment: workers.deployment,
         installation: this.context.workers.installation,
-        specWarnings: this.admission.warnings,
+        specWarnings: [...this.admission.warnings, ...warnings],
+        supervised,
       }),
     );
   }

@@ -1,7 +1,7 @@
 import type { StateRecord } from '../../api/status.ts';
 import type { StoreSpec } from '../../api/store.ts';
 import { storeLocation } from '../../stores/open.ts';
-import type { Context, Flow } from '../context.ts';
+import type { Context, Flow, ResolvedFlow } from '../context.ts';
 import { faultOf } from '../faults.ts';
 import { FLOWS } from '../kube/objects.ts';
 import { waiting, type Outcome } from '../outcome.ts';
@@ -13,7 +13,7 @@ import { otherInstallation, successorOf } from './ownership.ts';
 import { StateTopics } from './state-topics.ts';
 import type { StateVersions } from './state-versions.ts';
 
-function onSameCluster({ spec }: Flow, old: Accepted): boolean {
+function onSameCluster({ spec }: ResolvedFlow, old: Accepted): boolean {
   return spec.kafka.bootstrapServers.some((server) => old.spec.kafka.bootstrapServers.includes(server));
 }
 
@@ -36,7 +36,7 @@ export class Retirement {
   }
 
   /** Makes the spec's state version the active one. The old one's workers must have stopped. */
-  async switchVersion(flow: Flow, reporter: Reporter<Flow>): Promise<Outcome | undefined> {
+  async switchVersion(flow: ResolvedFlow, reporter: Reporter<Flow>): Promise<Outcome | undefined> {
     const old = this.versions.active;
     if (old) {
       const accepted = this.reachable(flow, old);
@@ -62,7 +62,7 @@ export class Retirement {
   }
 
   /** Deletes the state versions that have gone: all of them, once the flow has. Gives what blocks that. */
-  async sweep(flow: Flow, reporter: Reporter<Flow>): Promise<Outcome | undefined> {
+  async sweep(flow: ResolvedFlow, reporter: Reporter<Flow>): Promise<Outcome | undefined> {
     const doomed = this.versions.records.filter(({ phase }) => phase === 'Deleting' || flow.metadata.deletionTimestamp);
     if (flow.spec.deletionPolicy === 'Retain') {
       for (const { version } of doomed) this.versions.update(version, { phase: 'Retained' });
@@ -83,7 +83,7 @@ export class Retirement {
     });
   }
 
-  private async retire(flow: Flow, record: StateRecord, reporter: Reporter<Flow>): Promise<void> {
+  private async retire(flow: ResolvedFlow, record: StateRecord, reporter: Reporter<Flow>): Promise<void> {
     const { version, topics } = record;
     const { namespace, deletionTimestamp } = flow.metadata;
     // Asked of the API server, since the cache may not have a flow that was made a moment ago.
@@ -102,7 +102,7 @@ export class Retirement {
   }
 
   /** Gives why the version is not this installation's to delete, or nothing once it is deleted. */
-  private async delete(flow: Flow, record: StateRecord, reporter: Reporter<Flow>): Promise<string | undefined> {
+  private async delete(flow: ResolvedFlow, record: StateRecord, reporter: Reporter<Flow>): Promise<string | undefined> {
     const { version, topics, owned } = record;
     if (!owned) return "nothing shows it to be this installation's";
     const { secrets, servers, workers } = this.context;
@@ -134,7 +134,7 @@ export class Retirement {
   }
 
   /** The record's spec, with today's addresses and credentials where they lead to the same place. */
-  private reachable(flow: Flow, record: StateRecord): Accepted {
+  private reachable(flow: ResolvedFlow, record: StateRecord): Accepted {
     const old = acceptedOf(record);
     const { resourcePrefix } = old.spec.kafka;
     const kafka = onSameCluster(flow, old) ? { ...flow.spec.kafka, resourcePrefix } : old.spec.kafka;

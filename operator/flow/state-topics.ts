@@ -9,7 +9,7 @@ import type { FlowNames } from '../../kafka/names.ts';
 import { provision } from '../../kafka/provision.ts';
 import { deleteStateAndRows, fenceStateVersion } from '../../kafka/retire.ts';
 import { findStoredVersions, readProvenance, type Provenance, type StoredVersion } from '../../kafka/stored-state.ts';
-import type { Context, Flow } from '../context.ts';
+import type { Context, Flow, ResolvedFlow } from '../context.ts';
 import { keyOf } from '../kube/objects.ts';
 import type { Accepted } from './accepted.ts';
 
@@ -26,7 +26,7 @@ export interface ProvisionedTopics {
 /** What the operator does on Kafka for one state version of a flow. Each call has its own connections. */
 export class StateTopics {
   private readonly context: Context;
-  private readonly flow: Flow;
+  private readonly flow: ResolvedFlow;
   private readonly store: Accepted['store'];
   private readonly names: FlowNames;
   private readonly secrets: SecretReader;

@@ -1,7 +1,9 @@
 import type { FlowStatus } from '../../api/status.ts';
-import type { Flow } from '../context.ts';
+import { namesOf } from '../../kafka/layout.ts';
+import type { ResolvedFlow } from '../context.ts';
 import { clip, conditionOf, stamp, type Finding } from '../kube/conditions.ts';
 import { findingsOf, steadied, type Outcome } from '../outcome.ts';
+import { acceptedOf } from './accepted.ts';
 import { NOT_RUNNING } from './health/observer.ts';
 import type { StateVersions } from './state-versions.ts';
 import { recordWarnings } from './warnings.ts';
@@ -24,9 +26,10 @@ export interface StatusFacts {
   readonly deployment: Deployment | undefined;
   readonly installation: string;
   readonly specWarnings: readonly string[];
+  readonly supervised: Pick<FlowStatus, 'autoscaling' | 'upgrade'>;
 }
 
-export function flowStatus(flow: Flow, summary: Summary, facts: StatusFacts): FlowStatus {
+export function flowStatus(flow: ResolvedFlow, summary: Summary, facts: StatusFacts): FlowStatus {
   const { generation } = flow.metadata;
   const { versions, deployment, installation } = facts;
   const before = flow.status?.conditions;
@@ -44,6 +47,8 @@ export function flowStatus(flow: Flow, summary: Summary, facts: StatusFacts): Fl
     selector: Object.entries(selectorOf(flow))
       .map((pair) => pair.join('='))
       .join(),
+    consumerGroup: versions.active && namesOf({ ...flow, spec: acceptedOf(versions.active).spec }).group,
+    ...facts.supervised,
     installation,
     stateVersion: versions.active?.version,
     warnings: warnings.length > 0 ? warnings.map((warning) => clip(warning, 1024)) : undefined,

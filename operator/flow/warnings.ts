@@ -4,13 +4,14 @@ import { sinksOf, sourcesOf } from '../../api/endpoints.ts';
 import type { FlowSpec } from '../../api/flow.ts';
 import { sinkPath, sourcePath } from '../../api/paths.ts';
 import { formatProblem, type Problem } from '../../api/problem.ts';
+import { resolveFlow } from '../../api/resolve-kafka.ts';
 import type { SeenSink, StateRecord } from '../../api/status.ts';
 import { addedToGlobalWindows, stateShape, type StateShape } from '../../engine/plan/shape.ts';
-import type { Flow } from '../context.ts';
+import type { ResolvedFlow } from '../context.ts';
 import { canonicalJson } from '../digest.ts';
 import { acceptedOf, toAccepted } from './accepted.ts';
 
-export function recordWarnings(flow: Flow, record: StateRecord | undefined): string[] {
+export function recordWarnings(flow: ResolvedFlow, record: StateRecord | undefined): string[] {
   if (!record) return [];
   return [
     ...(record.completed ? editsAfterCompletion(flow, record) : unusedStartFrom(flow, record)),
@@ -80,7 +81,10 @@ function recreatedSinks(record: StateRecord): string[] {
     });
 }
 
-function unusedStartFrom({ spec }: Flow, { version, startedFrom, othersStartedFrom = [] }: StateRecord): string[] {
+function unusedStartFrom(
+  { spec }: ResolvedFlow,
+  { version, startedFrom, othersStartedFrom = [] }: StateRecord,
+): string[] {
   const starts = [startedFrom, ...othersStartedFrom];
   return sourcesOf(spec).flatMap(({ startFrom }, index) =>
     (starts[index] ?? startFrom) === startFrom
@@ -89,7 +93,7 @@ function unusedStartFrom({ spec }: Flow, { version, startedFrom, othersStartedFr
   );
 }
 
-function editsAfterCompletion(flow: Flow, record: StateRecord): string[] {
+function editsAfterCompletion(flow: ResolvedFlow, record: StateRecord): string[] {
   const old = withDefaults(flow, acceptedOf(record).spec);
   const { spec } = toAccepted(flow, undefined, '');
   const [oldSources, sources] = [sourcesOf(old), sourcesOf(spec)];
@@ -109,9 +113,9 @@ function editsAfterCompletion(flow: Flow, record: StateRecord): string[] {
 }
 
 /** A field that a later release gives a default is no edit. */
-function withDefaults({ apiVersion, kind, metadata: { name } }: Flow, spec: FlowSpec): FlowSpec {
+function withDefaults({ apiVersion, kind, metadata: { name } }: ResolvedFlow, spec: FlowSpec): FlowSpec {
   const checked = checkFlow({ apiVersion, kind, metadata: { name }, spec }, { admitted: true });
-  return Array.isArray(checked) ? spec : checked.spec;
+  return Array.isArray(checked) ? spec : resolveFlow(checked, () => undefined).spec;
 }
 
 function differingFields<T extends object>(a: T, b: T): string[] {

@@ -6,7 +6,7 @@ import { FlowNames } from '../../kafka/names.ts';
 import { deleteStateAndRows } from '../../kafka/retire.ts';
 import { findStoredVersions, readProvenance, type Provenance, type StoredVersion } from '../../kafka/stored-state.ts';
 import { storeLocation } from '../../stores/open.ts';
-import type { Flow } from '../context.ts';
+import type { ResolvedFlow } from '../context.ts';
 import { faultOf } from '../faults.ts';
 import { otherInstallation } from '../flow/ownership.ts';
 import { Limiter } from '../kube/limiter.ts';
@@ -26,7 +26,7 @@ export interface CollectorOptions {
   readonly delete: boolean;
   readonly leaveRows: boolean;
   /** Asks the API server afresh. */
-  flows(): Promise<Flow[]>;
+  flows(): Promise<ResolvedFlow[]>;
   /** Those that may hold the rows of a namespace's flows. */
   stores(namespace: string): Promise<Access<StoreSpec>[]>;
 }
@@ -110,7 +110,7 @@ export class Collector {
   }
 }
 
-function isClaimed(version: StoredVersion, flows: readonly Flow[]): boolean {
+function isClaimed(version: StoredVersion, flows: readonly ResolvedFlow[]): boolean {
   const { group } = new FlowNames(version);
   return flows.some((flow) => claims(flow, group, version.stateVersion));
 }

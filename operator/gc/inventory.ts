@@ -1,12 +1,13 @@
 import type { FlowSpec } from '../../api/flow.ts';
+import { connectionsOf, resolveFlow, resolveKafka } from '../../api/resolve-kafka.ts';
 import type { StoreSpec } from '../../api/store.ts';
-import type { Flow, Store } from '../context.ts';
+import type { Connection, Flow, ResolvedFlow, Store } from '../context.ts';
 import { canonicalJson } from '../digest.ts';
 import type { ClusterFlags } from '../inspect/inspector.ts';
 import { findInstallation } from '../installation.ts';
 import { hasCode, KubeClient } from '../kube/client.ts';
 import { defaultNamespace, loadKubeConfig } from '../kube/config.ts';
-import { FLOWS, STORES } from '../kube/objects.ts';
+import { CONNECTIONS, FLOWS, keyOf, STORES } from '../kube/objects.ts';
 import { uncachedSecretReader } from '../secrets.ts';
 import type { Access } from './collector.ts';
 
@@ -24,12 +25,12 @@ export class Inventory {
   }
 
   /** Of every namespace if that is allowed: with another resourcePrefix, a flow's topics can look like a neighbour's. */
-  async flows(): Promise<Flow[]> {
+  async flows(): Promise<ResolvedFlow[]> {
     try {
-      return await this.client.listAll<Flow>(FLOWS, {});
+      return await this.resolvedFlows(undefined);
     } catch (error) {
       if (this.namespace === undefined || !hasCode(error, 403)) throw error;
-      return this.client.listAll<Flow>(FLOWS, { namespace: this.namespace });
+      return this.resolvedFlows(this.namespace);
     }
   }
 
@@ -38,12 +39,22 @@ export class Inventory {
     return stores.map(({ spec }) => ({ spec, secrets: uncachedSecretReader(this.client, namespace) }));
   }
 
-  /** Each way in which a flow in scope reaches Kafka. */
+  /** Each way in which a flow in scope reaches Kafka or, with no flow left, each KafkaConnection. */
   async kafkaClusters(): Promise<Access<FlowSpec['kafka']>[]> {
+    const flows = (await this.resolvedFlows(this.namespace)).filter(
+      ({ spec }) => spec.kafka.bootstrapServers.length > 0,
+    );
+    const ways =
+      flows.length > 0
+        ? flows.map(({ metadata, spec }) => ({ metadata, kafka: spec.kafka }))
+        : (await this.connections(this.namespace)).map(({ metadata, spec }) => ({
+            metadata,
+            kafka: resolveKafka(spec),
+          }));
     const distinct = new Map(
-      (await this.flowsInScope()).map(({ metadata: { namespace }, spec }) => [
-        canonicalJson([namespace, spec.kafka]),
-        { spec: spec.kafka, secrets: uncachedSecretReader(this.client, namespace) },
+      ways.map(({ metadata: { namespace }, kafka }) => [
+        canonicalJson([namespace, kafka]),
+        { spec: kafka, secrets: uncachedSecretReader(this.client, namespace) },
       ]),
     );
     return [...distinct.values()];
@@ -66,6 +77,18 @@ export class Inventory {
 
   close(): void {
     this.client.close();
+  }
+
+  private async resolvedFlows(namespace: string | undefined): Promise<ResolvedFlow[]> {
+    const flows = await this.client.listAll<Flow>(FLOWS, { namespace });
+    const anyNamed = flows.some(({ spec }) => connectionsOf(spec).length > 0);
+    const connections = anyNamed ? await this.connections(namespace) : [];
+    const specs = new Map(connections.map(({ metadata, spec }) => [keyOf(metadata), spec]));
+    return flows.map((flow) => resolveFlow(flow, (name) => specs.get(keyOf({ ...flow.metadata, name }))));
+  }
+
+  private connections(namespace: string | undefined): Promise<Connection[]> {
+    return this.client.listAll<Connection>(CONNECTIONS, { namespace });
   }
 
   private flowsInScope(): Promise<Flow[]> {

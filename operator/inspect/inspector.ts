@@ -2,11 +2,12 @@ import type { KubeConfig } from '@kubernetes/client-node';
 import { didYouMean } from '../../api/suggest.ts';
 import { WINDOWS_PORT, type WindowsReport, type WorkerReport } from '../../api/worker-report.ts';
 import type { Flow } from '../context.ts';
+import { readPublishedReports } from '../flow/health/published-reports.ts';
 import { FLOW_LABEL, mayBeRunning, type Pod, statusPortOf } from '../flow/workers/pods.ts';
-import { KubeClient } from '../kube/client.ts';
+import { hasCode, KubeClient } from '../kube/client.ts';
 import { defaultNamespace, loadKubeConfig } from '../kube/config.ts';
 import { FLOWS, type KubeObject, type ObjectName, PODS, type Resource } from '../kube/objects.ts';
-import { getThroughTunnel } from './tunnel.ts';
+import { getThroughTunnel, TunnelForbidden } from './tunnel.ts';
 
 export interface ClusterFlags {
   readonly kubeconfig?: string;
@@ -15,7 +16,9 @@ export interface ClusterFlags {
 }
 
 /** What a pod said, or why it said nothing. */
-export type Answer<T> = { readonly pod: string } & ({ readonly report: T } | { readonly error: string });
+export type Answer<T> = { readonly pod: string } & (
+  { readonly report: T } | { readonly error: string; readonly forbidden?: true }
+);
 
 /** Looks at one flow through the Kubernetes API, with the rights of whoever runs the command. */
 export class Inspector {
@@ -37,8 +40,20 @@ export class Inspector {
     throw new Error(`There is no AggregationFlow "${name}" in the namespace ${namespace}.${didYouMean(name, others)}`);
   }
 
-  reports(): Promise<Answer<WorkerReport>[]> {
-    return this.askWorkers(statusPortOf, '/status');
+  /** From the workers themselves or, for someone who may not reach them, from the operator's copy. */
+  async reports(): Promise<{ workers: Answer<WorkerReport>[]; copiedAt?: number }> {
+    const workers = await this.askWorkers<WorkerReport>(statusPortOf, '/status');
+    if (!workers.some((answer) => 'forbidden' in answer)) return { workers };
+    const copy = await readPublishedReports(this.client, this.name).catch((error: unknown) => {
+      if (!hasCode(error, 403)) throw error;
+    });
+    if (!copy) return { workers };
+    const copied = ({ pod }: Answer<WorkerReport>): Answer<WorkerReport> =>
+      copy.workers.find((worker) => worker.pod === pod) ?? {
+        pod,
+        error: `The copy has no report of the pod ${pod} yet.`,
+      };
+    return { workers: workers.map(copied), copiedAt: copy.at };
   }
 
   windows(query: URLSearchParams): Promise<Answer<WindowsReport>[]> {
@@ -58,7 +73,11 @@ export class Inspector {
         return { pod: name, error: `The pod ${name} does not run yet.` };
       return getThroughTunnel(this.config, pod.metadata, port, path).then(
         (report) => ({ pod: name, report: report as T }),
-        (error: Error) => ({ pod: name, error: error.message }),
+        (error: Error) => ({
+          pod: name,
+          error: error.message,
+          ...(error instanceof TunnelForbidden && { forbidden: true }),
+        }),
       );
     };
     return Promise.all(pods.map(ask));

@@ -12,6 +12,8 @@ interface Socket {
   terminate(): void;
 }
 
+export class TunnelForbidden extends Error {}
+
 /** Asks a pod over a port-forward, so that Kubernetes decides who may, and no network policy is in the way. */
 export async function getThroughTunnel(
   config: KubeConfig,
@@ -33,16 +35,18 @@ export async function getThroughTunnel(
     });
     return await json(response);
   } catch (error) {
-    throw new Error(explain(error, pod), { cause: error });
+    throw explain(error, pod);
   } finally {
     socket?.terminate();
   }
 }
 
-function explain(error: unknown, { namespace, name }: ObjectName): string {
+function explain(error: unknown, { namespace, name }: ObjectName): Error {
   // The library rejects with a WebSocket's event, which is no Error.
   if (/\b403\b/.test(String((error as { message?: unknown }).message))) {
-    return `Kubernetes does not let you reach the pod ${name}. Ask for get and create on pods/portforward in the namespace ${namespace}.`;
+    return new TunnelForbidden(
+      `Kubernetes does not let you reach the pod ${name}. Ask for get and create on pods/portforward in the namespace ${namespace}.`,
+    );
   }
-  return `The pod ${name} did not answer. It may be starting or stopping.`;
+  return new Error(`The pod ${name} did not answer. It may be starting or stopping.`, { cause: error });
 }

@@ -72,6 +72,18 @@ export class Children<T extends KubeObject> {
     return object;
   }
 
+  /** Whether `draft` is what was last applied to `live`. */
+  wasApplied(live: T, draft: Draft): boolean {
+    return live.metadata.annotations?.[APPLIED] === digestOf(draft);
+  }
+
+  /** Writes just these fields, by JSON Pointer. */
+  async overwrite(live: T, fields: Record<string, unknown>): Promise<T> {
+    const object = await this.client.overwrite<T>(this.cache.resource, live.metadata, fields);
+    this.cache.updated(object);
+    return object;
+  }
+
   async remove(live: T): Promise<void> {
     if (!live.metadata.deletionTimestamp) await this.client.delete(this.cache.resource, live.metadata);
   }

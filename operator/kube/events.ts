@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { FIELD_MANAGER, KubeError, type KubeClient } from './client.ts';
+import { FIELD_MANAGER, hasCode, KubeError, type KubeClient } from './client.ts';
 import { clip } from './conditions.ts';
 import { EVENTS, type Draft, type KubeObject, type Resource } from './objects.ts';
 
@@ -7,13 +7,16 @@ export interface Notice {
   readonly type: 'Normal' | 'Warning';
   readonly reason: string;
   readonly message: string;
+  /** Ends the Event's name, so that the same news cannot be recorded twice. */
+  readonly id?: string;
 }
 
-function eventOf({ apiVersion, kind }: Resource, { metadata }: KubeObject, { type, reason, message }: Notice): Draft {
+function eventOf({ apiVersion, kind }: Resource, { metadata }: KubeObject, notice: Notice): Draft {
+  const { type, reason, message, id = randomBytes(8).toString('hex') } = notice;
   const { namespace, name, uid } = metadata;
   const now = new Date().toISOString();
   return {
-    metadata: { namespace, name: `${name.slice(0, 200).replace(/[-.]+$/, '')}.${randomBytes(8).toString('hex')}` },
+    metadata: { namespace, name: `${name.slice(0, 200).replace(/[-.]+$/, '')}.${id}` },
     involvedObject: { apiVersion, kind, namespace, name, uid },
     type,
     reason,
@@ -31,7 +34,9 @@ export async function recordEvent(
   object: KubeObject,
   notice: Notice,
 ): Promise<void> {
-  await client.create(EVENTS, eventOf(resource, object, notice));
+  await client.create(EVENTS, eventOf(resource, object, notice)).catch((error: unknown) => {
+    if (!hasCode(error, 409)) throw error;
+  });
 }
 
 /** Asks by a dry run, since an operator with namespaced Roles may not read Namespaces. */

@@ -2,6 +2,7 @@ import { checkFlow, checkStore } from '../../api/check.ts';
 import type { AggregationFlow, FlowSpec } from '../../api/flow.ts';
 import { formatProblem } from '../../api/problem.ts';
 import type { Problem } from '../../api/problem.ts';
+import { resolveFlow } from '../../api/resolve-kafka.ts';
 import type { StoreSpec, WindowStore } from '../../api/store.ts';
 
 type Fields = Record<string, unknown>;
@@ -27,6 +28,10 @@ export function storeManifest(spec: Fields, metadata: Fields = {}) {
   return { apiVersion: 'mullion.dev/v1alpha1', kind: 'WindowStore', metadata: { name: 'test', ...metadata }, spec };
 }
 
+export function connectionManifest(spec: Fields, metadata: Fields = {}) {
+  return { apiVersion: 'mullion.dev/v1alpha1', kind: 'KafkaConnection', metadata: { name: 'main', ...metadata }, spec };
+}
+
 export function secretManifest(name: string, stringData: Record<string, string>) {
   return { apiVersion: 'v1', kind: 'Secret', metadata: { name }, stringData };
 }
@@ -37,7 +42,7 @@ function valid<T>(checked: T | Problem[]): T {
 }
 
 export const makeFlow = (spec?: PartialSpec, metadata?: Fields): AggregationFlow =>
-  valid(checkFlow(flowManifest(spec, metadata)));
+  resolveFlow(valid(checkFlow(flowManifest(spec, metadata))), () => undefined);
 export const makeStore = (spec: Fields, metadata?: Fields): WindowStore =>
   valid(checkStore(storeManifest(spec, metadata)));
 export const flowSpec = (spec?: PartialSpec): FlowSpec => makeFlow(spec).spec;

@@ -119,7 +119,7 @@ export class SourcePartition {
     const state = this.stopped ? 'Stopped' : this.waiting ? 'Waiting' : this.idle ? 'Idle' : 'Active';
     const watermark = finiteOrNull(this.watermark);
     const heldBy = this.stopped ? undefined : this.hold?.heldBy;
-    const place = { source: this.rules.name, topic, partition, lag: this.stopped ? 0 : lag };
+    const place = { source: this.rules.name, topic, partition, lag: this.stopped ? 0 : lag, gap: this.origin.gap };
     return { ...place, watermark, watermarkSince: this.movedAt, state, heldBy, loading: this.loading || undefined };
   }
 

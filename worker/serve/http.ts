@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
+import type { WorkerReport } from '../../api/worker-report.ts';
 import type { Worker } from '../worker.ts';
 import { openWindows } from './windows.ts';
 
@@ -30,7 +31,7 @@ export function serveStatus(
   return listen(host, port, {
     '/healthz': () => ({ body: 'ok\n' }),
     '/readyz': () => (worker.ready ? { body: 'ok\n' } : { status: 503, body: 'not in its group yet\n' }),
-    '/status': () => json(worker.report),
+    '/status': () => json({ ...worker.report, time: processTime() }),
     '/metrics': async () => {
       // A worker that nobody scrapes does not pay for the library and its timers.
       scrape ??= import('./metrics.ts').then(({ metricsOf }) => metricsOf(worker, labels));
@@ -42,6 +43,12 @@ export function serveStatus(
 /** Always on loopback: in a pod, only a port-forward that Kubernetes has authorised can reach it. */
 export function serveWindows(worker: Worker, port: number): Promise<Listening> {
   return listen('127.0.0.1', port, { '/windows': (query) => json(openWindows(worker, query)) });
+}
+
+/** A worker has one thread, so its event loop tells how busy it is. Time that it spends waiting for a CPU counts too. */
+function processTime(): WorkerReport['time'] {
+  const { idle, active } = performance.eventLoopUtilization();
+  return { upMs: Math.round(idle + active), busyMs: Math.round(active) };
 }
 
 function json(value: unknown): Reply {

@@ -1,4 +1,5 @@
 import protobuf from 'protobufjs';
+import type { InputGap } from '../../api/input-gap.ts';
 import { packagePath } from '../../api/package-root.ts';
 import { checkFormatVersion } from '../../engine/format-version.ts';
 import type { LogTotals } from '../../engine/state/changelog-writer.ts';
@@ -22,6 +23,8 @@ export interface InputPosition {
   readonly epoch?: number | undefined;
   readonly truncated?: boolean | undefined;
   readonly hold?: StoredHold | undefined;
+  readonly gap?: InputGap | undefined;
+  readonly rewoundFrom?: number | undefined;
 }
 
 export interface StoredHold {

@@ -5,6 +5,7 @@ import { KafkaFault } from '../../kafka/faults.ts';
 import type { TaskAddress } from '../../stores/store.ts';
 import { type FlowContext, tableOf, type TaskPlace, tasksOf } from '../context.ts';
 import { postedOffsets, postingPlaces } from '../group/postings.ts';
+import { atFurthest } from '../inputs/gaps.ts';
 import { samePartition } from '../inputs/positions.ts';
 import { flowIdInUse, START_AFRESH, Stall } from '../problems.ts';
 import type { Checkpoint } from '../state/records.ts';
@@ -100,7 +101,7 @@ async function hasRunBefore(context: FlowContext, place: TaskPlace): Promise<boo
 async function checkLatest(context: FlowContext, place: TaskPlace, checkpoint: Checkpoint): Promise<void> {
   const { peers, names } = context;
   await peers.refresh();
-  for (const { topic, partition, offset } of postedOffsets(context, place, checkpoint)) {
+  for (const { topic, partition, offset } of postedOffsets(context, place, atFurthest(checkpoint))) {
     const committed = peers.lastCommitted(topic, partition);
     if (committed <= offset) continue;
     throw new Stall(

@@ -6,6 +6,7 @@ import { DamagedDisk } from '../../engine/storage/block-store.ts';
 import { Code, KafkaFault, onOtherCluster } from '../../kafka/faults.ts';
 import { TransactionalProducer } from '../../kafka/transactions.ts';
 import { type FlowContext, sourceOf, type TaskPlace } from '../context.ts';
+import { gapLetters } from '../inputs/gaps.ts';
 import { resolveInputs } from '../inputs/positions.ts';
 import { unreadInputs } from '../inputs/unread.ts';
 import { Downstream } from '../outputs/downstream.ts';
@@ -210,6 +211,7 @@ export class Task {
     });
     const { stage, outputs, disk } = replica;
     const inputs = await resolveInputs(context, place, checkpoint, signal);
+    for (const letter of gapLetters(inputs, checkpoint)) outputs.deadLetter(letter);
     const downstream = new Downstream(context, place);
     this.restoredEntries = stage.state.entries;
     this.startedAt = Date.now();

@@ -36,6 +36,26 @@ spec:
             {{- if .Values.worker.allowImageOverride }}
             - --allow-worker-image
             {{- end }}
+            {{- $defaults := dict }}
+            {{- range $field := list "resources" "storage" "nodeSelector" "affinity" "tolerations" "topologySpreadConstraints" "priorityClassName" }}
+            {{- with get $.Values.worker $field }}{{ $_ := set $defaults $field . }}{{ end }}
+            {{- end }}
+            {{- with $defaults }}
+            - {{ printf "--worker-defaults=%s" (toJson .) | quote }}
+            {{- end }}
+            {{- /* After helm upgrade --reuse-values these are missing, and the operator's own defaults hold. */}}
+            {{- with (.Values.upgrade).concurrency }}
+            - --upgrade-concurrency={{ . }}
+            {{- end }}
+            {{- with (.Values.upgrade).timeout }}
+            - --upgrade-timeout={{ . }}
+            {{- end }}
+            {{- with .Values.autoscalingWindow }}
+            - --autoscaling-window={{ . }}
+            {{- end }}
+            {{- with .Values.reportInterval }}
+            - --report-interval={{ . }}
+            {{- end }}
             {{- range .Values.watchNamespaces }}
             - --namespace={{ . }}
             {{- end }}

@@ -1,9 +1,9 @@
 {{- define "mullion.watchRules" -}}
 - apiGroups: [mullion.dev]
-  resources: [aggregationflows, windowstores]
+  resources: [aggregationflows, windowstores, kafkaconnections]
   verbs: [get, list, watch, patch]
 - apiGroups: [mullion.dev]
-  resources: [aggregationflows/status, windowstores/status]
+  resources: [aggregationflows/status, windowstores/status, kafkaconnections/status]
   verbs: [patch]
 # Some clusters ask this of whoever sets an owner reference.
 - apiGroups: [mullion.dev]

@@ -1,4 +1,4 @@
--- The health of an AggregationFlow or a WindowStore. It needs none of Lua's optional libraries.
+-- The health of any of Mullion's kinds. It needs none of Lua's optional libraries.
 local status = obj.status or {}
 if status.observedGeneration ~= obj.metadata.generation then
   return { status = "Progressing", message = "Waiting for the operator to see this generation." }

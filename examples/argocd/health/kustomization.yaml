@@ -1,4 +1,4 @@
-# The two keys that Argo CD's argocd-cm needs. Where Kustomize installs Argo CD, copy this generator
+# The keys that Argo CD's argocd-cm needs. Where Kustomize installs Argo CD, copy this generator
 # there and add "behavior: merge".
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
@@ -8,6 +8,7 @@ configMapGenerator:
     files:
       - resource.customizations.health.mullion.dev_AggregationFlow=health.lua
       - resource.customizations.health.mullion.dev_WindowStore=health.lua
+      - resource.customizations.health.mullion.dev_KafkaConnection=health.lua
     options:
       disableNameSuffixHash: true
       labels:

@@ -66,6 +66,10 @@ export class Observer {
     this.inherited = inherited?.status === 'False' ? inherited : undefined;
   }
 
+  get byPod(): ReportPoller['byPod'] {
+    return this.poller.byPod;
+  }
+
   poll(flow: Flow, stateVersion: number, pods: readonly Pod[]): Promise<WorkerReport[]> {
     const staying = pods.filter(({ metadata }) => !metadata.deletionTimestamp);
     return this.poller.poll(staying, flowIdOf(flow), stateVersion);
@@ -76,7 +80,7 @@ export class Observer {
     const outcome = readinessOf(flow, sighting);
     const [replicas, flowTasks, tasks] = [wantedReplicas(flow), flowTasksOf(reports), tasksOf(reports)];
     const surplus = `spec.replicas: The flow has ${flowTasks} tasks, so only ${flowTasks} of its ${replicas} workers have work. Lower replicas.`;
-    const warnings = flowTasks > 0 && replicas > flowTasks ? [surplus] : [];
+    const warnings = flowTasks > 0 && replicas > flowTasks && !flow.spec.autoscaling ? [surplus] : [];
     const allRun =
       replicas > 0 &&
       tasks.length >= Math.max(flowTasks, 1) &&

@@ -1,6 +1,7 @@
 import { get } from 'node:http';
 import { Type } from '@sinclair/typebox';
 import { Ajv } from 'ajv';
+import { GAP_CAUSES } from '../../../api/input-gap.ts';
 import type { WorkerReport } from '../../../api/worker-report.ts';
 import { statusPortOf, type Pod } from '../workers/pods.ts';
 
@@ -28,6 +29,7 @@ const Task = Type.Object({
       watermarkSince: Time,
       state: Type.String(),
       heldBy: Type.Optional(Type.String()),
+      gap: Type.Optional(Type.Object({ cause: Type.String({ enum: GAP_CAUSES }), from: Count, to: Count, at: Count })),
     }),
   ),
   counts: Type.Object({
@@ -49,6 +51,7 @@ const isReport = new Ajv().compile<WorkerReport>(
     problem: Problem,
     completed: Type.Boolean(),
     flowTasks: Count,
+    time: Type.Optional(Type.Object({ upMs: Count, busyMs: Count })),
     tasks: Type.Array(Task),
   }),
 );
@@ -77,7 +80,12 @@ async function fetchReport(pod: Pod): Promise<WorkerReport | undefined> {
 
 /** Asks one flow's workers how their tasks stand. */
 export class ReportPoller {
-  private answers = new Map<string, { readonly report: WorkerReport; readonly at: number }>();
+  private answers = new Map<string, { readonly pod: string; readonly report: WorkerReport; readonly at: number }>();
+
+  /** Every answer of the last poll, with its pod's name. */
+  get byPod(): { pod: string; report: WorkerReport }[] {
+    return [...this.answers.values()].map(({ pod, report }) => ({ pod, report }));
+  }
 
   /** The reports of those pods that have answered lately, for that life of the flow. */
   async poll(pods: readonly Pod[], flowId: string, stateVersion: number): Promise<WorkerReport[]> {
@@ -87,7 +95,7 @@ export class ReportPoller {
     this.answers = new Map();
     for (const [index, { metadata }] of pods.entries()) {
       const report = fetched[index];
-      const answer = report ? { report, at } : before.get(metadata.uid);
+      const answer = report ? { pod: metadata.name, report, at } : before.get(metadata.uid);
       if (answer && at - answer.at < KEEP_MS) this.answers.set(metadata.uid, answer);
     }
     const reports = [...this.answers.values()].map(({ report }) => report);

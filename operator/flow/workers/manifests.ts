@@ -1,5 +1,6 @@
 import { stringify } from 'yaml';
 import { API_VERSION } from '../../../api/fields.ts';
+import type { WorkerSpec } from '../../../api/pod.ts';
 import type { SecretRef } from '../../../api/secrets.ts';
 import type { Flow, WorkerDefaults } from '../../context.ts';
 import { canonicalJson, digestOf } from '../../digest.ts';
@@ -12,12 +13,19 @@ import { localDisk } from './storage.ts';
 const CONFIG_DIR = '/etc/mullion/flow';
 const SECRETS_DIR = '/etc/mullion/secrets';
 const MANIFESTS = 'manifests.yaml';
+export const SPEC_ANNOTATION = 'mullion.dev/spec';
+export const SECRETS_ANNOTATION = 'mullion.dev/secrets';
 const PORT = 8080;
 const DEFAULT_RESOURCES = { requests: { cpu: '100m', memory: '256Mi' } };
 
+interface PodTemplate {
+  readonly metadata: { readonly annotations: Readonly<Record<string, string>> };
+  readonly spec: object;
+}
+
 export interface WorkerObjects {
   readonly configMap: Draft & { readonly data: object };
-  readonly deployment: Draft & { readonly spec: { readonly template: { readonly spec: object } } };
+  readonly deployment: Draft & { readonly spec: { readonly replicas: number; readonly template: PodTemplate } };
   readonly budget: Draft & { readonly spec: object };
 }
 
@@ -42,8 +50,8 @@ export function workerObjects(flow: Flow, accepted: Accepted, defaults: WorkerDe
   const { podLabels, podAnnotations } = accepted.spec.worker ?? {};
   const annotations = {
     ...podAnnotations,
-    'mullion.dev/spec': digestOf(documents),
-    'mullion.dev/secrets': accepted.secrets,
+    [SPEC_ANNOTATION]: digestOf(documents),
+    [SECRETS_ANNOTATION]: accepted.secrets,
   };
   const template = {
     metadata: { labels: { ...podLabels, ...labels }, annotations },
@@ -81,7 +89,8 @@ function podSpec(
   secrets: readonly SecretRef[],
   defaults: WorkerDefaults,
 ): object {
-  const { nodeSelector, affinity, tolerations, topologySpreadConstraints, priorityClassName } = spec.worker ?? {};
+  const worker = { ...defaults.pod, ...spec.worker, storage: { ...defaults.pod?.storage, ...spec.worker?.storage } };
+  const { nodeSelector, affinity, tolerations, topologySpreadConstraints, priorityClassName } = worker;
   const sources = [...new Set(secrets.map(({ name }) => name))].map((name) => ({
     secret: {
       name,
@@ -89,15 +98,16 @@ function podSpec(
     },
   }));
   const hasSecrets = sources.length > 0;
-  const { volume, fsGroup } = localDisk(spec.worker?.storage);
+  const { volume, fsGroup } = localDisk(worker.storage);
   return {
+    serviceAccountName: worker.serviceAccountName,
     automountServiceAccountToken: false,
     enableServiceLinks: false,
     terminationGracePeriodSeconds: 30,
     securityContext: { runAsNonRoot: true, fsGroup, seccompProfile: { type: 'RuntimeDefault' } },
     imagePullSecrets:
       defaults.imagePullSecrets.length > 0 ? defaults.imagePullSecrets.map((name) => ({ name })) : undefined,
-    containers: [container(spec.worker ?? {}, hasSecrets, defaults)],
+    containers: [container(worker, hasSecrets, defaults)],
     volumes: [
       { name: 'flow', configMap: { name: configMap } },
       ...(hasSecrets ? [{ name: 'secrets', projected: { sources } }] : []),
@@ -111,11 +121,7 @@ function podSpec(
   };
 }
 
-function container(
-  worker: NonNullable<Accepted['spec']['worker']>,
-  hasSecrets: boolean,
-  defaults: WorkerDefaults,
-): object {
+function container(worker: WorkerSpec, hasSecrets: boolean, defaults: WorkerDefaults): object {
   const { image, resources } = worker;
   const disk = localDisk(worker.storage);
   const probe = (path: string, periodSeconds: number, failureThreshold: number): object => ({

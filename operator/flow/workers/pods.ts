@@ -33,7 +33,10 @@ export interface Pod extends KubeObject {
 }
 
 export interface Deployment extends KubeObject {
-  readonly spec: { readonly replicas?: number };
+  readonly spec: {
+    readonly replicas?: number;
+    readonly template?: { readonly metadata?: Pick<KubeObject['metadata'], 'annotations'> };
+  };
   readonly status?: {
     readonly observedGeneration?: number;
     readonly replicas?: number;

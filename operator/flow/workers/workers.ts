@@ -3,7 +3,8 @@ import { KubeError } from '../../kube/client.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import { stalled, waiting, type Outcome } from '../../outcome.ts';
 import type { Accepted } from '../accepted.ts';
-import { childName, workerObjects } from './manifests.ts';
+import type { FlowUpgrade, TemplateChange } from '../upgrade/flow-upgrade.ts';
+import { childName, SECRETS_ANNOTATION, SPEC_ANNOTATION, workerObjects, type WorkerObjects } from './manifests.ts';
 import { FLOW_LABEL, mayBeRunning, STATE_VERSION_LABEL, type Deployment, type Pod } from './pods.ts';
 
 function isRefusal(error: unknown): error is KubeError {
@@ -42,7 +43,7 @@ export class Workers {
   }
 
   /** Gives the Deployment as it then is, or why it cannot be made. */
-  async run(accepted: Accepted): Promise<Deployment | Outcome> {
+  async run(accepted: Accepted, upgrade: FlowUpgrade): Promise<Deployment | Outcome> {
     const { deployments, configMaps, budgets, workers } = this.context;
     const name = childName(this.flow);
     const live = await Promise.all([configMaps.find(name), deployments.find(name), budgets.find(name)]);
@@ -58,10 +59,18 @@ export class Workers {
     try {
       await configMaps.ensure(live[0], configMap, { '/data': configMap.data });
       await budgets.ensure(live[2], budget, { '/spec': budget.spec });
-      return await deployments.ensure(live[1], deployment, {
+      const [, running] = live;
+      const { replicas } = deployment.spec;
+      if (running && !upgrade.admits(this.flow, accepted, this.templateChange(running, deployment)))
+        return running.spec.replicas === replicas
+          ? running
+          : await deployments.overwrite(running, { '/spec/replicas': replicas });
+      const applied = await deployments.ensure(running, deployment, {
         '/spec/template/spec': deployment.spec.template.spec,
         '/spec/paused': false,
       });
+      upgrade.applied(accepted);
+      return applied;
     } catch (error) {
       if (!isRefusal(error)) throw error;
       return stalled(
@@ -83,6 +92,15 @@ export class Workers {
     return standing || this.pods.length > 0
       ? waiting('WorkersStopping', `${why} The workers are stopping.`)
       : undefined;
+  }
+
+  private templateChange(live: Deployment, wanted: WorkerObjects['deployment']): TemplateChange {
+    const { deployments } = this.context;
+    const unscaled = { ...wanted, spec: { ...wanted.spec, replicas: live.spec.replicas } };
+    const hasNoPods = wanted.spec.replicas === 0 || live.spec.replicas === 0;
+    if (hasNoPods || deployments.wasApplied(live, wanted) || deployments.wasApplied(live, unscaled)) return 'none';
+    const [before, after] = [live.spec.template?.metadata?.annotations, wanted.spec.template.metadata.annotations];
+    return [SPEC_ANNOTATION, SECRETS_ANNOTATION].some((name) => before?.[name] !== after[name]) ? 'spec' : 'other';
   }
 
   /** The label also marks what an earlier flow of this name left behind. */

@@ -37,7 +37,6 @@ describe('the schema check', () => {
     const manifest = flowManifest();
     expect(checkFlow(manifest)).toMatchObject({
       spec: {
-        kafka: { resourcePrefix: 'mullion.' },
         source: {
           startFrom: 'Earliest',
           format: { json: {} },

@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { parse, parseAllDocuments } from 'yaml';
 import { checkFlow, checkStore } from '../../../api/check.ts';
 import { FlowSpec, SourceSpec } from '../../../api/flow.ts';
-import { KafkaSpec } from '../../../api/kafka.ts';
+import { WrittenKafka } from '../../../api/kafka.ts';
 import { Manifests } from '../../../api/manifests.ts';
 import { PACKAGE_ROOT, packagePath } from '../../../api/package-root.ts';
 import { formatProblem } from '../../../api/problem.ts';
@@ -46,7 +46,7 @@ const PLACES: [{ properties: object }, (part: Record<string, unknown>) => object
   [StoreSpec, (spec) => checkStore(storeManifest(spec))],
   [StepSpec, (step) => checkFlow(flowManifest({ steps: [step] }))],
   [SourceSpec, (source) => checkFlow(flowManifest({ source }))],
-  [KafkaSpec, (kafka) => checkFlow(flowManifest({ kafka }))],
+  [WrittenKafka, (kafka) => checkFlow(flowManifest({ kafka }))],
 ];
 
 const CHART_VALUES = parse(readFileSync(packagePath('charts/mullion/values.yaml'), 'utf8'));

@@ -1,4 +1,4 @@
-// make bench ARGS='[SUITE]... [--job a]... [--engine mullion]... [--store kafka]... [--rounds 3] [--scale 1]'
+// make bench ARGS='[SUITE[:CASE,...]]... [--job a]... [--engine mullion]... [--store kafka]... [--rounds 3] [--scale 1]'
 import { parseArgs } from 'node:util';
 import { withCluster } from '../test/support/with-cluster.ts';
 import { startKafka } from '../test/sandbox/index.ts';
@@ -7,17 +7,36 @@ import { type Input, writeBids } from './harness/bids.ts';
 import { ENGINES } from './harness/engines.ts';
 import { JOBS } from './harness/jobs.ts';
 import type { Session } from './harness/session.ts';
-import { avalanche, failover } from './suites/failover.ts';
+import type { Suite } from './harness/suite.ts';
+import { avalanche } from './suites/avalanche.ts';
+import { failover } from './suites/failover.ts';
 import { idle, spread } from './suites/footprint.ts';
 import { latency } from './suites/latency.ts';
+import { lookup } from './suites/lookup.ts';
+import { memory } from './suites/memory.ts';
 import { soak } from './suites/soak.ts';
-import { spill } from './suites/spill.ts';
-import { restore, sliding } from './suites/state.ts';
+import { spill, tenfold } from './suites/spill.ts';
+import { restart, restore, sliding } from './suites/state.ts';
 import { stores } from './suites/stores.ts';
 import { throughput } from './suites/throughput.ts';
 
-const USUAL_SUITES = { throughput, latency, spread, idle, stores, spill, restore, sliding, failover, avalanche };
-const SUITES: Record<string, (session: Session) => Promise<string>> = { ...USUAL_SUITES, soak };
+const USUAL_SUITES = {
+  throughput,
+  latency,
+  spread,
+  idle,
+  stores,
+  spill,
+  tenfold,
+  memory,
+  lookup,
+  restore,
+  restart,
+  sliding,
+  failover,
+  avalanche,
+};
+const SUITES: Record<string, Suite> = { ...USUAL_SUITES, soak };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -29,15 +48,23 @@ const { values, positionals } = parseArgs({
     scale: { type: 'string', default: '1' },
   },
 });
-const suites = positionals.length > 0 ? positionals : Object.keys(USUAL_SUITES);
-for (const [asked, known] of [
-  [suites, SUITES],
-  [values.job, JOBS],
-  [values.engine, ENGINES],
-] as const) {
-  const unknown = asked.find((name) => !Object.hasOwn(known, name));
-  if (unknown) throw new Error(`There is no "${unknown}". Choose from ${Object.keys(known).join(', ')}.`);
+const scaled = (size: number): number => Math.ceil(size * Number(values.scale));
+
+function checkNames(asked: readonly string[], known: readonly string[]): void {
+  const unknown = asked.find((name) => !known.includes(name));
+  if (unknown !== undefined) throw new Error(`There is no "${unknown}". Choose from ${known.join(', ') || 'none'}.`);
 }
+
+checkNames(values.job, Object.keys(JOBS));
+checkNames(values.engine, Object.keys(ENGINES));
+const asked = (positionals.length > 0 ? positionals : Object.keys(USUAL_SUITES)).map((argument) => {
+  const [name = '', picked] = argument.split(':');
+  checkNames([name], Object.keys(SUITES));
+  const suite = SUITES[name]!;
+  const cases = picked?.split(',') ?? suite.cases ?? [];
+  checkNames(cases, suite.cases ?? []);
+  return { name, suite, cases };
+});
 
 const properties = {
   'log.retention.check.interval.ms': 10_000,
@@ -55,11 +82,10 @@ await withCluster(kafka.bootstrap, async (cluster) => {
     engines: values.engine,
     stores: values.store,
     rounds: Number(values.rounds),
-    scale: Number(values.scale),
+    scaled,
     input(job) {
       const key = JSON.stringify(job);
-      if (!inputs.has(key))
-        inputs.set(key, writeBids(kafka.bootstrap, { ...job, events: Math.round(job.events * Number(values.scale)) }));
+      if (!inputs.has(key)) inputs.set(key, writeBids(kafka.bootstrap, { ...job, events: scaled(job.events) }));
       return inputs.get(key)!;
     },
     note(what, figures) {
@@ -69,11 +95,12 @@ await withCluster(kafka.bootstrap, async (cluster) => {
       return figures;
     },
   };
-  for (const suite of suites) {
-    const report = await SUITES[suite]!(session);
-    console.log(`\n## ${suite}\n\n${report}`);
+  for (const { name, suite, cases } of asked) {
+    const began = performance.now();
+    const report = await suite(session, cases);
+    console.log(`\n## ${name}\n\n${report}\n\nIt took ${Math.round((performance.now() - began) / 1000)} s.`);
     // A peer's wrong results are reported, and do not fail the run.
-    wrong ||= report.split('\n').some((line) => line.includes('WRONG') && !/flink|kafka-streams/.test(line));
+    wrong ||= report.split('\n').some((line) => /WRONG|FAILED/.test(line) && !/flink|kafka-streams/.test(line));
   }
 }).finally(() => kafka.stop());
 process.exit(wrong ? 1 : 0);

@@ -1,46 +1,67 @@
-import { createTopic, kcat, uniqueName, waitFor } from '../../test/sandbox/index.ts';
-import type { WorkerProcess } from '../../test/support/workers.ts';
+import { createTopic, uniqueName } from '../../test/sandbox/index.ts';
+import { fillTopic } from './topics.ts';
 
 export const KEYS_TIME = Date.UTC(2024, 0, 1);
-export const HOUR_MS = 3_600_000;
-const LINES_PER_WRITE = 1_000_000;
-/** A worker's report may be a commit or two behind. */
-const SETTLED_MS = 2500;
+export const MINUTE_MS = 60_000;
+export const DAY_MS = 86_400_000;
+
+const scrambled = (n: number): number => Math.imul(n, 0x9e3779b1) >>> 0;
 
 /** Neighbours in the topic are far apart in order, as real ids are. */
-export const keyOf = (n: number): string => `user-${(Math.imul(n, 0x9e3779b1) >>> 0).toString(16).padStart(8, '0')}`;
+export const keyOf = (n: number): string => `user-${scrambled(n).toString(16).padStart(8, '0')}`;
 
-export const keyedEvent = (n: number, time = KEYS_TIME): string => `{"user":"${keyOf(n)}","price":3,"time":${time}}`;
+export const priceOf = (n: number): number => 1 + (n % 997);
+
+export const keyedEvent = (n: number, time = KEYS_TIME): string =>
+  `{"user":"${keyOf(n)}","price":${priceOf(n)},"time":${time}}`;
 
 /** A topic of events that all have one time, and go round this many keys. */
 export async function writeKeys(bootstrap: string, events: number, keys = events): Promise<string> {
   const topic = await createTopic(bootstrap, uniqueName('keys'));
-  for (let first = 0; first < events; first += LINES_PER_WRITE) {
-    const length = Math.min(LINES_PER_WRITE, events - first);
-    const lines = Array.from({ length }, (_, n) => `${keyedEvent((first + n) % keys)}\n`);
-    await kcat(bootstrap, ['-P', '-t', topic, '-p', '0'], { config: { 'linger.ms': '50' } }, lines.join(''));
-  }
+  await fillTopic(bootstrap, topic, { records: events, record: (index) => keyedEvent(index % keys) });
   return topic;
 }
 
-/** Waits until a worker that has every task has nothing left to read. */
-export async function caughtUp(worker: WorkerProcess): Promise<void> {
-  let busyAt = Date.now();
-  const settled = async () => {
-    const { tasks, flowTasks } = await worker.status();
-    const resting = tasks.filter(({ phase, inputs }) => phase === 'Running' && inputs.every(({ lag }) => lag === 0));
-    if (tasks.length === 0 || resting.length < flowTasks) busyAt = Date.now();
-    return Date.now() - busyAt > SETTLED_MS;
-  };
-  const giveUp = () => (worker.process.running ? undefined : worker.process.log().slice(-2000));
-  await waitFor('the worker to catch up', settled, { timeoutMs: HOUR_MS, intervalMs: 1000, giveUp });
+/** A count, a sum and a maximum for each key and window. */
+export function keyedStep(window: object, more: object = {}): object {
+  const aggregates = { count: 'count()', sum: 'sum(event.price)', max: 'max(event.price)' };
+  return { key: 'event.user', window, aggregates, ...more };
 }
 
-/** The seconds from now until a worker that was just started runs every task. */
-export async function secondsToRun(worker: WorkerProcess): Promise<number> {
-  const began = performance.now();
-  const runs = ({ tasks, flowTasks }: Awaited<ReturnType<WorkerProcess['status']>>) =>
-    tasks.length > 0 && tasks.filter(({ phase }) => phase === 'Running').length === flowTasks;
-  await worker.until('every task to run', runs, HOUR_MS);
-  return (performance.now() - began) / 1000;
+/**
+ * Adds results up by the minute, so that millions are checked without being written. It needs no shuffle, and so adds
+ * no task: each gives its own share.
+ */
+export function totalsStep(aggregates: Record<string, string>): object {
+  return { key: '0', prePartitioned: true, window: { tumbling: { size: '1m' } }, aggregates };
+}
+
+/** Follows `keyedStep`. `lowKeys` changes if a key gets another's values. */
+export const KEYED_TOTALS = totalsStep({
+  windows: 'count()',
+  count: 'sum(event.result.count)',
+  sum: 'sum(event.result.sum)',
+  max: 'sum(event.result.max)',
+  lowKeys: 'sum(event.result.sum).where(event.key < "user-8")',
+});
+
+export type Totals = Record<string, number>;
+
+/** What `KEYED_TOTALS` must give in all, where each of the keys from `first` on is in this many windows. */
+export function keyedTotals(keys: number, eventsOf: (n: number) => number, { windows = 1, first = 0 } = {}): Totals {
+  const totals = { windows: keys * windows, count: 0, sum: 0, max: 0, lowKeys: 0 };
+  for (let n = first; n < first + keys; n++) {
+    const [count, price] = [eventsOf(n) * windows, priceOf(n)];
+    totals.count += count;
+    totals.sum += count * price;
+    totals.max += windows * price;
+    if (scrambled(n) < 2 ** 31) totals.lowKeys += count * price;
+  }
+  return totals;
+}
+
+export function addTotals(all: readonly Totals[]): Totals {
+  const sums: Totals = {};
+  for (const [name, value] of all.flatMap((totals) => Object.entries(totals))) sums[name] = (sums[name] ?? 0) + value;
+  return sums;
 }

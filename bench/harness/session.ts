@@ -8,8 +8,8 @@ export interface Session extends Bench {
   readonly engines: readonly string[];
   readonly stores: readonly string[];
   readonly rounds: number;
-  /** The share of each suite's usual input to use. */
-  readonly scale: number;
+  /** The part of a usual size that `--scale` asks for. */
+  scaled(this: void, size: number): number;
   /** Written at its first use. */
   input(job: Job): Promise<Input>;
   /** Shows a figure as soon as it is known, and gives it back. */

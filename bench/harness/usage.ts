@@ -36,13 +36,13 @@ export function sum(values: readonly number[]): number {
   return values.reduce((total, value) => total + value, 0);
 }
 
-/** Rows as a Markdown table, with the first row's fields as columns. */
+/** Rows as a Markdown table, with a column for each field. */
 export function table(rows: readonly Record<string, unknown>[]): string {
-  const columns = Object.keys(rows[0]!);
+  const columns = [...new Set(rows.flatMap((row) => Object.keys(row)))];
   const show = (value: unknown): string =>
     typeof value === 'number'
       ? value.toLocaleString('en', { maximumFractionDigits: value < 100 ? 2 : 0 })
-      : String(value);
+      : String(value ?? '');
   const cells = [columns, columns.map(() => '---'), ...rows.map((row) => columns.map((column) => show(row[column])))];
   return cells.map((row) => `| ${row.join(' | ')} |`).join('\n');
 }

@@ -1,110 +1,180 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createTopic, deleteTopicsOf, produce, uniqueName, waitFor } from '../../test/sandbox/index.ts';
+import { Writes } from '../../kafka/batch-writer.ts';
+import type { Cluster } from '../../kafka/cluster.ts';
+import { publish } from '../../kafka/delivery.ts';
+import { createTopic, deleteTopicsOf, uniqueName, waitFor } from '../../test/sandbox/index.ts';
 import { storeManifests } from '../../test/support/stores.ts';
-import { FlowRun } from '../harness/engines.ts';
-import { sendLiveBids, watchResults } from '../harness/live.ts';
-import { digestOf } from '../harness/measure.ts';
-import { holdingAll, ONE_PARTITION, OPEN_WINDOWS, writeOpenWindows } from '../harness/open-windows.ts';
-import type { Session } from '../harness/session.ts';
-import { table } from '../harness/usage.ts';
+import { addTotals, DAY_MS, KEYED_TOTALS, keyedEvent, keyedStep, keyedTotals, KEYS_TIME } from '../harness/keys.ts';
+import { watchResults } from '../harness/live.ts';
+import { suiteOf } from '../harness/suite.ts';
+import { fillTopic } from '../harness/topics.ts';
+import { Trial } from '../harness/trial.ts';
+import { sum } from '../harness/usage.ts';
 
-const LIVE_KEYS = 32;
-const DAY_MS = 86_400_000;
-/** Live keys report every other event, so results flow all the time while the million windows stay open. */
-const STEP = {
-  key: 'event.auction',
-  window: { tumbling: { size: '3650d' } },
-  trigger: { early: { count: 2 } },
-  aggregates: { count: 'count()', sum: 'sum(event.price)', max: 'max(event.price)' },
+/** As `Workers` sets it. */
+const SESSION_TIMEOUT_SECONDS = 6;
+const SYNC_INTERVAL_MS = 5000;
+const LIVE_KEYS = 64;
+const TICK_MS = 50;
+/** Before the fault, to learn the usual gap between results, and after it, for any that come late. */
+const WATCHED_MS = 3000;
+/** The open windows are a day ahead of the live keys, in a partition of their own, and so stay open. */
+const OPEN_TIME = KEYS_TIME + DAY_MS;
+const [OPEN_PARTITION, LIVE_PARTITION] = [0, 1];
+
+interface Case {
+  readonly windows: number;
+  readonly workers: number;
+  readonly standbys: number;
+  /** An early trigger keeps each window in a row of its own, where it would otherwise be packed. */
+  readonly unpacked?: boolean;
+  disturb(this: void, trial: Trial): Promise<unknown>;
+}
+
+const kill = (trial: Trial) => trial.end(trial.workers[0]!, 'SIGKILL');
+
+/** As a Deployment does it: each old worker is stopped once a new one is ready. */
+async function roll(trial: Trial): Promise<void> {
+  for (const old of trial.workers) {
+    const next = trial.flow.addWorker();
+    await trial.until('the new worker to be ready', async () => (await next.get('/readyz')).ok);
+    await trial.end(old, 'SIGTERM');
+  }
+}
+
+const KILL: Case = { windows: 1_000_000, workers: 2, standbys: 1, disturb: kill };
+const ROLL: Case = { ...KILL, standbys: 0, disturb: roll };
+const SCALE_OUT: Case = { ...ROLL, workers: 1, disturb: async (trial) => trial.flow.addWorker() };
+
+const CASES: Record<string, Case> = {
+  'kill-1m': KILL,
+  'kill-10m': { ...KILL, windows: 10_000_000 },
+  'kill-1m-no-standby': { ...KILL, standbys: 0 },
+  'roll-1m': ROLL,
+  'scale-out-1m': SCALE_OUT,
+  'kill-1m-unpacked': { ...KILL, unpacked: true },
+  'roll-1m-unpacked': { ...ROLL, unpacked: true },
+  'scale-out-1m-unpacked': { ...SCALE_OUT, unpacked: true },
 };
 
-const CASES = [
-  { signal: 'SIGTERM', windows: 0, standbys: 0 },
-  { signal: 'SIGTERM', windows: OPEN_WINDOWS, standbys: 1 },
-  { signal: 'SIGKILL', windows: OPEN_WINDOWS, standbys: 0 },
-  { signal: 'SIGKILL', windows: OPEN_WINDOWS, standbys: 1 },
-] as const;
+/** Keys that each close a window at every tick, in the same tasks as the open windows. */
+class LiveKeys {
+  ticks = 0;
+  longestGapMs = 0;
+  /** Results that were not their key's next, with one event. */
+  unexpected = 0;
+  private readonly latest = new Map<unknown, { at: number; end: number }>();
+  private readonly cluster: Cluster;
+  private readonly topic: string;
+  private readonly first: number;
 
-/** The longest that any key goes without a result when one of two workers ends. The session timeout is 6 s. */
-export async function failover(session: Session): Promise<string> {
-  const rows = [];
-  for (const each of CASES) {
-    const row = {
-      Signal: each.signal,
-      'Open windows': each.windows,
-      Standbys: each.standbys,
-      'Pause s': await pauseOf(session, each),
-    };
-    rows.push(session.note('failover', row));
+  constructor(cluster: Cluster, topic: string, first: number) {
+    this.cluster = cluster;
+    this.topic = topic;
+    this.first = first;
   }
-  return table(rows);
+
+  async tick(): Promise<void> {
+    const [writes, time] = [new Writes(), KEYS_TIME + this.ticks++ * TICK_MS];
+    for (let n = 0; n < LIVE_KEYS; n++) writes.add(this.topic, LIVE_PARTITION, null, keyedEvent(this.first + n, time));
+    await publish(this.cluster, writes);
+  }
+
+  /** Ticks, and follows the results, for as long as `work` takes. */
+  async during<T>(sink: string, work: () => Promise<T>): Promise<T> {
+    const ending = new AbortController();
+    const ticking = async () => {
+      while (!ending.signal.aborted) await Promise.all([this.tick(), sleep(TICK_MS)]);
+    };
+    const watching = watchResults(this.cluster, sink, (result, at) => this.note(result, at), ending.signal);
+    const [outcome] = await Promise.all([work().finally(() => ending.abort()), ticking(), watching]);
+    return outcome;
+  }
+
+  /** Waits until every key has reported all that was sent so far. */
+  async reported(): Promise<void> {
+    const end = KEYS_TIME + this.ticks * TICK_MS;
+    const isDone = () => this.latest.size === LIVE_KEYS && this.latest.values().every((last) => last.end >= end);
+    await waitFor('every key to report', isDone, { timeoutMs: 600_000 });
+  }
+
+  private note({ key, start, end, count }: { key: unknown; start: number; end: number; count: number }, at: number) {
+    const last = this.latest.get(key) ?? { at, end: KEYS_TIME };
+    if (start !== last.end || count !== 1) this.unexpected++;
+    this.longestGapMs = Math.max(this.longestGapMs, at - last.at);
+    this.latest.set(key, { at, end });
+  }
 }
 
-async function pauseOf(
-  { kafka, cluster }: Session,
-  { signal, windows, standbys }: (typeof CASES)[number],
-): Promise<number> {
-  const { bootstrap } = kafka;
-  const topic = await (windows > 0
-    ? writeOpenWindows(bootstrap, Date.now())
-    : createTopic(bootstrap, uniqueName('live')));
-  const name = await createTopic(bootstrap, uniqueName('bench'));
-  const job = { ...ONE_PARTITION, auctions: LIVE_KEYS };
+/** Waits until the standbys have entries, and a whole sync has brought no more. */
+async function standbysCaughtUp(trial: Trial): Promise<void> {
+  let [entries, changedAt] = [0, Date.now()];
+  await trial.until('the standbys', async () => {
+    const pages = await Promise.all(trial.workers.map(async (worker) => (await worker.get('/metrics')).text()));
+    const counts = pages.map((page) => Number(/^mullion_standby_entries\b.* (\d+)$/m.exec(page)![1]));
+    if (counts.includes(0) || sum(counts) !== entries) [entries, changedAt] = [sum(counts), Date.now()];
+    return Date.now() - changedAt > SYNC_INTERVAL_MS + 1000;
+  });
+}
+
+function specOf(topic: string, liveSink: string, unpacked: boolean): (sink: string) => object {
+  const trigger = unpacked && { trigger: { early: { delay: '1d' } }, accumulation: 'Discarding' };
+  return (sink) => ({
+    source: { topics: [topic], time: { from: 'event.time', maxOutOfOrder: '0s', idleAfter: '1d', maxDrift: '30d' } },
+    steps: [keyedStep({ tumbling: { size: `${TICK_MS}ms` } }, { name: 'keyed', ...trigger }), KEYED_TOTALS],
+    sinks: [
+      { from: 'keyed', topic: liveSink, filter: `window.start < timestamp(${OPEN_TIME / 1000})` },
+      { topic: sink },
+    ],
+    sink: undefined,
+    commitInterval: '100ms',
+  });
+}
+
+/** The longest that any live key goes without a result while tasks move. Afterwards every window is closed and checked. */
+export const failover = suiteOf(CASES, async (session, { workers, standbys, unpacked = false, disturb, ...each }) => {
+  const { bootstrap } = session.kafka;
+  const windows = session.scaled(each.windows);
+  const topic = await createTopic(bootstrap, uniqueName('failover'), 2);
+  const liveSink = await createTopic(bootstrap, `${topic}-results`);
+  const flags = ['-p', String(OPEN_PARTITION)];
+  await fillTopic(bootstrap, topic, { records: windows, record: (n) => keyedEvent(n, OPEN_TIME), flags });
+  const live = new LiveKeys(session.cluster, topic, windows);
+  await live.tick();
   const store = storeManifests(undefined, '', {}, { standbyReplicas: standbys });
-  const flow = new FlowRun(
-    { bootstrap, name, topic, job },
-    { workers: 2, spec: { steps: [STEP], commitInterval: '100ms' }, store },
-  );
-  if (windows > 0) await holdingAll(flow.workers);
-  else await Promise.all(flow.workers.map((worker) => worker.running()));
-
-  const ending = new AbortController();
-  const lastAt = new Map<number, number>();
-  let longest = 0;
-  const noteResult = ({ key }: { key: number }, at: number) => {
-    longest = Math.max(longest, at - (lastAt.get(key) ?? at));
-    lastAt.set(key, at);
-  };
-  const traffic = Promise.all([
-    sendLiveBids(cluster, { topic, job, perSecond: 2000, tickMs: 20 }, () => undefined, ending.signal),
-    watchResults(cluster, name, noteResult, ending.signal),
-  ]);
-  // Two sync intervals, for the standbys.
-  await sleep(10_000);
-  longest = 0;
-  await flow.workers[0]!.process.kill(signal);
-  const after = Date.now() + 1000;
-  await waitFor('every key to report again', () => lastAt.size === LIVE_KEYS && Math.min(...lastAt.values()) > after);
-  ending.abort();
-  await traffic;
-  await flow.stop();
-  await deleteTopicsOf(bootstrap, name);
-  return longest / 1000;
-}
-
-/** A million windows fall due with one event, and every one must come out. */
-export async function avalanche({ kafka, cluster }: Session): Promise<string> {
-  const { bootstrap } = kafka;
-  const time = Date.UTC(2024, 0, 1);
-  const topic = await writeOpenWindows(bootstrap, time);
-  const name = await createTopic(bootstrap, uniqueName('bench'));
-  const flow = new FlowRun({ bootstrap, name, topic, job: ONE_PARTITION });
-  await holdingAll(flow.workers);
-  const began = performance.now();
-  await produce(bootstrap, topic, [JSON.stringify({ auction: 0, price: 1, time: time + DAY_MS })]);
-  await waitFor('the results', async () => (await cluster.offset(name, 0, 'lastStable')) >= OPEN_WINDOWS);
-  await flow.workers[0]!.until(
-    'the last commit',
-    ({ tasks }) => tasks.reduce((sum, { counts }) => sum + counts.results, 0) >= OPEN_WINDOWS,
-  );
-  const seconds = (performance.now() - began) / 1000;
-  await flow.stop();
-  const { results } = await digestOf(bootstrap, name, Infinity);
-  return table([
-    {
-      'Windows due': OPEN_WINDOWS,
-      Seconds: seconds,
-      Results: results === OPEN_WINDOWS ? 'exact' : `WRONG (${results})`,
-    },
-  ]);
-}
+  const options = { topic, spec: specOf(topic, liveSink, unpacked), workers, store, limitMib: 2048 };
+  return Trial.run(session, options, async (trial) => {
+    await trial.caughtUp();
+    if (standbys > 0) await standbysCaughtUp(trial);
+    const longestGapIn = async (work?: () => Promise<unknown>) => {
+      live.longestGapMs = 0;
+      await work?.();
+      await live.reported();
+      await sleep(WATCHED_MS);
+      return live.longestGapMs / 1000;
+    };
+    const figures = await live.during(liveSink, async () => {
+      await live.reported();
+      const usual = await longestGapIn();
+      const began = new Date().toISOString();
+      const pause = await longestGapIn(async () => {
+        await disturb(trial);
+        await trial.until('the tasks to move', () => trial.isBalanced());
+      });
+      const moves = trial.takeovers().filter(({ time }) => time > began);
+      return {
+        'Usual gap s': usual,
+        'Pause s': pause,
+        'Beyond the timeout s': disturb === kill ? pause - SESSION_TIMEOUT_SECONDS : '',
+        From: [...new Set(moves.map(({ from }) => from))].join(),
+      };
+    });
+    await trial.closeWindows();
+    const expected = addTotals([
+      keyedTotals(windows, () => 1),
+      keyedTotals(LIVE_KEYS, () => 1, { first: windows, windows: live.ticks }),
+    ]);
+    const results = live.unexpected > 0 ? `WRONG (${live.unexpected} live results)` : await trial.verdict(expected);
+    return { 'Open windows': windows, Standbys: standbys, ...figures, Results: results };
+  }).finally(() => deleteTopicsOf(bootstrap, topic));
+});

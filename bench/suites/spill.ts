@@ -1,98 +1,109 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import type { WorkerReport } from '../../api/worker-report.ts';
-import { consumeJson, createTopic, deleteTopicsOf, produce, uniqueName } from '../../test/sandbox/index.ts';
-import { FlowRun } from '../harness/engines.ts';
-import { caughtUp, HOUR_MS, keyedEvent, keyOf, KEYS_TIME, secondsToRun, writeKeys } from '../harness/keys.ts';
-import { ONE_PARTITION } from '../harness/open-windows.ts';
-import type { Session } from '../harness/session.ts';
-import { cpuSeconds, memoryMib, sum, table } from '../harness/usage.ts';
+import { deleteTopic, produce } from '../../test/sandbox/index.ts';
+import {
+  KEYED_TOTALS,
+  keyedEvent,
+  keyedStep,
+  keyedTotals,
+  type Totals,
+  totalsStep,
+  writeKeys,
+} from '../harness/keys.ts';
+import { suiteOf } from '../harness/suite.ts';
+import { Trial, type TrialOptions } from '../harness/trial.ts';
 
-const KEYS = 20_000_000;
-const KEYS_IN_MEMORY = 1_000_000;
-const REPEATS = 1000;
-const AGGREGATES = { count: 'count()', sum: 'sum(event.price)', max: 'max(event.price)' };
-const MINUTE = { tumbling: { size: '1m' } };
-/** Only a window that is not as expected, or whose key was repeated, has a result. */
-const UNUSUAL = { key: 'event.user', aggregates: AGGREGATES, having: 'result.count != 1 || result.sum != 3' };
+const LIMIT_MIB = 512;
 
-type Result = { key: unknown; result: { count: number } };
+interface Kind {
+  readonly steps: readonly object[];
+  expected(keys: number, eventsOf: (n: number) => number): Totals;
+  /** A low estimate of what a key takes in memory. */
+  readonly bytesPerKey: number;
+  /** Enough that a tenth of the state is 20 MiB or more. */
+  readonly keysBeyondMemory: number;
+}
 
-const hasRepeats = (results: Result[], _keys: number, repeated: number[]) =>
-  results
-    .map(({ key, result }) => `${key}=${result.count}`)
-    .sort()
-    .join() ===
-  repeated
-    .map((n) => `${keyOf(n)}=2`)
-    .sort()
-    .join();
-
-const CASES = {
-  windows: { steps: [{ ...UNUSUAL, window: MINUTE }], isExact: hasRepeats },
-  deduplicate: {
-    steps: [{ deduplicate: { by: 'event.user', within: '30d' } }, { key: '0', window: MINUTE, aggregates: AGGREGATES }],
-    isExact: (results: Result[], keys: number) => results.length === 1 && results[0]!.result.count === keys,
+const KINDS: Record<string, Kind> = {
+  folded: {
+    steps: [keyedStep({ tumbling: { size: '1m' } }), KEYED_TOTALS],
+    expected: keyedTotals,
+    bytesPerKey: 60,
+    keysBeyondMemory: 4_000_000,
   },
-  sessions: { steps: [{ ...UNUSUAL, window: { session: { gap: '1m' } } }], isExact: hasRepeats },
+  deduplicate: {
+    steps: [
+      { key: 'event.user', deduplicate: { by: 'event.user', within: '1h' } },
+      totalsStep({ count: 'count()', sum: 'sum(event.price)' }),
+    ],
+    expected(keys) {
+      const { count, sum } = keyedTotals(keys, () => 1);
+      return { count: count!, sum: sum! };
+    },
+    bytesPerKey: 400,
+    keysBeyondMemory: 600_000,
+  },
+  sessions: {
+    steps: [keyedStep({ session: { gap: '1m' } }), KEYED_TOTALS],
+    expected: keyedTotals,
+    bytesPerKey: 400,
+    keysBeyondMemory: 600_000,
+  },
 };
 
-/** Twenty million keys at a limit of 512 MiB, through a kill, against a million with memory to spare. */
-export async function spill(session: Session): Promise<string> {
-  const rows = [];
-  for (const [keys, limitMib] of [
-    [Math.min(KEYS_IN_MEMORY, KEYS * session.scale), 4096],
-    [KEYS * session.scale, 512],
-  ] as const) {
-    for (const name of Object.keys(CASES) as (keyof typeof CASES)[]) {
-      const row = { State: name, Keys: keys, 'Limit MiB': limitMib, ...(await hold(session, name, keys, limitMib)) };
-      rows.push(session.note('spill', row));
-    }
-  }
-  return table(rows);
-}
-
-async function hold({ kafka: { bootstrap } }: Session, kind: keyof typeof CASES, keys: number, limitMib: number) {
-  const { steps, isExact } = CASES[kind];
+/** Twenty million keys at a limit of 512 MiB, through a kill. After it, one key in a thousand comes again. */
+export const spill = suiteOf(KINDS, async (session, { steps, expected }) => {
+  const { bootstrap } = session.kafka;
+  const keys = session.scaled(20_000_000);
   const topic = await writeKeys(bootstrap, keys);
-  const name = await createTopic(bootstrap, uniqueName('bench'));
-  const disk = mkdtempSync(join(tmpdir(), 'mullion-bench-'));
-  const env = { MULLION_MEMORY_LIMIT: `${limitMib * 2 ** 20}`, MULLION_STATE_DIR: disk };
-  const flow = new FlowRun({ bootstrap, name, topic, job: ONE_PARTITION }, { spec: { steps }, env });
-  const memory = [0];
-  const sampling = setInterval(() => {
-    for (const { running, pid } of flow.processes) if (running) memory.push(memoryMib(pid, 'RssAnon'));
-  }, 200);
-  try {
-    const first = flow.workers[0]!;
-    await caughtUp(first);
-    const cpu = cpuSeconds(first.process.pid);
-    await first.kill();
-    const second = flow.addWorker();
-    await secondsToRun(second);
-    const takeovers = second.lines().filter(({ message }) => message === 'Took the task over');
-    const repeated = Array.from({ length: REPEATS }, (_, n) => Math.floor((n * keys) / REPEATS));
-    await produce(bootstrap, topic, [...repeated.map((n) => keyedEvent(n)), keyedEvent(keys, KEYS_TIME + HOUR_MS)]);
-    const beforeClosing = cpuSeconds(second.process.pid);
-    await second.until('every window to close', hasClosed, HOUR_MS);
-    await caughtUp(second);
+  return Trial.run(session, { topic, spec: { steps }, limitMib: LIMIT_MIB, keepsDisk: true }, async (trial) => {
+    await trial.caughtUp();
+    const opening = trial.cpuSeconds;
+    await trial.restart('SIGKILL');
+    const takeoverMs = Math.max(...trial.takeovers().map(({ ms }) => ms));
+    const repeats = Array.from({ length: Math.ceil(keys / 1000) }, (_, n) => keyedEvent(n * 1000));
+    await produce(bootstrap, topic, repeats);
+    const beforeClosing = trial.cpuSeconds;
+    await trial.closeWindows();
     return {
-      'µs to open': (1e6 * cpu) / keys,
-      'µs to close': (1e6 * (cpuSeconds(second.process.pid) - beforeClosing)) / keys,
-      'Peak MiB': Math.max(...memory),
-      'Takeover s': Math.max(...takeovers.map(({ ms }) => Number(ms))) / 1000,
-      Results: isExact(await consumeJson<Result>(bootstrap, name), keys, repeated) ? 'exact' : 'WRONG',
+      Keys: keys,
+      'Limit MiB': LIMIT_MIB,
+      'Peak MiB': trial.peakMib,
+      'µs to open': (1e6 * opening) / keys,
+      'µs to close': (1e6 * (trial.cpuSeconds - beforeClosing)) / keys,
+      'Takeover s': takeoverMs / 1000,
+      Results: await trial.verdict(expected(keys, (n) => (n % 1000 === 0 ? 2 : 1))),
     };
-  } finally {
-    clearInterval(sampling);
-    await flow.stop();
-    rmSync(disk, { recursive: true, force: true });
-    await Promise.all([deleteTopicsOf(bootstrap, name), deleteTopicsOf(bootstrap, topic)]);
-  }
-}
+  }).finally(() => deleteTopic(bootstrap, topic));
+});
 
-function hasClosed({ tasks }: WorkerReport): boolean {
-  const moved = tasks.every(({ watermark }) => (watermark ?? 0) > KEYS_TIME + HOUR_MS / 2);
-  return moved && sum(tasks.map(({ openWindows }) => openWindows)) <= 1;
-}
+/**
+ * The same events with memory to spare, and with memory for a tenth of their state. They go round the keys twice, so
+ * each second event finds its key on the disk. The CPU runs from the first task's start until every window has closed.
+ */
+export const tenfold = suiteOf(KINDS, async (session, { steps, expected, bytesPerKey, keysBeyondMemory }) => {
+  const { bootstrap } = session.kafka;
+  const keys = session.scaled(keysBeyondMemory);
+  const stateBytes = Math.round((keys * bytesPerKey) / 10);
+  const costWith = async (memory: Pick<TrialOptions, 'limitMib' | 'env'>) => {
+    const topic = await writeKeys(bootstrap, 2 * keys, keys);
+    return Trial.run(session, { topic, spec: { steps }, ...memory }, async (trial) => {
+      await trial.workers[0]!.until('a task', ({ tasks }) => tasks.length > 0);
+      const before = trial.cpuSeconds;
+      await trial.caughtUp();
+      await trial.closeWindows();
+      const micros = (1e6 * (trial.cpuSeconds - before)) / (2 * keys);
+      return { micros, peakMib: trial.peakMib, results: await trial.verdict(expected(keys, () => 2)) };
+    }).finally(() => deleteTopic(bootstrap, topic));
+  };
+  const ample = await costWith({ limitMib: 8192 });
+  const tight = await costWith({ limitMib: LIMIT_MIB, env: { MULLION_STATE_MEMORY: String(stateBytes) } });
+  return {
+    Keys: keys,
+    'µs an event in memory': ample.micros,
+    'Its peak MiB': ample.peakMib,
+    'MiB for state': stateBytes / 2 ** 20,
+    'µs an event with that': tight.micros,
+    'Peak MiB': tight.peakMib,
+    Ratio: tight.micros / ample.micros,
+    Results: ample.results === 'exact' ? tight.results : ample.results,
+  };
+});

@@ -1,19 +1,19 @@
-// make chaos: node test/chaos/main.ts [--seed N] [--faults N] [--store NAME]...
+// make chaos: node test/chaos/main.ts [--seed N] [--faults N] [--store NAME]... [--flow NAME]...
 import { parseArgs } from 'node:util';
 import { startStore, STORE_KINDS } from '../support/stores.ts';
 import { FLOWS } from './flows.ts';
 import { type Outcome, runRound, startArena } from './round.ts';
-
-const SERVER_FAULTS = 4;
 
 const { values } = parseArgs({
   options: {
     seed: { type: 'string', default: '1' },
     faults: { type: 'string', default: '500' },
     store: { type: 'string', multiple: true, default: [...STORE_KINDS] },
+    flow: { type: 'string', multiple: true, default: Object.keys(FLOWS) },
   },
 });
 const faultsPerStore = Math.ceil(Number(values.faults) / values.store.length);
+const serverFaults = Math.min(4, Math.floor(faultsPerStore / 10));
 const say = (line: string) => console.log(`${new Date().toISOString().slice(11, 19)} ${line}`);
 const tally = (names: string[]) =>
   Object.fromEntries([...Map.groupBy(names.toSorted(), String)].map(([name, all]) => [name, all.length]));
@@ -27,9 +27,9 @@ for (const [index, kind] of values.store.entries()) {
   const outcome = await runRound(arena, {
     seed: Number(values.seed) * 100 + index,
     store,
-    flows: Object.keys(FLOWS),
-    workerFaults: faultsPerStore - SERVER_FAULTS,
-    serverFaults: SERVER_FAULTS,
+    flows: values.flow,
+    workerFaults: faultsPerStore - serverFaults,
+    serverFaults,
     say,
   }).finally(() => store?.stop());
   outcomes[kind] = outcome;

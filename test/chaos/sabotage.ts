@@ -1,4 +1,5 @@
 // make chaos-sabotage: breaks one safeguard at a time in a copy of the build, and expects the harness to notice.
+// An argument picks the safeguards whose names contain it.
 import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { packagePath } from '../../api/package-root.ts';
@@ -53,6 +54,7 @@ const scratch = new Supervisor('sabotage');
 const arena = await startArena();
 let unnoticed = 0;
 for (const [index, [name, sabotage]] of Object.entries(SABOTAGE).entries()) {
+  if (!name.includes(process.argv[2] ?? '')) continue;
   const main = sabotagedBuild(join(scratch.dir, String(index)), sabotage.edits);
   const { violations } = await runRound(arena, {
     seed: 1,

@@ -7,7 +7,7 @@ import { checkCall, nameAdvice, NAMESPACES, qualifiedName, unknownFunction, unkn
 import type { Context, LocalName, Node } from './context.ts';
 import { ExpressionError } from './errors.ts';
 import { TYPE_NAMES } from './functions/conversions.ts';
-import { bindBuiltin, BUILTINS } from './functions/library.ts';
+import { bindBuiltin, BUILTINS, doubtsAbout } from './functions/library.ts';
 import { compileMacro, MACROS } from './macros.ts';
 import { Meter } from './meter.ts';
 import { choice, constant, fromData, isConstant, keepingDigits, type Operand } from './operand.ts';
@@ -22,6 +22,8 @@ export interface CompileOptions {
   readonly variables: readonly Variable[];
   /** The fields of `result`. Without it, any name passes. */
   readonly resultNames?: readonly string[];
+  /** Hears of a part that fails whenever it runs. The expression still compiles, since it may never run. */
+  readonly warn?: (message: string, column: number) => void;
 }
 
 /** Turns one expression's syntax into closures, and notes what they read. */
@@ -142,8 +144,8 @@ export class Compiler implements Context {
       const compileSides = (): [Operand, Operand] => [this.compile(first), this.compile(second)];
       const [left, right] = name === '_&&_' || name === '_||_' ? this.conditionally(compileSides) : compileSides();
       const dividesByZero = (name === '_/_' || name === '_%_') && second.kind === 'literal' && second.value === 0;
-      if (dividesByZero && !second.isDouble && this.conditions === 0)
-        throw new ExpressionError('division by zero', column);
+      if (dividesByZero && !second.isDouble && !isConstant(left) && this.conditions === 0)
+        this.options.warn?.('division by zero', column);
       const special = this.nullTest(name, left, right) ?? this.doubleDivision(name, left, second);
       const result = this.fold([left, right], column, special ?? binary(left.evaluate, right.evaluate, this.meter));
       return name === '_[_]' && !isConstant(result) ? fromData(result.evaluate) : result;
@@ -194,7 +196,9 @@ export class Compiler implements Context {
     const operands = [...receiver, ...args].map((arg) => this.compile(arg));
     try {
       const evaluate = bindBuiltin(name, builtin, operands, this.meter);
-      return operands.every(isConstant) ? constant(evaluate(createScope())) : fromData(evaluate);
+      if (operands.every(isConstant)) return constant(evaluate(createScope()));
+      for (const message of doubtsAbout(builtin, operands)) this.options.warn?.(message, column);
+      return fromData(evaluate);
     } catch (error) {
       throw error instanceof Refusal ? new ExpressionError(error.message, column) : error;
     }
@@ -246,7 +250,7 @@ export class Compiler implements Context {
       return constant(evaluate(createScope()));
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      if (this.conditions === 0) throw new ExpressionError(error.message, column);
+      if (this.conditions === 0) this.options.warn?.(error.message, column);
       return { evaluate };
     }
   }

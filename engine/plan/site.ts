@@ -41,15 +41,15 @@ export class Site {
   }
 
   expression(source: string | undefined, options: CompileOptions): Expression | undefined {
-    return this.note(this.compile(source, (text) => compileExpression(text, options)));
+    return this.note(this.compile(source, (text) => compileExpression(text, this.warning(options))));
   }
 
   condition(source: string | undefined, options: CompileOptions): Expression<boolean> | undefined {
-    return this.note(this.compile(source, (text) => compileCondition(text, options)));
+    return this.note(this.compile(source, (text) => compileCondition(text, this.warning(options))));
   }
 
   aggregate(source: string, options: CompileOptions): Aggregate | undefined {
-    const aggregate = this.compile(source, (text) => compileAggregate(text, options));
+    const aggregate = this.compile(source, (text) => compileAggregate(text, this.warning(options)));
     for (const expression of aggregate?.expressions ?? []) this.note(expression);
     return aggregate;
   }
@@ -58,6 +58,14 @@ export class Site {
     if (name === undefined || isTimeZone(name)) return name;
     this.refuse(`There is no time zone ${JSON.stringify(name)}. Use an IANA name, such as Europe/Paris.`);
     return undefined;
+  }
+
+  private warning(options: CompileOptions): CompileOptions {
+    const warn = (fault: string, column: number): void => {
+      const message = `${fault}. A record that reaches this part is dead-lettered`;
+      this.problems.push({ path: this.path, message, column, warning: true });
+    };
+    return { ...options, warn };
   }
 
   private note<T extends Expression>(expression: T | undefined): T | undefined {

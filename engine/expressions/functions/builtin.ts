@@ -26,6 +26,8 @@ export interface Builtin {
   readonly takesWrittenDigits?: boolean;
   /** Called for each place in an expression, with the arguments that are constant. It may refuse them. */
   readonly bind: (constants: Constants, operands: readonly Operand[]) => Implementation;
+  /** It may refuse constant arguments too, but that is only a warning. */
+  readonly review?: (constants: Constants, operands: readonly Operand[]) => void;
 }
 
 export type Builtins = Readonly<Record<string, Builtin>>;

@@ -7,7 +7,7 @@ import { describeOperand, isNumeric } from '../arithmetic.ts';
 import { WHOLE_NUMBER_TYPE } from '../comparison.ts';
 import { refuse } from '../errors.ts';
 import { parseCelDuration, timestampText } from '../times.ts';
-import { checkingConstants, fits, func, wrongArgument, type Builtin, type Builtins } from './builtin.ts';
+import { fits, func, wrongArgument, type Builtin, type Builtins } from './builtin.ts';
 
 const NUMERAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d{1,4})?$/i;
 const BASE64 = /^[A-Za-z0-9+/]*={0,2}$/;
@@ -96,7 +96,7 @@ export const CONVERSIONS: Builtins = {
     if (typeof value === 'string') return Buffer.from(value);
     return value instanceof Uint8Array ? value : undefined;
   }),
-  duration: checkingConstants(conversion('duration', toDuration), ([text = null]) => toDuration(text)),
+  duration: { ...conversion('duration', toDuration), review: ([text = null]) => toDuration(text) },
   dyn: func(['any'], (_, value: Value) => value),
   decimal: {
     ...func(['any', 'int'], (_, value: Value, scale?: number) => decimal(value, scale), 1),

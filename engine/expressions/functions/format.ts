@@ -4,7 +4,6 @@ import { withoutWrittenDigits } from '../../values/written-number.ts';
 import { describeOperand, isNumeric } from '../arithmetic.ts';
 import { refuse } from '../errors.ts';
 import type { Meter } from '../meter.ts';
-import type { Operand } from '../operand.ts';
 import { fits, wrongArgument, type Builtins, type Constants, type Implementation } from './builtin.ts';
 import { toText } from './conversions.ts';
 import { bindTimeFormat } from './timestamps.ts';
@@ -100,18 +99,13 @@ function show(value: Value): string {
 
 const USAGE = 'write "%d of %d".format([a, b]) for text, or time.format("%F", zone) for a time';
 
-/** The template is known, so it can be checked, and one with a single clause can do without the list. */
-function bindTemplate(template: string, { constant, items }: Operand): Implementation {
+/** The template is known, so one with a single clause can do without the list. */
+function bindTemplate(template: string): Implementation {
   const clauses = Array.from(template.matchAll(CLAUSE)).filter(([text]) => text !== '%%').length;
   const listOf = (value: Value): ValueList => {
     if (isList(value)) return value;
     return clauses === 1 ? [value] : refuse(`format() needs a list, not ${describeOperand(value)}: ${USAGE}`);
   };
-  checkTemplate(
-    template,
-    items?.map((item) => item.constant),
-  );
-  if (constant !== undefined && constant !== null) checkTemplate(template, listOf(constant));
   return (meter, _: string, value: Value) => formatText(meter, template, listOf(value));
 }
 
@@ -120,10 +114,14 @@ export const FORMAT: Builtins = {
     style: 'method',
     parameters: ['any', 'any', 'string'],
     optional: 1,
-    bind: (constants, [, operand]) => {
+    review: ([template], [, list]) => {
+      const items = list!.items?.map((item) => item.constant);
+      if (typeof template === 'string') checkTemplate(template, items);
+    },
+    bind: (constants) => {
       const [template, argument = null] = constants;
       if (typeof template === 'string') {
-        return constants.length === 2 ? bindTemplate(template, operand!) : refuse(`format() needs one list: ${USAGE}`);
+        return constants.length === 2 ? bindTemplate(template) : refuse(`format() needs one list: ${USAGE}`);
       }
       if (argument !== null && typeof argument !== 'string' && !isList(argument)) {
         wrongArgument('format', 'list or a pattern', argument);

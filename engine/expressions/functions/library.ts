@@ -1,8 +1,9 @@
+import { Refusal } from '../../refusal.ts';
 import type { Value } from '../../values/value.ts';
 import type { Meter } from '../meter.ts';
 import { keepingDigits, type Operand } from '../operand.ts';
 import type { Evaluate } from '../operators.ts';
-import { fits, wrongArgument, type Builtin } from './builtin.ts';
+import { fits, wrongArgument, type Builtin, type Constants } from './builtin.ts';
 import { CALENDAR } from './calendar.ts';
 import { CONVERSIONS } from './conversions.ts';
 import { ENCODINGS } from './encodings.ts';
@@ -29,10 +30,6 @@ export function bindBuiltin(name: string, builtin: Builtin, operands: readonly O
   };
   constants.forEach(check);
   const run = builtin.bind(constants, operands) as (meter: Meter, ...args: Value[]) => Value;
-  // The literal in `coalesce(event.zone, "Europe/Paris")` is checked as one that stands alone is.
-  operands.forEach(({ choices = [] }, position) => {
-    for (const value of choices) if (typeof value === 'string') builtin.bind(constants.with(position, value), operands);
-  });
   const readers = operands.map((operand, position) =>
     position === 0 && builtin.takesWrittenDigits ? keepingDigits(operand) : operand.evaluate,
   );
@@ -46,4 +43,24 @@ export function bindBuiltin(name: string, builtin: Builtin, operands: readonly O
     }
     return run(meter, ...args);
   };
+}
+
+/** Why a call that `bindBuiltin` accepts will fail. That includes the literal in `coalesce(event.zone, "Europe/Pariss")`. */
+export function doubtsAbout(builtin: Builtin, operands: readonly Operand[]): Set<string> {
+  const constants = operands.map((operand) => operand.constant ?? undefined);
+  const doubts = new Set<string>();
+  const attempt = (args: Constants): void => {
+    try {
+      if (args !== constants) builtin.bind(args, operands);
+      builtin.review?.(args, operands);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      doubts.add(error.message);
+    }
+  };
+  attempt(constants);
+  for (const [position, { choices = [] }] of operands.entries()) {
+    for (const value of choices) if (typeof value === 'string') attempt(constants.with(position, value));
+  }
+  return doubts;
 }

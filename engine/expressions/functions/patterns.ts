@@ -6,6 +6,7 @@ import { SLOW_PATH_STEPS, type Meter } from '../meter.ts';
 import { prepared, type Builtin, type Builtins, type Prepared } from './builtin.ts';
 
 const MAX_PATTERN_LENGTH = 8 * 1024;
+const LONG_PROGRAM = 64;
 
 function compilePattern(pattern: string): Re2.RE2JS {
   if (pattern.length > MAX_PATTERN_LENGTH) refuse(`a pattern may have ${MAX_PATTERN_LENGTH} characters`);
@@ -22,12 +23,21 @@ function patternArgument(constant: Value | undefined, compile = compilePattern):
   return prepared(constant, compile, (compiled, pattern) => 1000 + 100 * (compiled.programSize() + pattern.length));
 }
 
+/**
+ * At worst every instruction of the pattern runs for every character, and that is a step. Short patterns keep few
+ * instructions alive at once, so they pay less.
+ */
+function chargeSearch(meter: Meter, pattern: Re2.RE2JS, characters: number): void {
+  const size = pattern.programSize();
+  meter.charge(1 + Math.floor(characters * size * Math.min(1, Math.max(1 / 8, size / LONG_PROGRAM))));
+}
+
 /** Gives the same matcher at each match. As in Go, an empty match right after another does not count. */
 function* matchesOf(meter: Meter, pattern: Re2.RE2JS, text: string): Generator<Re2.Matcher, undefined> {
   const matcher = pattern.matcher(text);
   for (let end = -1; ; end = matcher.end()) {
     // One search is linear, but each may have to look at all that is left of the text.
-    meter.chargeText((text.length - end) * pattern.programSize());
+    chargeSearch(meter, pattern, text.length - end);
     meter.charge(SLOW_PATH_STEPS);
     if (!matcher.find()) return;
     if (matcher.end() > end) yield matcher;
@@ -112,7 +122,7 @@ export const PATTERNS: Builtins = {
       const compile = patternArgument(constant);
       return (meter, text: string, pattern: string) => {
         const compiled = compile(meter, pattern);
-        meter.chargeText(text.length * compiled.programSize());
+        chargeSearch(meter, compiled, text.length);
         return compiled.test(text);
       };
     },

@@ -2,7 +2,7 @@
 import { isList, isMap, MixedMap, type Value, type ValueList } from '../../values/value.ts';
 import { refuse } from '../errors.ts';
 import type { Meter } from '../meter.ts';
-import { checkingConstants, checkSpan, func, method, wrongArgument, type Builtins } from './builtin.ts';
+import { checkSpan, func, method, wrongArgument, type Builtins } from './builtin.ts';
 
 // CEL counts code points where JavaScript counts UTF-16 units.
 const SURROGATE = /[\ud800-\udfff]/;
@@ -121,9 +121,10 @@ export const STRINGS: Builtins = {
   upperAscii: method(['string'], (_, text: string) => text.replace(/[a-z]+/g, (run) => run.toUpperCase())),
   replace: method(['string', 'string', 'string', 'int'], replace, 1),
   split: method(['string', 'string', 'int'], split, 1),
-  substring: checkingConstants(method(['string', 'int', 'int'], substring, 1), ([, start, end]) =>
-    checkSpan('substring', start, end),
-  ),
+  substring: {
+    ...method(['string', 'int', 'int'], substring, 1),
+    review: ([, start, end]) => checkSpan('substring', start, end),
+  },
   trim: method(['string'], trim),
   reverse: method(['any'], reverse),
   join: method(['list', 'string'], join, 1),

@@ -187,26 +187,17 @@ it.each([
 });
 
 it.each([
-  ['"%q".format(event.list)', 'does not know the clause "%q"'],
-  ['"100%".format([event.a])', '%% for a percent sign'],
-  ['"%s %s".format([event.a])', 'more clauses than its 1 arguments'],
-  ['"%s %d".format([event.a, "b"])', 'cannot write the string "b" as "%d"'],
   ['"%d %d".format(1)', 'needs a list'],
   ['"%d".format(event.a, "UTC")', 'needs one list'],
-  ['event.a % 0', 'division by zero'],
   ['eventTime.format("yyyy-MM-dd")', "strftime's directives"],
   ['eventTime.format("%F", "Mars/Base")', 'is not a time zone'],
   ['timestamp(event.a, "%d/%m")', 'needs a year'],
-  ['timestamp(event.a, "%F", coalesce(event.zone, "Europe/Pariss"))', 'is not a time zone'],
-  ['duration(event.a ? "1h" : "1d")', 'is not a duration'],
   ['cel.bind(p, "(", event.a.matches(p))', 'is not an RE2 pattern'],
   ['regex.extract(event.a, "(a)(b)")', 'more than one group'],
   [String.raw`regex.replace(event.a, "(a)", r"\2")`, 'names group 2, but the pattern has 1'],
   ['regex.replace(event.a, "(a)", "$1")', String.raw`write r"\1"`],
   ['event.a.slice(-1, 2)', 'no negative index'],
-  ['event.a.substring(2, 1)', 'cannot start at 2 and end at 1'],
   ['event.a.flatten(-1)', 'no negative depth'],
-  ['event.a + ("a" + 1)', '"+" does not apply'],
   ['cel.bind(r, result, r.totl)', 'did you mean "total"?'],
   ['cel.bind(x, 1, x) + x', 'unknown variable "x"'],
   ['cel.bind("x", 1, 2)', 'takes a name, a value and an expression'],
@@ -220,6 +211,24 @@ it.each([
     column: expect.any(Number),
     message: expect.stringContaining(message),
   });
+});
+
+it.each([
+  ['"%q".format(event.list)', 'does not know the clause "%q"'],
+  ['"100%".format([event.a])', '%% for a percent sign'],
+  ['"%s %s".format([event.a])', 'more clauses than its 1 arguments'],
+  ['"%s %d".format([event.a, "b"])', 'cannot write the string "b" as "%d"'],
+  ['event.a % 0', 'division by zero'],
+  ['timestamp(event.a, "%F", coalesce(event.zone, "Europe/Pariss"))', 'is not a time zone'],
+  ['duration(event.a ? "1h" : "1d")', 'is not a duration'],
+  ['event.a.substring(2, 1)', 'cannot start at 2 and end at 1'],
+  ['event.a + ("a" + 1)', '"+" does not apply'],
+  ['1 / 0', 'division by zero'],
+  ['eventTime.getHours(event.a ? "UTC" : "Mars/Base")', 'is not a time zone'],
+])('%s compiles, since it may never run, with one warning', (source, message) => {
+  const warnings: string[] = [];
+  compileExpression(source, { ...options, warn: (warning) => warnings.push(warning) });
+  expect(warnings).toEqual([expect.stringContaining(message)]);
 });
 
 describe('the cost of one evaluation', () => {
@@ -238,6 +247,7 @@ describe('the cost of one evaluation', () => {
     ['encoding what shares its parts', nested('event.text', '[a, a]', 'json.encode(a).size()')],
     ['hashing what shares its parts', nested('event.text', '[a, a]', 'a.distinct().size()')],
     ['searches that may each read the rest of the text', 'regex.extractAll(event.text, "a")'],
+    ['a pattern with many states alive at once', 'event.text.matches("[ab]*a[ab]{300}[cd]")'],
     ['a replacement that multiplies', 'regex.replace(event.text, "^a|a$", event.text).replace("a", event.text)'],
     ['a map with many long keys', 'lists.range(200).transformMapEntry(i, v, {event.text + string(i): 1}).size()'],
     ...[
@@ -248,6 +258,10 @@ describe('the cost of one evaluation', () => {
       'sha256(event.text)',
     ].map((work) => [`${work} in a loop`, `event.list.all(i, ${work} != null)`]),
   ])('stops %s', (_, source) => expect(thrown(() => evaluate(source, event)).reason).toBe('TooLarge'));
+
+  it('allows an ordinary pattern on a text of 1 MB', () => {
+    expect(evaluate('event.matches("(?i)error|warning|fatal failure")', `${'a'.repeat(1e6)}Error`)).toBe(true);
+  });
 
   it('does not multiply the choices of nested bindings', () => {
     expect(evaluate(nested('"UTC"', 'event.n > 0 ? a : a', 'eventTime.getHours(a)'))).toBe(1);

@@ -148,6 +148,21 @@ describe.concurrent('a graph on workers', () => {
     });
   }
 
+  it('expires the rows of a table that has no time and stays silent', async (test) => {
+    const flow = await rig(test, { partitions: [1, 2] });
+    const rows = { name: 'rows', topics: [flow.topics[1]], table: { expireAfter: '4s' } };
+    const time = { idleAfter: '500ms', maxOutOfOrder: '0s' };
+    await flow.send([row('a', { name: 'first' })], 0, 1);
+    await flow.send([event('a', 1000)]);
+    flow.start({ sources: [source('events', flow.topics[0]), { ...rows, time }], steps: [LOOK_UP] });
+    test.expect(await flow.results(1)).toEqual(['a=first']);
+    await waitFor('the row to expire', async () => {
+      await flow.send([event('a', 1000)]);
+      return (await flow.results()).includes('a=none');
+    });
+    test.expect(await flow.deadLetters()).toEqual([]);
+  });
+
   it('holds a join at what an idle branch owes, and leaves the branch out once it owes nothing', async (test) => {
     const flow = await rig(test, { partitions: [1, 1] });
     const worker = flow.start({

@@ -29,9 +29,14 @@ export class MemoryBudget {
     this.heapLimit = heapLimit;
   }
 
+  /** The bytes of state that the heap has room for. */
+  get room(): number {
+    return this.heapLimit * this.stateShare;
+  }
+
   /** The bytes of state that each user may keep in memory. */
   get share(): number {
-    return Math.min(this.stateLimit, this.heapLimit * this.stateShare) / Math.max(1, this.users.size);
+    return Math.min(this.stateLimit, this.room) / Math.max(1, this.users.size);
   }
 
   get stall(): Stall | undefined {

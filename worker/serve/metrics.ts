@@ -124,6 +124,10 @@ const WORKER_METRICS: Readonly<Record<string, Metric>> = {
     standbys.reduce((sum, { entries }) => sum + entries, 0),
   ),
   mullion_heap_limit_bytes: perWorker('The heap that open windows share.', ({ context }) => context.memory.heapLimit),
+  mullion_state_room_bytes: perWorker(
+    'The heap that state may take before it goes to disk.',
+    ({ context }) => context.memory.room,
+  ),
 };
 
 /** Gives the text of one scrape. Nothing is measured between scrapes: the values are the worker's report. */

@@ -76,7 +76,10 @@ groups:
         annotations:
           summary: 'The flow {{ $labels.namespace }}/{{ $labels.flow }} cannot write to its store. Its state log grows, and a restart would wait for the store.'
       - alert: MullionHeapNearlyFull
-        expr: min_over_time(nodejs_heap_size_used_bytes[10m]) / mullion_heap_limit_bytes > 0.6
+        # State fills a healthy heap too. It is squeezed out only by what cannot go to disk.
+        expr: >-
+          min_over_time(nodejs_heap_size_used_bytes[10m]) / mullion_heap_limit_bytes > 0.6
+          unless mullion_state_room_bytes / mullion_heap_limit_bytes > 0.1
         for: 10m
         labels: {severity: warning}
         annotations:

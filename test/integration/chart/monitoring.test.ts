@@ -32,7 +32,7 @@ async function exportedMetrics() {
   operator.observeQueues({});
   operator.observeConditions('flow', () => []);
   operator.observeConditions('store', () => []);
-  const worker = { report: { tasks: [] }, standbys: [], context: { memory: { heapLimit: 1 } } };
+  const worker = { report: { tasks: [] }, standbys: [], context: { memory: { heapLimit: 1, room: 1 } } };
   const text = (await operator.registry.metrics()) + (await metricsOf(worker as never, {})());
   return new Set([...text.matchAll(/^# TYPE (\w+)/gm)].map(([, name]) => name));
 }
@@ -75,12 +75,19 @@ async function evaluate(groups: object[], series: Record<string, number | string
   }
 }
 
-it("alerts on a held watermark, a store's conditions and a shuffle that is never read up, and on nothing healthy", async () => {
+it("alerts on a held watermark, a store's conditions, a full heap and a shuffle that is never read up, and on nothing healthy", async () => {
   const condition = (noun: string, name: string, type: string, status: string, reason: string) =>
     `mullion_${noun}_condition{namespace="a", ${noun}="${name}", type="${type}", status="${status}", reason="${reason}"}`;
   const lag = (flow: string) => `mullion_input_lag_records{namespace="a", flow="${flow}", stage="1", task="0"}`;
+  const heap = (flow: string, room: number) => ({
+    [`nodejs_heap_size_used_bytes{namespace="a", flow="${flow}"}`]: 68,
+    [`mullion_heap_limit_bytes{namespace="a", flow="${flow}"}`]: 100,
+    [`mullion_state_room_bytes{namespace="a", flow="${flow}"}`]: room,
+  });
   const series = {
     mullion_operator_leader: 1,
+    ...heap('squeezed', 5),
+    ...heap('healthy', 35),
     [condition('flow', 'held', 'Producing', 'False', 'WatermarkHeld')]: 1,
     [condition('flow', 'unheard', 'Producing', 'Unknown', 'WorkersUnreachable')]: 1,
     [condition('flow', 'healthy', 'Producing', 'False', 'WindowsOpen')]: 1,
@@ -93,6 +100,7 @@ it("alerts on a held watermark, a store's conditions and a shuffle that is never
     [lag('healthy')]: '200 200 0 '.repeat(11).trim(),
   };
   const firing = [
+    'alertname="MullionHeapNearlyFull", flow="squeezed"',
     'alertname="MullionWatermarkHeld", flow="held"',
     'alertname="MullionWorkersUnreachable", flow="unheard"',
     'alertname="MullionShuffleLagging", flow="congested"',

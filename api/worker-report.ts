@@ -48,12 +48,22 @@ export interface TaskReport {
   readonly fieldsNeverSeen: readonly string[];
   /** Sentences on what the task has seen that is probably not meant. Absent if there are none. */
   readonly warnings?: readonly string[] | undefined;
+  /** Each is among the `warnings` too. Absent if there are none. */
+  readonly neverMatched?: readonly NeverMatched[] | undefined;
   /** After a shuffle: the sources behind the input that holds the task's watermark. */
   readonly heldBy?: WatermarkHolder | undefined;
   /** After a shuffle: the tables that its lookup waits for, by the names of their sources. */
   readonly awaitedTables?: readonly string[] | undefined;
   /** Present with a table store. */
   readonly sync?: SyncReport;
+}
+
+/** A lookup or a join that has seen both sides, and paired nothing. */
+export interface NeverMatched {
+  readonly step: string;
+  /** The two sides have keys, but never of the same type. */
+  readonly typesDiffer: boolean;
+  readonly message: string;
 }
 
 export interface WatermarkHolder {

@@ -128,7 +128,6 @@ export class LocalRun {
     if (!this.hasDisk) state.openDisk(spill.openDisk(), '', () => false);
     this.hasDisk = true;
     state.save('');
-    if (state.cachedBytes > spill.cacheBytes * KEPT_SHARE)
-      state.evict((spill.cacheBytes * KEPT_SHARE) / state.cachedBytes);
+    state.shrinkTo(spill.cacheBytes * KEPT_SHARE);
   }
 }

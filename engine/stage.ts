@@ -1,3 +1,4 @@
+import type { NeverMatched } from '../api/worker-report.ts';
 import type { DeadLetter } from './events/dead-letters.ts';
 import type { StageLink } from './plan/stages.ts';
 import type { StageCounts, WindowSummary } from './processors/processor.ts';
@@ -52,6 +53,7 @@ export interface Stage {
   listWindows(query: WindowQuery): Iterable<WindowSummary>;
   /** The paths, such as `event.user.id`, that the stage's expressions read and that no event has had. */
   fieldsNeverSeen(): string[];
+  neverMatched(): NeverMatched[];
   /** Sentences on what it has seen that is probably not meant. They hold no event data. */
   warnings(): string[];
 }

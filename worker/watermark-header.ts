@@ -7,8 +7,8 @@ import type { ResultsWatermark } from './group/results-watermark.ts';
  * The first header of every result, as `<time>,<watermark>,<group>`: the result's event time, a watermark that all of
  * the flow's tasks have committed to that topic, and the flow's group. The times are epoch milliseconds, and empty if unknown.
  */
-const NAME = 'mullion.watermark';
-const NAME_BYTES = Buffer.from(NAME);
+export const WATERMARK_HEADER = 'mullion.watermark';
+const NAME_BYTES = Buffer.from(WATERMARK_HEADER);
 
 const COMMA = 0x2c;
 const MINUS = 0x2d;
@@ -36,7 +36,9 @@ export class WatermarkHeaderWriter {
     if (time !== this.time || watermark !== this.watermark) {
       this.time = time;
       this.watermark = watermark;
-      this.ours = [{ name: NAME, value: Buffer.from(`${textOf(time)},${textOf(watermark)},${this.group}`, 'latin1') }];
+      this.ours = [
+        { name: WATERMARK_HEADER, value: Buffer.from(`${textOf(time)},${textOf(watermark)},${this.group}`, 'latin1') },
+      ];
     }
     return headers.length === 0 ? this.ours : [...this.ours, ...headers];
   }

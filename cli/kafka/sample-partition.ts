@@ -1,5 +1,6 @@
 import type { Cluster } from '../../kafka/cluster.ts';
 import type { SourceDecoder } from '../../worker/formats/source.ts';
+import { WATERMARK_HEADER } from '../../worker/watermark-header.ts';
 import { fetchSchemas, type KafkaRecord, type OffsetRange, readRange } from './read.ts';
 
 /** One partition of a sample. It holds one fetch at a time. */
@@ -28,7 +29,7 @@ export class SamplePartition {
   async advance(): Promise<void> {
     this.head = this.rest.next().value ?? (await this.firstOfNextFetch());
     if (this.nextTimestamp >= this.stopTime) this.head = undefined;
-    this.hasWriter ||= this.head?.headers()[0]?.name === 'mullion.watermark';
+    this.hasWriter ||= this.head?.headers()[0]?.name === WATERMARK_HEADER;
   }
 
   private async firstOfNextFetch(): Promise<KafkaRecord | undefined> {

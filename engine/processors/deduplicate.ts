@@ -1,14 +1,15 @@
 import type { FlowEvent } from '../events/event.ts';
 import { identityOf } from '../plan/check-event.ts';
 import type { CompiledDeduplicate } from '../plan/compiled.ts';
-import { MAIN_PORT, type Port } from '../plan/graph.ts';
+import { MAIN_PORT } from '../plan/graph.ts';
 import { Kind } from '../state/entry-codec.ts';
 import { Row, type RowCodec } from '../state/row.ts';
 import type { StateTable } from '../state/table.ts';
 import type { Timers } from '../state/timers.ts';
 import { type KeyId, keyIdOfText, textOfKey } from '../values/key-id.ts';
-import type { Budget, Processor, ProcessorHost, WindowListing } from './processor.ts';
-import { earliestOf, NO_DEADLINE, type StageTime } from './step-time.ts';
+import type { Budget, Processor, ProcessorHost } from './processor.ts';
+import { NO_DEADLINE, type StageTime } from './step-time.ts';
+import { Wrapper } from './wrapper.ts';
 
 /** Says that an event with this key and `by` value has passed. It lies under the pair, since one key may have millions. */
 class Mark extends Row {
@@ -35,39 +36,23 @@ const MARKS: RowCodec<Mark> = {
 };
 
 /** Drops repeats, and hands the rest to what else the step does. */
-export class Deduplicator implements Processor {
+export class Deduplicator extends Wrapper {
   private readonly plan: CompiledDeduplicate;
   private readonly host: ProcessorHost;
-  private readonly inner: Processor;
+  protected readonly inner: Processor;
   private readonly marks: StateTable<Mark>;
-  private readonly expiries: Timers<Mark>;
+  protected readonly timers: Timers<Mark>;
 
   constructor(plan: CompiledDeduplicate, host: ProcessorHost, inner: Processor) {
+    super();
     this.plan = plan;
     this.host = host;
     this.inner = inner;
     this.marks = host.state.table(MARKS);
-    this.expiries = this.marks.timers({ deadline: ({ time }) => time + plan.within });
+    this.timers = this.marks.timers({ deadline: ({ time }) => time + plan.within });
   }
 
-  get outputWatermark(): number {
-    return this.inner.outputWatermark;
-  }
-
-  get earliestOwed(): number {
-    return this.inner.earliestOwed;
-  }
-
-  get windows(): WindowListing | undefined {
-    return this.inner.windows;
-  }
-
-  warnings(): string[] {
-    return this.inner.warnings?.() ?? [];
-  }
-
-  process(event: FlowEvent, port: Port): void {
-    if (port !== MAIN_PORT) return this.inner.process(event, port);
+  protected take(event: FlowEvent): void {
     const { step, time, counts } = this.host;
     const { eventTime } = event;
     const key = textOfKey(event.keyId);
@@ -76,21 +61,17 @@ export class Deduplicator implements Processor {
       counts.duplicates++;
       return;
     }
-    this.inner.process(event, port);
+    this.inner.process(event, MAIN_PORT);
     if (eventTime + this.plan.within > time.watermark) this.marks.put(new Mark(pair, key.length, eventTime));
   }
 
   advance(budget: Budget): boolean {
     if (!this.inner.advance(budget)) return false;
-    for (let mark; (mark = this.expiries.due(this.host.time.watermark)) !== undefined; budget.left--) {
+    for (let mark; (mark = this.timers.due(this.host.time.watermark)) !== undefined; budget.left--) {
       if (budget.left <= 0) return false;
       this.marks.delete(mark);
     }
     return true;
-  }
-
-  nextDeadline(): StageTime {
-    return earliestOf(this.inner.nextDeadline(), { ...NO_DEADLINE, watermark: this.expiries.next });
   }
 }
 

@@ -1,50 +1,39 @@
 import type { FlowEvent } from '../events/event.ts';
-import { MAIN_PORT, type Port } from '../plan/graph.ts';
+import { MAIN_PORT } from '../plan/graph.ts';
 import { blame, Refusal } from '../refusal.ts';
 import type { Timers } from '../state/timers.ts';
 import { Timestamp } from '../values/value.ts';
 import { type HeldEvent, HeldEvents } from './held-events.ts';
-import type { Budget, Processor, ProcessorHost, WindowListing } from './processor.ts';
-import { earliestOf, NO_DEADLINE, type StageTime, type StepTime } from './step-time.ts';
+import type { Budget, Processor, ProcessorHost } from './processor.ts';
+import type { StepTime } from './step-time.ts';
+import { Wrapper } from './wrapper.ts';
 
 /**
  * Holds each event until the watermark has passed it, and then hands them to the rest of the step in event order.
  * The rest has a watermark of its own, which is moved to each event's time just before that event. So whatever falls
  * due between two events happens between them, however far the step's watermark jumps.
  */
-export class EventOrder implements Processor {
+export class EventOrder extends Wrapper {
   private readonly host: ProcessorHost;
   private readonly held: HeldEvents;
-  private readonly releases: Timers<HeldEvent>;
+  protected readonly timers: Timers<HeldEvent>;
   private readonly innerTime: StepTime;
-  private readonly inner: Processor;
+  protected readonly inner: Processor;
 
   constructor(host: ProcessorHost, createInner: (host: ProcessorHost) => Processor) {
+    super();
     this.host = host;
     this.held = new HeldEvents('unordered', host);
-    this.releases = this.held.table.timers({ deadline: ({ order }) => order + 1, byName: true });
+    this.timers = this.held.table.timers({ deadline: ({ order }) => order + 1, byName: true });
     this.innerTime = host.createTime('ordered');
     this.inner = createInner({ ...host, time: this.innerTime });
   }
 
-  get outputWatermark(): number {
-    return this.inner.outputWatermark;
+  override get earliestOwed(): number {
+    return Math.min(this.timers.next - 1, this.inner.earliestOwed);
   }
 
-  get earliestOwed(): number {
-    return Math.min(this.releases.next - 1, this.inner.earliestOwed);
-  }
-
-  get windows(): WindowListing | undefined {
-    return this.inner.windows;
-  }
-
-  warnings(): string[] {
-    return this.inner.warnings?.() ?? [];
-  }
-
-  process(event: FlowEvent, port: Port): void {
-    if (port !== MAIN_PORT) return this.inner.process(event, port);
+  protected take(event: FlowEvent): void {
     const { time, step, observer } = this.host;
     const { eventTime } = event;
     if (eventTime >= time.watermark) return this.held.table.put(this.held.rowFor(event));
@@ -54,17 +43,13 @@ export class EventOrder implements Processor {
 
   advance(budget: Budget): boolean {
     const { watermark } = this.host.time;
-    for (let row; (row = this.releases.due(watermark)) !== undefined; budget.left--) {
+    for (let row; (row = this.timers.due(watermark)) !== undefined; budget.left--) {
       if (budget.left <= 0 || !this.moveInner(row.order, budget)) return false;
       this.release(row);
     }
     // The last event's time depends on which keys share the task, so what closes at the end must not go by it.
     if (watermark === Infinity) this.innerTime.finiteWatermark = this.host.time.finiteWatermark;
     return this.moveInner(watermark, budget);
-  }
-
-  nextDeadline(): StageTime {
-    return earliestOf(this.inner.nextDeadline(), { ...NO_DEADLINE, watermark: this.releases.next });
   }
 
   private moveInner(watermark: number, budget: Budget): boolean {

@@ -1,3 +1,4 @@
+import type { NeverMatched } from '../../api/worker-report.ts';
 import { sortableNumber } from '../bytes/sortable.ts';
 import type { FlowEvent } from '../events/event.ts';
 import { checkPairable } from '../plan/check-joins.ts';
@@ -72,8 +73,8 @@ export class Join implements Processor {
     return Math.min(this.owing?.due(Infinity)?.order ?? Infinity, this.unfinished.next - this.plan.after);
   }
 
-  warnings(): string[] {
-    return this.watch.warnings();
+  get neverMatched(): NeverMatched | undefined {
+    return this.watch.neverMatched;
   }
 
   process(event: FlowEvent, port: Port): void {

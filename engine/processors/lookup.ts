@@ -1,3 +1,4 @@
+import type { NeverMatched } from '../../api/worker-report.ts';
 import type { FlowEvent } from '../events/event.ts';
 import { checkPairable } from '../plan/check-joins.ts';
 import type { LookupPlan } from '../plan/compiled.ts';
@@ -40,8 +41,8 @@ abstract class Lookup implements Processor {
     return this.byTime.due(Infinity)?.order ?? Infinity;
   }
 
-  warnings(): string[] {
-    return this.watch.warnings();
+  get neverMatched(): NeverMatched | undefined {
+    return this.watch.neverMatched;
   }
 
   process(event: FlowEvent, port: Port): void {

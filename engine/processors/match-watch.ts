@@ -1,3 +1,4 @@
+import type { NeverMatched } from '../../api/worker-report.ts';
 import { MAIN_PORT, OTHER_PORT, type Port } from '../plan/graph.ts';
 import type { StateTable } from '../state/table.ts';
 import { ValueRow, valueRows } from '../state/value-row.ts';
@@ -58,22 +59,24 @@ export class MatchWatch {
     this.table.delete(row);
   }
 
-  warnings(): string[] {
+  get neverMatched(): NeverMatched | undefined {
     const { types, missed, matched } = this.seen;
     const [own, other] = [types[MAIN_PORT]!, types[OTHER_PORT]!];
     const canMatch = own.some((type) => type !== 'null' && other.includes(type));
-    if (matched || own.length === 0 || other.length === 0 || (canMatch && !missed)) return [];
+    if (matched || own.length === 0 || other.length === 0 || (canMatch && !missed)) return undefined;
     const { name, node, lookup } = this.host.step;
     const kind = lookup ? 'lookup' : 'join';
     const side = (node.spec.lookup ?? node.spec.join)!.with;
     const otherKey = lookup && lookup.side !== 'events' && lookup.key === undefined ? 'table.key' : `${kind}.key`;
+    const typesDiffer = !canMatch && [own, other].every((each) => each.join() !== 'null');
     const advice = canMatch
       ? `Check that key and ${otherKey} name the same thing${this.otherSuspects()}.`
-      : [own, other].some((each) => each.join() === 'null')
+      : !typesDiffer
         ? `A null key matches nothing. Check key and ${otherKey}.`
         : `Keys of different types differ, as 1 and "1" do. Convert one in key or ${otherKey}, with string() or int().`;
     const keys = `Its keys are of type ${own.join(' or ')}, and those of "${side}" of type ${other.join(' or ')}.`;
-    return [`The ${kind} of step "${name}" has seen both sides and never matched. ${keys} ${advice}`];
+    const message = `The ${kind} of step "${name}" has seen both sides and never matched. ${keys} ${advice}`;
+    return { step: name, typesDiffer, message };
   }
 
   private otherSuspects(): string {

@@ -1,3 +1,4 @@
+import type { NeverMatched } from '../../api/worker-report.ts';
 import type { Chain } from '../events/chain.ts';
 import type { DeadLetters } from '../events/dead-letters.ts';
 import type { FlowEvent } from '../events/event.ts';
@@ -33,8 +34,8 @@ export interface Processor {
   readonly earliestOwed: number;
   /** For a person to look at. */
   readonly windows?: WindowListing | undefined;
-  /** Whole sentences on what it has seen that is probably not meant. They hold no event data. */
-  warnings?(): string[];
+  /** Of a lookup or a join. */
+  readonly neverMatched?: NeverMatched | undefined;
 }
 
 export interface WindowListing {

@@ -1,3 +1,4 @@
+import type { NeverMatched } from '../../api/worker-report.ts';
 import { DeadLetters } from '../events/dead-letters.ts';
 import { Origin } from '../events/origin.ts';
 import type { Observer } from '../observer.ts';
@@ -170,8 +171,12 @@ export class Runner implements Stage {
     return [...new Set(this.context.watches.flatMap((watch) => watch.neverSeen()))].sort();
   }
 
+  neverMatched(): NeverMatched[] {
+    return [...this.steps.values()].flatMap(({ processor }) => processor.neverMatched ?? []);
+  }
+
   warnings(): string[] {
-    const own = [...this.steps.values()].flatMap(({ processor }) => processor.warnings?.() ?? []);
+    const own = this.neverMatched().map(({ message }) => message);
     return [...this.flow.steps.flatMap(({ columns }) => columns.warnings()), ...own];
   }
 

@@ -205,6 +205,12 @@ export class TaskState implements TableDirectory {
     disk.removalsSaved();
   }
 
+  /** Drops the coldest rows from memory, if they take more than this. Call it right after `save`. */
+  shrinkTo(bytes: number): void {
+    const { cachedBytes } = this;
+    if (cachedBytes > bytes) this.evict(bytes / cachedBytes);
+  }
+
   /** Keeps this share of each table in memory. Call it right after `save`. */
   evict(keptShare: number): void {
     if (this.unsavedChanges > 0) throw new Error('Rows that are not saved cannot be evicted.');

@@ -86,7 +86,7 @@ export class LocalDisk {
     // Half of what is left is for the next commit's changes.
     if (state.cachedBytes > (share * (1 + KEPT_SHARE)) / 2) {
       if (!this.save()) throw tooLarge(this.full!);
-      if (state.cachedBytes > share * KEPT_SHARE) state.evict((share * KEPT_SHARE) / state.cachedBytes);
+      state.shrinkTo(share * KEPT_SHARE);
     } else if (this.unsavedBytes >= SAVE_AFTER_BYTES || Date.now() - this.savedAt >= SAVE_AFTER_MS) {
       this.saveIfLarge();
     }

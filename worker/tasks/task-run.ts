@@ -96,10 +96,11 @@ export class TaskRun {
   get report(): Omit<TaskReport, keyof TaskPlace | 'phase' | 'startedAt' | 'restoredEntries'> {
     const { stage } = this.parts;
     const { stall } = this.context.memory;
-    const warnings = stage.warnings();
+    const [warnings, neverMatched] = [stage.warnings(), stage.neverMatched()];
     return {
       ...(this.time.watermark !== Infinity && this.inputs.waits(this.tableHold.holding)),
       warnings: warnings.length > 0 ? warnings : undefined,
+      neverMatched: neverMatched.length > 0 ? neverMatched : undefined,
       inputs: this.inputs.report(),
       watermark: finiteOrNull(this.time.watermark),
       openWindows: this.countWindows(),

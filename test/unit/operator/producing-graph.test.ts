@@ -1,12 +1,10 @@
 import { expect, test } from 'vitest';
 import { diagnose } from '../../../operator/flow/health/producing.ts';
 import { ResultTracker } from '../../../operator/flow/health/tally.ts';
-import { Selection } from '../../../cli/run/selection.ts';
-import { readScriptStep, scriptSources } from '../../../cli/run/script.ts';
-import { Trial } from '../../../cli/run/trial.ts';
 import { flowSpec } from '../../support/flows.ts';
 import { PAYMENTS, PAYMENTS_GRAPH } from '../../support/payments.ts';
 import { input, task, type TaskFields } from '../../support/reports.ts';
+import { Cluster } from '../engine/harness.ts';
 
 const NOW = 10_000_000;
 const READ = { counts: { records: 5 } };
@@ -23,12 +21,10 @@ function look(fields: TaskFields[], graph: object = PAYMENTS_GRAPH) {
 }
 
 /** What the engine says of a payment by this customer, when only customer 1 is known. */
-async function warningsFor(customer: string | number): Promise<string[]> {
-  const spec = flowSpec(PAYMENTS_GRAPH);
-  const trial = await Trial.start(new Selection(spec), { pacing: 'script', result() {}, deadLetter() {} });
-  const script = [{ source: 'customers', event: { id: 1 } }, { event: { at: 0, customer, amount: 1 } }];
-  for (const line of script) trial.play(readScriptStep(line, 1, scriptSources(spec)));
-  return trial.warnings().filter((warning) => warning.includes('never matched'));
+function neverMatchedFor(customer: string | number) {
+  const cluster = new Cluster(flowSpec({ ...PAYMENTS_GRAPH, shufflePartitions: 1 }));
+  cluster.play([{ source: 1, event: { id: 1 } }]).play([{ event: { at: 0, customer, amount: 1 } }]);
+  return cluster.tasks.flat().flatMap(({ stage }) => stage.neverMatched());
 }
 
 test('a result of any sink counts', () => {
@@ -46,15 +42,18 @@ test('a table that a lookup waits for is named', () => {
   });
 });
 
-test('a lookup has never matched if all of its tasks say so, or one has keys of different types', async () => {
+test('a lookup has never matched if all of its tasks say so, or one has keys of different types', () => {
   const [missed, mistyped] = [
-    { ...READ, warnings: await warningsFor(2) },
-    { ...READ, warnings: await warningsFor('1') },
+    { ...READ, neverMatched: neverMatchedFor(2) },
+    { ...READ, neverMatched: neverMatchedFor('1') },
   ];
   const other = { ...READ, stage: 2, partition: 1 };
   expect(look([READ, READ, missed]).reason).toBe('NeverMatched');
   expect(look([READ, READ, missed, other]).reason).toBe('WindowsOpen');
-  expect(look([READ, READ, mistyped, other])).toMatchObject({ reason: 'NeverMatched', message: mistyped.warnings[0] });
+  expect(look([READ, READ, mistyped, other])).toMatchObject({
+    reason: 'NeverMatched',
+    message: expect.stringContaining('Keys of different types'),
+  });
 });
 
 test('the source that holds a join back is named, with its own fields', () => {

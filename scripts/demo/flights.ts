@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
+import { parse } from 'csv-parse/sync';
 import { packagePath } from '../../api/package-root.ts';
 
-export const CREDIT = 'U.S. Bureau of Transportation Statistics, through the vega-datasets package';
+export const CREDIT =
+  'U.S. Bureau of Transportation Statistics and Federal Aviation Administration, through the vega-datasets package';
 
 export interface Flight {
   /** Such as `2001/01/31 17:05`. */
@@ -11,7 +13,13 @@ export interface Flight {
   delay: number;
 }
 
+export interface Airport {
+  iata: string;
+  city: string;
+}
+
 export interface DailyResult {
+  airport?: Airport | null | undefined;
   key: string;
   window: { start: string };
   result: { flights: number; miles: number; worstDelay: number };
@@ -23,6 +31,11 @@ export function readFlights(): Flight[] {
   return (JSON.parse(text) as Flight[]).sort((a, b) => a.date.localeCompare(b.date));
 }
 
+export function readAirports(): Airport[] {
+  const text = readFileSync(packagePath('node_modules/vega-datasets/data/airports.csv'), 'utf8');
+  return parse<Airport>(text, { columns: true }).map(({ iata, city }) => ({ iata, city }));
+}
+
 /** The demo's store and flow, for this broker. */
 export function demoManifests(bootstrap: string): string {
   return readFileSync(packagePath('scripts/demo/manifests.yaml'), 'utf8').replace('kafka:9092', `'${bootstrap}'`);
@@ -31,16 +44,19 @@ export function demoManifests(bootstrap: string): string {
 /** A line for each result, sorted, so that a missing, repeated or wrong one shows as a difference. */
 export function asLines(results: DailyResult[]): string[] {
   return results
-    .map(({ key, window, result }) => [window.start, key, result.flights, result.miles, result.worstDelay].join(' '))
+    .map(({ key, airport, window, result }) =>
+      [window.start, key, airport?.city, result.flights, result.miles, result.worstDelay].join(' '),
+    )
     .sort();
 }
 
 /** What the demo's flow must give, worked out with none of Mullion's code. */
-export function expectedLines(flights: Flight[]): string[] {
+export function expectedLines(flights: Flight[], airports: Airport[] = []): string[] {
   const days = Map.groupBy(flights, ({ date, origin }) => `${date.slice(0, 10)} ${origin}`);
   return asLines(
     [...days.values()].map((day) => ({
       key: day[0]!.origin,
+      airport: airports.find(({ iata }) => iata === day[0]!.origin),
       window: { start: `${day[0]!.date.slice(0, 10).replaceAll('/', '-')}T00:00:00.000Z` },
       result: {
         flights: day.length,

@@ -10,9 +10,13 @@ metadata: {name: departures}
 spec:
   kafka:
     bootstrapServers: [kafka:9092]
-  source:
-    topics: [flights]
-    time: {from: event.date, pattern: '%Y/%m/%d %H:%M', idleAfter: 1h}
+  sources:
+    - name: flights
+      topics: [flights]
+      time: {from: event.date, pattern: '%Y/%m/%d %H:%M', idleAfter: 1h}
+    - name: airports
+      topics: [airports]
+      table: {key: event.iata}
   steps:
     - name: daily
       key: event.origin
@@ -22,6 +26,8 @@ spec:
         flights: count()
         miles: sum(event.distance)
         worstDelay: max(event.delay)
+    - name: located
+      lookup: {with: airports, as: airport}
   sink: {topic: daily-departures}
   storeRef: {name: state}
   replicas: 2

@@ -60,7 +60,8 @@ export function clusterVenue({ cluster, bootstrap, podBootstrap }: Installation,
       await showGet('pods');
     },
     async stopAt(time) {
-      await flow.edit({ source: { stopAt: time } });
+      const patch = [{ op: 'add', path: '/spec/sources/0/stopAt', value: time }];
+      await flow.kubectl('patch', '--type=json', '-p', JSON.stringify(patch));
       await watching(flow.completed());
       await showGet('pods');
     },

@@ -40,7 +40,7 @@ export function machineVenue(supervisor: Supervisor, bootstrap: string, narrator
     },
     async stopAt(time) {
       await Promise.all(workers.map((worker) => worker.kill('SIGTERM')));
-      writeFileSync(file, manifests.replace('  source:\n', `$&    stopAt: '${time}'\n`));
+      writeFileSync(file, manifests.replace('- name: flights\n', `$&      stopAt: '${time}'\n`));
       const { worker } = await launch();
       if ((await worker.exited) !== 0) throw new Error(`The last worker failed:\n${worker.log().slice(-4000)}`);
       narrator.show('The flow completed, and its worker exited with 0.');

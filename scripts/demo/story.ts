@@ -1,6 +1,6 @@
 import { Feed } from '../../test/sandbox/feed.ts';
-import { consumeJson, createTopic, waitFor } from '../../test/sandbox/index.ts';
-import { asLines, CREDIT, expectedLines, readFlights, type DailyResult } from './flights.ts';
+import { consumeJson, createTopic, produce, waitFor } from '../../test/sandbox/index.ts';
+import { asLines, CREDIT, expectedLines, readAirports, readFlights, type DailyResult } from './flights.ts';
 import type { Narrator } from './narrator.ts';
 
 const PARTITIONS = 4;
@@ -14,14 +14,14 @@ export interface Venue {
   start(): Promise<void>;
   /** Kills one without warning, and waits until there are two again. */
   killWorker(): Promise<void>;
-  /** Sets `source.stopAt`, and waits until the flow has completed and no worker is left. */
+  /** Sets the `stopAt` of the flights, and waits until the flow has completed and no worker is left. */
   stopAt(time: string): Promise<void>;
 }
 
 /** Streams flights through the flow, with a worker killed on the way, and returns what came out and what should have. */
 export async function tellStory(venue: Venue, narrator: Narrator): Promise<{ got: string[]; expected: string[] }> {
   const { bootstrap } = venue;
-  const flights = readFlights();
+  const [flights, airports] = [readFlights(), readAirports()];
   const results = (): Promise<DailyResult[]> => consumeJson(bootstrap, 'daily-departures');
   const resultsAbove = (count: number): Promise<DailyResult[]> =>
     waitFor('results', () => results().then((all) => all.length > count && all), {
@@ -30,6 +30,12 @@ export async function tellStory(venue: Venue, narrator: Narrator): Promise<{ got
     });
 
   await createTopic(bootstrap, 'flights', PARTITIONS);
+  await narrator.step(`Write a table of ${airports.length} airports, for the flow to look up`, async () => {
+    const rows = airports.map((airport) => JSON.stringify(airport));
+    await createTopic(bootstrap, 'airports', 1);
+    await produce(bootstrap, 'airports', rows);
+    narrator.show(rows[0]!);
+  });
   await venue.start();
 
   const feed = new Feed({ bootstrap, topic: 'flights', partitions: PARTITIONS }, flights, EVENTS_PER_SECOND);
@@ -48,8 +54,8 @@ export async function tellStory(venue: Venue, narrator: Narrator): Promise<{ got
     await feed.stop();
   }
 
-  await narrator.step('Send the rest, then set source.stopAt so that the last windows fire', () =>
+  await narrator.step('Send the rest, then set stopAt so that the last windows fire', () =>
     venue.stopAt(new Date(Date.now() + 1).toISOString()),
   );
-  return { got: asLines(await results()), expected: expectedLines(flights) };
+  return { got: asLines(await results()), expected: expectedLines(flights, airports) };
 }

@@ -45,16 +45,16 @@ export class Tenant {
     return this.apply(storeManifest(spec, { name }));
   }
 
-  /** The demo's flow, over this tenant's topic, with one worker and no store unless `changes` say otherwise. */
+  /** The demo's flow without its lookup, over this tenant's topic, with one worker and no store unless `changes` say otherwise. */
   async applyFlow(name: string, changes: object = {}): Promise<RunningFlow> {
     const demo = parseAllDocuments(demoManifests(this.site.podBootstrap))[1]!.toJS() as AggregationFlow;
-    const { kafka, source, steps } = demo.spec;
+    const { kafka, sources, steps } = demo.spec;
     const flow = new RunningFlow(this.site.cluster, this.name, name);
-    const topics = { source: { ...source, topics: [this.name] }, sink: { topic: this.sinkOf(flow) } };
+    const topics = { source: { time: sources![0]!.time, topics: [this.name] }, sink: { topic: this.sinkOf(flow) } };
     await this.apply({
       ...demo,
       metadata: { name },
-      spec: { kafka, steps, shufflePartitions: 3, ...topics, ...changes },
+      spec: { kafka, steps: steps!.slice(0, 1), shufflePartitions: 3, ...topics, ...changes },
     });
     return flow;
   }

@@ -7,6 +7,8 @@ test(
   { timeout: 400_000 },
   async () => {
     const shown = await run(process.execPath, [packagePath('scripts/demo/main.ts'), '--local']);
-    expect(shown).toMatch(/No cluster this time[^]*SIGKILL to worker[^]*All \d{4} results are exact/);
+    expect(shown).toMatch(
+      /No cluster this time[^]*"airport":\{"iata":"\w+","city"[^]*SIGKILL to worker[^]*All \d{4} results are exact/,
+    );
   },
 );

@@ -137,6 +137,21 @@ describe('event order', () => {
     expect(run(spec, [...lines, END]).values).toEqual([1, 2, 3, 4, 5, 6]);
   });
 
+  it('takes the merged panes of one time by key and then by step, whichever fired first', () => {
+    const counting = (name: string, from: string) => ({
+      ...{ name, from, key: 'event.k', window: { tumbling: { size: '10ms' } } },
+      ...{ aggregates: { n: 'count()' }, output: `key + "${name}"` },
+    });
+    const merged = { from: ['q', 'p'], key: '1', scan: { next: 'event' }, output: 'state' };
+    const spec = flow([counting('p', 'x'), counting('q', 'y'), merged], { sources: [{ name: 'x' }, { name: 'y' }] });
+    const keys = (source: number, ...all: string[]) => all.map((k) => ({ event: { k, t: 1 }, source }));
+    for (const source of [0, 1]) {
+      const lines = [...keys(0, 'c', 'd', 'b'), ...keys(1, 'b', 'a', 'd'), { watermark: 20, source }, END];
+      for (const player of [run(spec, []), new Cluster(spec), new Cluster(spec, { afterEach: 'restart' })])
+        expect(player.play(lines).values).toEqual(['aq', 'bp', 'bq', 'cp', 'dp', 'dq']);
+    }
+  });
+
   it('drains a large release over several calls', () => {
     const spread = new Cluster(single({ scan: { next: 'event.t' } })).play(readings(100));
     const { stage } = spread.tasks[0]![0]!;

@@ -1,28 +1,7 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { byKey, Cluster, END, flow, type Json, type Line, propertyRuns, run } from './harness.ts';
-
-// The answer to each property is a plain window over the rows that are current, which has no code to take a row out.
-
-const X = 'event.exact ? decimal(event.v) : event.v';
-const AGGREGATES = {
-  n: 'count()',
-  some: 'count(event.v).where(event.exact)',
-  sum: `sum(${X})`,
-  avg: `avg(${X})`,
-  stddev: `stddev(${X})`,
-  p40: 'quantile(event.v, 0.4)',
-  min: `min(${X})`,
-  max: 'max(event.by)',
-  first: 'first(event.id)',
-  last: 'last(event.id)',
-  minBy: 'minBy(event.id, event.by)',
-  maxBy: `maxBy(event.id, ${X})`,
-  top: 'topK(event.id, event.by, 3)',
-  ties: 'allMaxBy(event.id, event.v)',
-  all: 'collect(event.id)',
-  kinds: 'countDistinct(event.by)',
-};
+import { AGGREGATES, ASCENDING, naiveResult } from './naive-aggregates.ts';
 
 const WINDOWS = [
   { global: {} },
@@ -36,7 +15,7 @@ const change = fc.record({
   k: fc.constantFrom('a', 'a', 'b', 'c'),
   t: fc.integer({ min: 0, max: 30 }),
   v: fc.constantFrom(null, 0, 1, 1, 2, -3, 0.1, 0.2, 1e-9, 1e20, 2 ** 53 - 1, 1234.5),
-  by: fc.constantFrom<Json>(null, 1, 2, 2.5, -1, 'a', 'ab', 'é', '😀', '\uffff', '', true, [1], [1, 'a'], { x: 1 }),
+  by: fc.constantFrom(null, ...ASCENDING),
   exact: fc.constantFrom(false, false, true),
   hidden: fc.constantFrom(false, false, false, true),
   gone: fc.constantFrom(false, false, false, false, true),
@@ -65,25 +44,36 @@ function lastResults(values: Json[]) {
   return Object.fromEntries([...last].filter(([, { n }]) => n > 0));
 }
 
-const afresh = (step: object, rows: Json[]) => lastResults(run(flow([step]), [...linesOf(rows), END]).values);
+/** The starts of the windows that hold a time, as results write them. */
+function startsAt(time: number, { global, tumbling, sliding = tumbling }: Json) {
+  if (global) return [undefined];
+  const [size, every] = [parseInt(sliding.size), parseInt(sliding.every ?? sliding.size)];
+  const starts = Array.from({ length: size }, (_, back) => time - back).filter((start) => start % every === 0);
+  return starts.map((start) => new Date(start).toISOString());
+}
+
+function afresh(window: object, rows: Json[]) {
+  const shown = rows.filter(({ hidden }) => !hidden);
+  const placed = shown.flatMap((row) => startsAt(row.t, window).map((start) => ({ ...row, in: `${row.k} ${start}` })));
+  const windows = Map.groupBy(placed, (row) => row.in);
+  return Object.fromEntries([...windows].map(([name, held]) => [name, naiveResult(held)]));
+}
 
 describe('after any run of updates', { timeout: 600_000 }, () => {
   it("each aggregate is that of a table's current rows, and no pane shows half an update", async () => {
     await fc.assert(
       fc.property(fc.constantFrom(...WINDOWS), changes, (window, all) => {
         const local = run(flow([{ ...stepOver(window), trigger: { early: { count: 1 } } }], TABLE), []);
-        const plain = flow([stepOver(window)]);
         for (const [at, event] of all.entries()) {
           const seen = local.results.length;
           const { values } = local.play([{ event }]);
           const panes = values.slice(seen).map(({ key, window }) => `${key} ${window?.start}`);
           expect(panes).toEqual([...new Set(panes)]);
-          const expected = run(plain, [...linesOf(currentRows(all.slice(0, at + 1))), END]);
-          expect(lastResults(values)).toEqual(lastResults(expected.values));
+          expect(lastResults(values)).toEqual(afresh(window, currentRows(all.slice(0, at + 1))));
         }
         expect(local.letters).toEqual([]);
       }),
-      propertyRuns(25),
+      propertyRuns(60),
     );
   });
 
@@ -127,7 +117,7 @@ describe('after any run of updates', { timeout: 600_000 }, () => {
     await fc.assert(
       fc.property(fc.constantFrom(...WINDOWS), changes, cluster, (window, all, options) => {
         const { values } = new Cluster(flow([stepOver(window)], TABLE), options).play([...linesOf(all), END]);
-        expect(lastResults(values)).toEqual(afresh(stepOver(window), currentRows(all)));
+        expect(lastResults(values)).toEqual(afresh(window, currentRows(all)));
         expect(values.filter(({ result }) => result.n === 0)).toEqual([]);
       }),
       propertyRuns(40),

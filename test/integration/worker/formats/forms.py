@@ -16,7 +16,7 @@ import grpc_tools.protoc
 from confluent_kafka.schema_registry import SchemaRegistryClient, header_schema_id_serializer
 from confluent_kafka.schema_registry.avro import AvroSerializer
 from confluent_kafka.schema_registry.protobuf import ProtobufSerializer
-from confluent_kafka.serialization import IntegerSerializer, MessageField, SerializationContext
+from confluent_kafka.serialization import MessageField, SerializationContext
 from google.protobuf import json_format, proto, wrappers_pb2
 
 SCHEMAS = pathlib.Path(__file__).parent / "schemas"
@@ -66,7 +66,6 @@ def main(url=None):
     foreign.details.add(type_url="example.com/other.Thing", value=b"\x08\x01")
     refunds = [events.Refund(amount=1, value="x" * size) for size in range(300)]
     return {
-        "integer": IntegerSerializer()(-1234).hex(),
         "event": event.SerializeToString().hex(),
         "eventJson": json_format.MessageToJson(event),
         "foreign": foreign.SerializeToString().hex(),

@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { deflateSync, gzipSync } from 'node:zlib';
+import { gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { packagePath } from '../../../../api/package-root.ts';
+import { fromBigInt } from '../../../../engine/values/value.ts';
 import { TestRegistry } from '../../../support/registry.ts';
 import { runInProcess } from '../../../unit/cli/in-process.ts';
 import { prepare, recordOf, refusalOf, sinkOf, sourceOf } from '../../../unit/worker/formats/support.ts';
@@ -9,6 +11,7 @@ import { python } from './python.ts';
 
 const schemaText = (name) => readFileSync(join(import.meta.dirname, 'schemas', name), 'utf8');
 const [READING, EVENT] = [schemaText('reading.avsc'), schemaText('event.proto')];
+const JAVA = JSON.parse(readFileSync(packagePath('test/fixtures/forms/java.json'), 'utf8'));
 const reading = {
   station: 's1',
   sky: 'CLEAR',
@@ -41,11 +44,9 @@ beforeAll(async () => {
 afterAll(() => registry.stop());
 
 it("a key is read and written as Java's Integer and Long", async () => {
-  const long = Buffer.from(new BigInt64Array([-(2n ** 60n) - 1n]).buffer).swap64();
-  const cases = [
-    [{ integer: {} }, hex(theirs.integer), -1234],
-    [{ long: {} }, long, -(2n ** 60n) - 1n],
-  ];
+  const cases = ['long', 'integer'].flatMap((type) =>
+    Object.entries(JAVA[type].bytes).map(([key, bytes]) => [{ [type]: {} }, hex(bytes), fromBigInt(BigInt(key))]),
+  );
   for (const [keyFormat, bytes, key] of cases) {
     const [source, sink] = [await sourceOf({ keyFormat }), await sinkOf({ keyFormat })];
     expect([source.key(recordOf('', bytes)), sink.key(key)]).toEqual([key, bytes]);
@@ -104,8 +105,13 @@ describe('an unsupported form is named, and never read as an event of defaults',
   it('length-prefixed Protobuf, at every length', async () => {
     const decoder = await sourceOf({ format: { protobuf: { schema: EVENT, message: 'Refund' } } });
     const bare = hex(theirs.delimited[20]).subarray(1);
-    const fixed = (zeros) => Buffer.concat([Buffer.alloc(zeros), Buffer.from([bare.length]), bare]);
-    const records = [...theirs.delimited.map(hex), hex(theirs.delimited.slice(0, 3).join('')), fixed(3), fixed(4)];
+    const grpc = Buffer.concat([Buffer.alloc(4), Buffer.from([bare.length]), bare]);
+    const records = [
+      ...theirs.delimited,
+      theirs.delimited.slice(0, 3).join(''),
+      ...JAVA.lengthPrefixed.bytes,
+      grpc,
+    ].map(hex);
     const outcomes = records.map((bytes) => refusalOf(() => decoder.value(recordOf(bytes))));
     expect(outcomes.filter((outcome) => !/^Undecodable.*length-prefixed/.test(outcome))).toEqual([]);
     // With no prefix, the same messages are all read.
@@ -115,14 +121,12 @@ describe('an unsupported form is named, and never read as an event of defaults',
 
   it("a gzipped value and Glue's framing, in every format", async () => {
     const inRegistry = { registry: { url: registry.url } };
-    const glue = (compression, body) => Buffer.concat([hex(`03${compression}b7b4a7f09c964e4aa687fb5de9ef0c63`), body]);
     const formats = [{ json: {} }, { text: {} }, { avro: { schema: READING } }, { protobuf: { schema: EVENT } }];
     for (const format of [...formats, { avro: inRegistry }, { protobuf: inRegistry }]) {
       const decoder = await sourceOf({ format });
       const outcome = (bytes) => refusalOf(() => decoder.value(recordOf(bytes)));
       expect(outcome(hex(theirs.gzipped))).toMatch(/^Undecodable.*gzip/);
-      expect(outcome(glue('00', hex(theirs.event)))).toMatch(/^Undecodable.*Glue/);
-      expect(outcome(glue('05', deflateSync(hex(theirs.event))))).toMatch(/^Undecodable.*Glue/);
+      for (const bytes of JAVA.glue.bytes) expect(outcome(hex(bytes))).toMatch(/^Undecodable.*Glue/);
     }
   });
 });

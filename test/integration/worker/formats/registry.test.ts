@@ -55,6 +55,31 @@ it('a worker follows a schema that changes mid-topic, and waits out a registry o
   expect(worker.process.log()).not.toContain('hunter2');
 });
 
+it('two sources with a registry each, whose schema ids collide, meet across a shuffle', async (test) => {
+  const schemas = [V1, V2];
+  const servers = await Promise.all(schemas.map(() => new TestRegistry().start()));
+  test.onTestFinished(async () => void (await Promise.all(servers.map((server) => server.stop()))));
+  const flow = await rig(test, { partitions: [1, 1] });
+  const sale = (source, value) =>
+    frame(servers[source].register('in-value', { schema: schemas[source] }), typeOf(schemas[source]).toBuffer(value));
+  await flow.send([sale(0, { time: 2000, price: 5 }), sale(0, { time: 4000, price: 7 })]);
+  await flow.send([sale(1, { time: 3000, price: 20, tip: 3 }), sale(1, { time: 5000, price: 30, tip: 0 })], 0, 1);
+  const sources = servers.map(({ url }, index) => ({
+    ...{ name: `s${index}`, topics: [flow.topics[index]], stopAt: 'Latest' },
+    ...{ format: { avro: { registry: { url } } }, time: { from: 'event.time' } },
+  }));
+  const scan = { next: 'event.price / coalesce(event.tip, 1) > 0 ? [event.price, event.tip] : null' };
+  await flow.start({ sources, steps: [{ from: ['s0', 's1'], key: '1', scan, output: 'state' }] }).completion();
+  expect(await flow.results()).toEqual([
+    [5, null],
+    [20, 3],
+    [7, null],
+  ]);
+  expect(await flow.deadLetters()).toMatchObject([
+    { value: sale(1, { time: 5000, price: 30, tip: 0 }), headers: { 'mullion.topic': flow.topics[1] } },
+  ]);
+});
+
 it('a worker names the record whose schema id is forbidden, and dead-letters it once the flow lists that id', async (test) => {
   const server = await new TestRegistry().start();
   test.onTestFinished(() => server.stop());

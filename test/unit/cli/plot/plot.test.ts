@@ -7,6 +7,8 @@ import { packagePath } from '../../../../api/package-root.ts';
 import { drawPlot } from '../../../../cli/plot/draw.ts';
 import { openPlot } from '../../../../cli/plot/plot.ts';
 import { Trace } from '../../../../cli/plot/trace.ts';
+import { LocalRun } from '../../../../engine/local.ts';
+import { decoder, flow, record } from '../../engine/harness.ts';
 
 const directory = mkdtempSync(join(tmpdir(), 'mullion-plot-'));
 afterAll(() => rmSync(directory, { recursive: true }));
@@ -48,6 +50,21 @@ test("the manual's plots are what the command draws today (if not, run node docs
       '21',
     ]),
   );
+});
+
+test('a trailing window shows each event once, with a pane that spans the events behind its result', () => {
+  const step = { name: 's', key: '1', window: { trailing: { size: '10ms' } }, aggregates: { total: 'sum(event.v)' } };
+  const trace = new Trace('s');
+  const options = { decoders: [decoder(() => true)], result() {}, deadLetter() {}, checkFuture: false };
+  const run = new LocalRun(flow([step]), { ...options, observer: trace });
+  for (const [offset, t] of [5, 0, 12].entries()) run.push(record({ t, v: 100 + t }, offset));
+  run.setWatermark(20);
+  run.push(record({ t: 3, v: 1 }, 3));
+  expect(trace.events.items.map(({ time, label }) => `${time}: ${label}`)).toEqual(['0: 100', '5: 105', '12: 112']);
+  expect(trace.lateEvents.items.map(({ time }) => time)).toEqual([3]);
+  const panes = trace.panes.onTime.items.map(({ start, end, label }) => `${start}-${end}: ${label}`);
+  expect(panes).toEqual(['0-1: 100', '0-6: 205', '5-13: 217']);
+  expect(textsOf(drawPlot(trace, 'flow', 'total'))).toEqual(expect.arrayContaining(['205', '217', 'too late']));
 });
 
 test('keys and results stay text', () => {

@@ -50,18 +50,15 @@ export class Batch {
     return this.length + fieldBytes(2 + signedBytes(this.count) + contentBytes);
   }
 
-  append(contentBytes: number, key: Content, value: Content, headers: readonly Header[]): void {
+  /** `headers` are encoded already. */
+  append(contentBytes: number, key: Content, value: Content, headers: ByteWriter): void {
     const { writer } = this;
     writer.sint32(2 + signedBytes(this.count) + contentBytes);
     writer.byte(0).byte(0); // no attributes, and every record takes the batch's timestamp
     writer.sint32(this.count++);
-    this.field(key);
-    this.field(value);
-    writer.sint32(headers.length);
-    for (const header of headers) {
-      this.field(header.name);
-      this.field(header.value);
-    }
+    writeField(writer, key);
+    writeField(writer, value);
+    writer.append(headers);
   }
 
   /** After the last record. A batch that would not shrink stays as it is, so it still fits its topic's limit. */
@@ -97,13 +94,6 @@ export class Batch {
   recycle(): void {
     giveBack(this.writer.buffer);
   }
-
-  private field(content: Content): void {
-    const writer = this.writer.sint32(lengthOf(content));
-    if (content instanceof ByteWriter) writer.append(content);
-    else if (typeof content === 'string') writer.text(content);
-    else if (content !== null) writer.raw(content);
-  }
 }
 
 export interface PartitionWrites {
@@ -114,11 +104,15 @@ export interface PartitionWrites {
   count: number;
 }
 
-/** The records of one transaction. Each is copied into its batch at once, so the caller may reuse its buffers. */
+/** The records of one transaction. Each is copied into its batch at once, so the caller may reuse its keys and values. */
 export class Writes {
   private readonly limitOf: (topic: string) => number;
   private readonly topics = new Map<string, Map<number, PartitionWrites>>();
-  private last: PartitionWrites | undefined;
+  /** Results come in long runs with one topic and one list of headers. */
+  private lastTopic: string | undefined;
+  private lastPartitions: PartitionWrites[] = [];
+  private lastHeaders = NO_HEADERS;
+  private readonly encodedHeaders = new ByteWriter().sint32(0);
   private size = 0;
 
   /** `limitOf` gives the largest batch that a topic takes. */
@@ -140,10 +134,11 @@ export class Writes {
 
   /** Throws a `TooLarge` refusal, and adds nothing, for a record that no batch of the topic could hold. */
   add(topic: string, partition: number, key: Content, value: Content, headers: readonly Header[] = NO_HEADERS): void {
-    const contentBytes = fieldBytes(lengthOf(key)) + fieldBytes(lengthOf(value)) + headerBytes(headers);
-    const { last } = this;
-    const writes =
-      last?.partition === partition && last.topic === topic ? last : (this.last = this.writesTo(topic, partition));
+    const { encodedHeaders } = this;
+    if (headers !== this.lastHeaders) writeHeaders(encodedHeaders.reset(), (this.lastHeaders = headers));
+    if (topic !== this.lastTopic) [this.lastTopic, this.lastPartitions] = [topic, []];
+    const contentBytes = fieldBytes(lengthOf(key)) + fieldBytes(lengthOf(value)) + encodedHeaders.length;
+    const writes = (this.lastPartitions[partition] ??= this.writesTo(topic, partition));
     let batch = writes.batches.at(-1);
     if (!batch || batch.lengthWith(contentBytes) > Math.min(writes.limit, USUAL_BATCH_BYTES)) {
       batch = new Batch();
@@ -156,7 +151,7 @@ export class Writes {
       this.size += batch.length;
     }
     const before = batch.length;
-    batch.append(contentBytes, key, value, headers);
+    batch.append(contentBytes, key, value, encodedHeaders);
     this.size += batch.length - before;
     writes.count++;
   }
@@ -186,6 +181,21 @@ export class Writes {
     const writes = { topic, partition, limit: this.limitOf(topic), batches: [], count: 0 };
     this.topics.set(topic, (this.topics.get(topic) ?? new Map<number, PartitionWrites>()).set(partition, writes));
     return writes;
+  }
+}
+
+function writeField(writer: ByteWriter, content: Content): void {
+  writer.sint32(lengthOf(content));
+  if (content instanceof ByteWriter) writer.append(content);
+  else if (typeof content === 'string') writer.text(content);
+  else if (content !== null) writer.raw(content);
+}
+
+function writeHeaders(writer: ByteWriter, headers: readonly Header[]): void {
+  writer.sint32(headers.length);
+  for (const { name, value } of headers) {
+    writeField(writer, name);
+    writeField(writer, value);
   }
 }
 

@@ -1,7 +1,7 @@
 import type { Reader } from 'protobufjs/minimal.js';
 import type { ByteWriter } from '../bytes/writer.ts';
 import { ExactSum } from '../values/exact-sum.ts';
-import { Decimal } from '../values/value.ts';
+import { parseDecimal } from '../values/short-decimal.ts';
 import { DELIMITED, FIXED64, readEnd, tag, unknownField, VARINT } from './wire.ts';
 
 const SMALL = tag(1, VARINT);
@@ -35,7 +35,7 @@ export class Total extends ExactSum {
     if (found === SMALL) this.whole = reader.sint32();
     else if (found === WHOLE) this.whole = reader.double();
     else if (found === BIG) this.addRare(BigInt(reader.string()));
-    else if (found === DECIMAL) this.addRare(new Decimal(reader.string()));
+    else if (found === DECIMAL) this.addRare(parseDecimal(reader.string()));
     else if (found === NOT_FINITE) this.addRare(reader.double());
     else if (found !== FRACTIONS) throw unknownField(found);
     else {

@@ -2,13 +2,14 @@ const FIRST_BYTES = 256;
 /** A writer that is used again keeps no more than this for the next time. */
 const KEPT_BYTES = 1024 * 1024;
 /** From these lengths, a call into C++ is quicker than a loop. */
-const LONG_TEXT = 48;
-const LONG_COPY = 256;
-/** A short copy moves whole words, and so may reach this far past its end. */
-const SLACK_BYTES = 4;
+const LONG_TEXT = 24;
+const LONG_COPY = 96;
 const BILLION = 1e9;
 const DIGIT_ZERO = 0x30;
 const MINUS = 0x2d;
+const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
+const EACH_BYTE = 0x01010101;
 
 /** Where a writer gets its buffers, and leaves those that it has outgrown. */
 export interface BufferSource {
@@ -32,7 +33,7 @@ export class ByteWriter {
 
   constructor(capacity = FIRST_BYTES, source = NEW_BUFFERS) {
     this.source = source;
-    this.buffer = source.borrow(capacity + SLACK_BYTES);
+    this.buffer = source.borrow(capacity);
     this.view = viewOf(this.buffer);
     this.capacity = capacity;
   }
@@ -75,17 +76,17 @@ export class ByteWriter {
   }
 
   append(from: ByteWriter, start = 0, end = from.length): this {
-    this.reserve(end - start);
-    // `| 0` keeps the offsets small integers, which V8 needs in order to inline a DataView's calls.
-    let to = this.length | 0;
-    this.length = to + end - start;
-    if (end - start >= LONG_COPY) {
-      from.buffer.copy(this.buffer, to, start, end);
-      return this;
-    }
-    const source = from.view;
-    const target = this.view;
-    for (let at = start | 0; at < end; at += 4, to += 4) target.setInt32(to, source.getInt32(at, true), true);
+    return this.range(from, start, end);
+  }
+
+  range(from: { readonly buffer: Buffer; readonly view: DataView }, start: number, end: number): this {
+    const count = (end - start) | 0;
+    this.reserve(count);
+    const to = this.length | 0;
+    this.length = to + count;
+    if (count >= LONG_COPY) from.buffer.copy(this.buffer, to, start, end);
+    else if (count >= 4) copyWords(from.view, start | 0, this.view, to, count);
+    else for (let at = 0; at < count; at++) this.buffer[to + at] = from.buffer[start + at]!;
     return this;
   }
 
@@ -102,6 +103,15 @@ export class ByteWriter {
     }
     this.length = length + count;
     return this;
+  }
+
+  /** As `JSON.stringify` writes a string. */
+  quoted(value: string): this {
+    const start = this.byte(QUOTE).length;
+    this.text(value);
+    if (this.length - start === value.length && !needsEscapes(this.view, start, this.length)) return this.byte(QUOTE);
+    this.length = start - 1;
+    return this.text(JSON.stringify(value));
   }
 
   /** As `${value}` spells it. */
@@ -202,7 +212,7 @@ export class ByteWriter {
   }
 
   private resize(capacity: number): void {
-    const buffer = this.source.borrow(capacity + SLACK_BYTES);
+    const buffer = this.source.borrow(capacity);
     this.buffer.copy(buffer, 0, 0, this.length);
     this.source.giveBack(this.buffer);
     this.buffer = buffer;
@@ -214,6 +224,29 @@ export class ByteWriter {
 /** How many bytes `uint32` takes. */
 export function varintBytes(value: number): number {
   return ((38 - Math.clz32(value | 1)) / 7) | 0;
+}
+
+/** At least four bytes. The last word may overlap the one before. */
+function copyWords(source: DataView, from: number, target: DataView, to: number, count: number): void {
+  const last = count - 4;
+  for (let at = 0; at < last; at += 4) target.setInt32(to + at, source.getInt32(from + at, true), true);
+  target.setInt32(to + last, source.getInt32(from + last, true), true);
+}
+
+/** For ASCII. Subtracting from each byte of a word sets the top bit of one that is too low: a control character, or a match. */
+function needsEscapes(view: DataView, start: number, end: number): boolean {
+  let borrows = 0;
+  let at = start;
+  for (; at + 4 <= end; at += 4) {
+    const word = view.getInt32(at, true);
+    borrows |= word - 0x20 * EACH_BYTE;
+    borrows |= ((word ^ (QUOTE * EACH_BYTE)) - EACH_BYTE) | ((word ^ (BACKSLASH * EACH_BYTE)) - EACH_BYTE);
+  }
+  for (; at < end; at++) {
+    const byte = view.getUint8(at);
+    borrows |= (byte - 0x20) | ((byte ^ QUOTE) - 1) | ((byte ^ BACKSLASH) - 1);
+  }
+  return (borrows & 0x80808080) !== 0;
 }
 
 function digitCount(value: number): number {

@@ -1,5 +1,5 @@
 import { fieldReader } from '../values/accessors.ts';
-import { Timestamp } from '../values/value.ts';
+import { Timestamp, type Value } from '../values/value.ts';
 import { withoutWrittenDigits } from '../values/written-number.ts';
 import { findField } from './access.ts';
 import type { Operand } from './operand.ts';
@@ -27,11 +27,11 @@ export const KNOWN_FIELDS: Partial<Record<Variable, readonly string[]>> = {
   pane: ['index', 'timing', 'final', 'closedBy'],
 };
 
-/** Written out in full, since most expressions are little more than this. */
 export function readField(target: Evaluate, name: string): Operand {
-  const read = fieldReader(name, (value) => findField(withoutWrittenDigits(value), name) ?? null);
-  if (target === VARIABLES.event) {
-    return { evaluate: (scope) => withoutWrittenDigits(read(scope.event)), asWritten: (scope) => read(scope.event) };
-  }
-  return { evaluate: (scope) => withoutWrittenDigits(read(target(scope))), asWritten: (scope) => read(target(scope)) };
+  const from = target === VARIABLES.event ? undefined : target;
+  const otherwise = (value: Value): Value => findField(withoutWrittenDigits(value), name) ?? null;
+  return {
+    evaluate: fieldReader(name, from, otherwise, withoutWrittenDigits),
+    asWritten: fieldReader(name, from, otherwise, (field) => field),
+  };
 }

@@ -6,16 +6,37 @@ const NOT_A_NUMBER = 0;
 const DOUBLE_FOLLOWS = 1;
 const MARKS = 2;
 const SMALL = 2 ** 28;
+/** A mark and a double. */
+const MOST_CELL_BYTES = 9;
 
 export function writeCell(writer: ByteWriter, value: number): void {
-  const whole = value | 0;
-  if (Object.is(whole, value) && whole < SMALL && whole > -SMALL) writer.uint32(((whole << 1) ^ (whole >> 31)) + MARKS);
-  else if (Number.isNaN(value)) writer.byte(NOT_A_NUMBER);
-  else writer.byte(DOUBLE_FOLLOWS).double(value);
+  writer.reserve(MOST_CELL_BYTES);
+  writer.length = putCell(writer, writer.length, value);
 }
 
 export function writeCells(writer: ByteWriter, cells: Float64Array, start: number, end: number): void {
-  for (let at = start; at < end; at++) writeCell(writer, cells[at]!);
+  writer.reserve(MOST_CELL_BYTES * (end - start));
+  let to = writer.length;
+  for (let at = start; at < end; at++) to = putCell(writer, to, cells[at]!);
+  writer.length = to;
+}
+
+/** Gives the position after it. */
+function putCell({ buffer, view }: ByteWriter, start: number, value: number): number {
+  const whole = value | 0;
+  let to = start;
+  if (whole === value && whole < SMALL && whole > -SMALL && !Object.is(value, -0)) {
+    let code = ((whole << 1) ^ (whole >> 31)) + MARKS;
+    for (; code >= 0x80; code >>= 7) buffer[to++] = code | 0x80;
+    buffer[to] = code;
+  } else if (Number.isNaN(value)) {
+    buffer[to] = NOT_A_NUMBER;
+  } else {
+    buffer[to] = DOUBLE_FOLLOWS;
+    view.setFloat64(to + 1, value, true);
+    to += 8;
+  }
+  return to + 1;
 }
 
 /** Fills all of `cells`. */

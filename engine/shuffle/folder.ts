@@ -5,6 +5,8 @@ import type { Columns, Inputs } from '../aggregates/columns.ts';
 import type { FlowEvent } from '../events/event.ts';
 import { gridForFolding } from '../time/empty-grid.ts';
 import type { KeyId } from '../values/key-id.ts';
+import { tagOf } from './key-index.ts';
+import { PackedKey } from './packed-key.ts';
 import { Addend, PartialTable, TableRules } from './partial-table.ts';
 import { type PartialResult, Run, type RunPartition } from './partial.ts';
 
@@ -42,6 +44,7 @@ export class Folder {
   private readonly columns: Columns;
   private readonly rules: TableRules;
   private readonly scratch = new ByteWriter();
+  private readonly scratchKey = new PackedKey();
   private readonly queue: readonly Addend[];
   /** The table of each addend in the queue. */
   private readonly targets: PartialTable[];
@@ -81,7 +84,7 @@ export class Folder {
     if (addend.weight > rules.maxWeight) return false;
     if (table.isHole) return true;
     addend.end = window.kind === 'session' ? window.endOf(event) : event.eventTime + 1;
-    addend.keyId = event.keyId;
+    addend.tag = tagOf(addend.key.setId(event.keyId));
     addend.time = event.eventTime;
     addend.offset = event.offset;
     addend.place = placeIn(table, event);
@@ -102,7 +105,7 @@ export class Folder {
   flushKey(keyId: KeyId): void {
     if (this.window.kind === 'fixed') return;
     this.foldQueue();
-    const row = this.table.index.find(keyId);
+    const row = this.table.index.find(this.scratchKey.setId(keyId));
     if (row >= 0) this.table.sendRow(row);
   }
 
@@ -120,7 +123,7 @@ export class Folder {
   private foldQueue(): void {
     const { queue, targets, queued } = this;
     let warmth = 0;
-    for (let i = 0; i < queued; i++) warmth += targets[i]!.index.touch(queue[i]!.keyId);
+    for (let i = 0; i < queued; i++) warmth += targets[i]!.index.touch(queue[i]!.tag);
     for (let i = 0; i < queued; i++) warmth += targets[i]!.warmRow(queue[i]!);
     this.warmth = warmth;
     this.queued = 0;

@@ -1,70 +1,125 @@
-import type { KeyId } from '../values/key-id.ts';
+import { ByteWriter } from '../bytes/writer.ts';
+import type { PackedKey } from './packed-key.ts';
 
 const FIRST_BITS = 4;
-/** Random, so that no input can be made to collide. No result depends on it. */
+/** These are random, so that no input can be made to collide. No result depends on them. */
 const MULTIPLIER = (0x9e3779b1 ^ (Math.random() * 2 ** 20)) | 1;
+const WEIGHTS = Int32Array.from({ length: 256 }, () => Math.random() * 2 ** 32);
 
-/** Hot code: numbers keys in order of arrival. Small whole numbers go in a typed array, at a fraction of a Map's cost. */
+/** What a key is looked up by: a 32-bit integer is its own tag, and any other key has a hash. */
+export function tagOf(key: PackedKey): number {
+  const { number } = key;
+  if ((number | 0) === number) return number | 0;
+  return key.isText ? hashText(key) : mix(number | 0) ^ Math.imul((number / 2 ** 32) | 0, WEIGHTS[0]! | 1);
+}
+
+/** Hot code: numbers keys in order of arrival. They lie in typed arrays, so the garbage collector has nothing to visit. */
 export class KeyIndex {
-  readonly keys: KeyId[] = [];
-  /** Open addressing, at most half full: pairs of a key and its number plus one. */
+  size = 0;
+  /** Open addressing, at most half full: pairs of a tag and its key's number plus one, negated if the tag is a hash. */
   private slots = new Int32Array(2 << FIRST_BITS);
   private bits = FIRST_BITS;
-  private readonly others = new Map<KeyId, number>();
+  /** By a key's number: the key if it is a whole number, or else NaN. */
+  private wholes = new Float64Array(1 << (FIRST_BITS - 1));
+  /** A key's text starts at its number here, and ends at the next. */
+  private bounds = new Int32Array(this.wholes.length + 1);
+  private readonly texts = new ByteWriter(0);
 
   /** -1 for a key that it has not seen. */
-  find(key: KeyId): number {
-    return isSmall(key) ? this.slots[this.slotOf(key) + 1]! - 1 : (this.others.get(key) ?? -1);
+  find(key: PackedKey, tag = tagOf(key)): number {
+    return Math.abs(this.slots[this.slotOf(key, tag) + 1]!) - 1;
   }
 
-  /** Loads the memory that `find` will need. What it gives means nothing. */
-  touch(key: KeyId): number {
-    return isSmall(key) ? this.slots[this.homeOf(key)]! : 0;
+  /** A key that it has not seen gets the next number. */
+  findOrAdd(key: PackedKey, tag = tagOf(key)): number {
+    const slot = this.slotOf(key, tag);
+    const entry = this.slots[slot + 1]!;
+    return entry === 0 ? this.add(key, tag, slot) : Math.abs(entry) - 1;
   }
 
-  /** For a key that it has not seen. */
-  add(key: KeyId): number {
-    const number = this.keys.push(key) - 1;
-    if (!isSmall(key)) this.others.set(key, number);
-    else if (number < 1 << (this.bits - 1)) this.place(key, number);
-    else this.grow();
-    return number;
+  /** Loads the memory that a search will need. What it gives means nothing. */
+  touch(tag: number): number {
+    return this.slots[this.homeOf(tag)]!;
+  }
+
+  /** The key is good until the index is cleared. */
+  keyAt(number: number, into: PackedKey): void {
+    into.number = this.wholes[number]!;
+    if (into.isText) into.setText(this.texts, this.bounds[number]!, this.bounds[number + 1]!);
   }
 
   clear(): void {
-    this.keys.length = 0;
+    this.size = this.texts.length = 0;
     this.slots.fill(0);
-    this.others.clear();
   }
 
-  private homeOf(key: number): number {
-    return (Math.imul(mix(key), MULTIPLIER) >>> (32 - this.bits)) << 1;
+  private homeOf(tag: number): number {
+    return (Math.imul(mix(tag), MULTIPLIER) >>> (32 - this.bits)) << 1;
   }
 
-  private slotOf(key: number): number {
+  private slotOf(key: PackedKey, tag: number): number {
     const { slots } = this;
-    let slot = this.homeOf(key);
-    while (slots[slot] !== key && slots[slot + 1] !== 0) slot = (slot + 2) & (slots.length - 1);
-    return slot;
+    const isOwnTag = key.number === tag;
+    for (let slot = this.homeOf(tag); ; slot = (slot + 2) & (slots.length - 1)) {
+      const entry = slots[slot + 1]!;
+      if (entry === 0) return slot;
+      if (slots[slot] === tag && (isOwnTag ? entry > 0 : entry < 0 && this.holds(-entry - 1, key))) return slot;
+    }
   }
 
-  private place(key: number, number: number): void {
-    const slot = this.slotOf(key);
-    this.slots[slot] = key;
-    this.slots[slot + 1] = number + 1;
+  private holds(number: number, key: PackedKey): boolean {
+    if (!key.isText) return this.wholes[number] === key.number;
+    const { view, start } = key;
+    const from = this.bounds[number]!;
+    const length = key.end - start;
+    if (this.bounds[number + 1]! - from !== length) return false;
+    const own = this.texts.view;
+    let at = 0;
+    for (; at + 4 <= length; at += 4)
+      if (view.getInt32(start + at, true) !== own.getInt32(from + at, true)) return false;
+    for (; at < length; at++) if (view.getUint8(start + at) !== own.getUint8(from + at)) return false;
+    return true;
+  }
+
+  private add(key: PackedKey, tag: number, slot: number): number {
+    const number = this.size++;
+    this.slots[slot] = tag;
+    this.slots[slot + 1] = key.number === tag ? number + 1 : -number - 1;
+    if (number === this.wholes.length) this.grow();
+    this.wholes[number] = key.number;
+    if (key.isText) this.texts.range(key, key.start, key.end);
+    this.bounds[number + 1] = this.texts.length;
+    return number;
   }
 
   private grow(): void {
-    while (this.keys.length > 1 << (this.bits - 1)) this.bits++;
-    this.slots = new Int32Array(2 << this.bits);
-    this.keys.forEach((key, number) => {
-      if (isSmall(key)) this.place(key, number);
-    });
+    const { slots: old, wholes, bounds } = this;
+    this.bits += this.bits < 12 ? 2 : 1;
+    const slots = (this.slots = new Int32Array(2 << this.bits));
+    (this.wholes = new Float64Array(1 << (this.bits - 1))).set(wholes);
+    (this.bounds = new Int32Array(this.wholes.length + 1)).set(bounds);
+    for (let from = 0; from < old.length; from += 2) {
+      if (old[from + 1] === 0) continue;
+      let slot = this.homeOf(old[from]!);
+      while (slots[slot + 1] !== 0) slot = (slot + 2) & (slots.length - 1);
+      slots[slot] = old[from]!;
+      slots[slot + 1] = old[from + 1]!;
+    }
   }
 }
 
-function isSmall(key: KeyId): key is number {
-  return typeof key === 'number' && (key | 0) === key;
+/** A sum of each 16 bits times a random weight. Two given texts seldom have the same, whoever chose them. */
+function hashText({ view, start, end }: PackedKey): number {
+  let hash = end - start;
+  let at = start;
+  for (let place = 0; at + 4 <= end; at += 4) {
+    const word = view.getInt32(at, true);
+    hash = (hash + Math.imul(word & 0xffff, WEIGHTS[place]!) + Math.imul(word >>> 16, WEIGHTS[place + 1]!)) | 0;
+    place = (place + 2) & (WEIGHTS.length - 1);
+    if (place === 0) hash = mix(hash);
+  }
+  for (; at < end; at++) hash = mix(hash) ^ view.getUint8(at);
+  return hash;
 }
 
 /** Evenly spaced keys would bunch up under some multipliers. */

@@ -6,7 +6,6 @@ import type { FlowEvent } from '../events/event.ts';
 import type { CompiledStep } from '../plan/compiled.ts';
 import { MAIN_PORT, type Port } from '../plan/graph.ts';
 import { Refusal } from '../refusal.ts';
-import { textOfKey } from '../values/key-id.ts';
 import { writeCell, writeCells } from './cell-codec.ts';
 import { HEAD_CELLS, type PartialResult, type Run } from './partial.ts';
 import * as tags from './tags.ts';
@@ -142,12 +141,12 @@ export class PacketWriter {
     writer.close(start);
   }
 
-  private writePartial({ keyId, cells, at, states }: PartialResult): void {
+  private writePartial({ key, cells, at, states }: PartialResult): void {
     const { writer } = this;
     const start = writer.byte(tags.PARTIAL).open();
-    writeCell(writer, typeof keyId === 'number' ? keyId : NaN);
+    writeCell(writer, key.number);
     writeCells(writer, cells, at, at + this.rowWidth);
-    if (typeof keyId !== 'number') writer.string(textOfKey(keyId));
+    key.writeText(writer);
     if (states !== undefined) this.writeStates(states);
     writer.close(start);
   }

@@ -1,8 +1,8 @@
 import type { Reader } from 'protobufjs/minimal.js';
 import type { Columns, States } from '../aggregates/columns.ts';
 import { endOfField } from '../bytes/wire.ts';
-import { keyIdOfText } from '../values/key-id.ts';
 import { readCells } from './cell-codec.ts';
+import { type Bytes, bytesOf } from './packed-key.ts';
 import { HEAD_CELLS, NO_CELLS, NO_COLUMN, PartialResult, Run, type RunPartition } from './partial.ts';
 import * as tags from './tags.ts';
 
@@ -12,6 +12,7 @@ const KEY_CELLS = 1;
 /** Reads the partial results of one packet. Its columns may differ from the flow's, after an edit. */
 export class PartialReader {
   private readonly reader: Reader;
+  private readonly bytes: Bytes;
   private readonly columns: Columns;
   private readonly partial: PartialResult;
   /** For each column of the packet, its index among the flow's. */
@@ -20,6 +21,7 @@ export class PartialReader {
 
   constructor(reader: Reader, columns: Columns) {
     this.reader = reader;
+    this.bytes = bytesOf(reader.buf);
     this.columns = columns;
     this.partial = new PartialResult(
       columns,
@@ -62,8 +64,7 @@ export class PartialReader {
     const { reader, partial } = this;
     const end = endOfField(reader);
     readCells(reader, partial.cells);
-    const key = partial.cells[0]!;
-    partial.keyId = Number.isNaN(key) ? keyIdOfText(reader.string()) : key;
+    partial.key.read(partial.cells[0]!, reader, this.bytes);
     partial.states = reader.pos < end ? this.readStates() : undefined;
     if (reader.pos !== end) throw new RangeError('A partial result in a shuffle packet is damaged.');
     return partial;

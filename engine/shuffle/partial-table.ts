@@ -1,19 +1,20 @@
 import type { Order } from '../aggregates/aggregate.ts';
 import type { Columns, Inputs, States } from '../aggregates/columns.ts';
-import { type KeyId, NULL_KEY } from '../values/key-id.ts';
 import { KeyIndex } from './key-index.ts';
+import { PackedKey } from './packed-key.ts';
 import { COUNT, END, FIRST_OFFSET, HEAD_CELLS, LAST_OFFSET, layOutRow, PartialResult } from './partial.ts';
 import { PARTITION, Run, START, TIMESTAMP } from './partial.ts';
 
 const FIRST_ROWS = 8;
 /** What a row's states take in memory while they hold nothing. */
 const STATES_WEIGHT = 512;
-/** What a key that is text takes, beside its characters. */
-const KEY_WEIGHT = 80;
+/** A key's text lies in a buffer that doubles as it grows. */
+const KEY_BYTE_WEIGHT = 2;
 
 /** What folding needs of one event. */
 export class Addend implements Order {
-  keyId: KeyId = NULL_KEY;
+  readonly key = new PackedKey();
+  tag = 0;
   /** The span that it gives a session or a global window. */
   time = NaN;
   end = NaN;
@@ -90,19 +91,19 @@ export class PartialTable {
 
   /** Whether it has far more room than it has used, and so is not worth keeping. */
   get oversized(): boolean {
-    return this.cells.length > 16 * this.width * (this.index.keys.length + FIRST_ROWS);
+    return this.cells.length > 16 * this.width * (this.index.size + FIRST_ROWS);
   }
 
   /** Finds the addend's row, and loads its memory. What it gives means nothing. */
   warmRow(addend: Addend): number {
     const { cells, width } = this;
-    const at = Math.max(0, (addend.row = this.index.find(addend.keyId))) * width;
+    const at = Math.max(0, (addend.row = this.index.find(addend.key, addend.tag))) * width;
     return cells[at]! + cells[at + (width >> 1)]! + cells[at + width - 1]!;
   }
 
   add(addend: Addend): void {
     const { rules, run } = this;
-    const found = addend.row >= 0 ? addend.row : this.index.find(addend.keyId);
+    const found = addend.row >= 0 ? addend.row : this.index.find(addend.key, addend.tag);
     const row = found >= 0 && this.joins(found, addend) ? found : this.open(found, addend);
     const { cells } = this;
     const at = row * this.width;
@@ -131,7 +132,7 @@ export class PartialTable {
     const { partial } = rules;
     const at = row * this.width;
     if (cells[at + COUNT] === 0) return;
-    partial.keyId = this.index.keys[row]!;
+    this.index.keyAt(row, partial.key);
     partial.run = this.run;
     partial.cells = cells;
     partial.at = at;
@@ -142,8 +143,7 @@ export class PartialTable {
   }
 
   sendAll(): void {
-    const { length } = this.index.keys;
-    for (let row = 0; row < length; row++) this.sendRow(row);
+    for (let row = 0; row < this.index.size; row++) this.sendRow(row);
   }
 
   private joins(row: number, { time, end, weight }: Addend): boolean {
@@ -162,7 +162,7 @@ export class PartialTable {
   /** Starts the key's row afresh. If it has one, what is in it is sent first. */
   private open(found: number, addend: Addend): number {
     if (found >= 0) this.sendRow(found);
-    const row = found >= 0 ? found : this.addRow(addend.keyId);
+    const row = found >= 0 ? found : this.addRow(addend);
     const { cells, run, width } = this;
     const { emptyRow, reach } = this.rules;
     const at = row * width;
@@ -177,10 +177,10 @@ export class PartialTable {
     return row;
   }
 
-  private addRow(keyId: KeyId): number {
-    const row = this.index.add(keyId);
+  private addRow({ key, tag }: Addend): number {
+    const row = this.index.findOrAdd(key, tag);
     this.rules.rows++;
-    if (typeof keyId === 'string') this.rules.weight += KEY_WEIGHT + 2 * keyId.length;
+    if (key.isText) this.rules.weight += KEY_BYTE_WEIGHT * (key.end - key.start);
     if (row * this.width === this.cells.length) {
       const cells = new Float64Array(2 * this.cells.length);
       cells.set(this.cells);

@@ -2,8 +2,9 @@ import type { CompiledStep } from '../plan/compiled.ts';
 import type { Columns, States } from '../aggregates/columns.ts';
 import type { DeadLetters } from '../events/dead-letters.ts';
 import { blame } from '../refusal.ts';
-import { type KeyId, NULL_KEY, valueOfKey } from '../values/key-id.ts';
+import { type KeyId, valueOfKey } from '../values/key-id.ts';
 import { Timestamp } from '../values/value.ts';
+import { PackedKey } from './packed-key.ts';
 
 export interface RunPartition {
   /** Empty if the events are an earlier window's results. */
@@ -47,7 +48,7 @@ export function layOutRow(columns: Columns, headCells: number): { emptyRow: numb
 
 /** Events of one key, folded together before the shuffle. One object moves over many. */
 export class PartialResult {
-  keyId: KeyId = NULL_KEY;
+  readonly key = new PackedKey();
   run = new Run();
   cells: Float64Array = new Float64Array(0);
   /** Where its row starts in `cells`. */
@@ -61,6 +62,15 @@ export class PartialResult {
   constructor(columns: Columns, starts: number[]) {
     this.columns = columns;
     this.starts = starts;
+  }
+
+  /** For a key that is text, reading this makes a string. */
+  get keyId(): KeyId {
+    return this.key.id;
+  }
+
+  set keyId(keyId: KeyId) {
+    this.key.setId(keyId);
   }
 
   get count(): number {

@@ -8,7 +8,7 @@ import { keepsSlices } from '../plan/window.ts';
 import { blame, Refusal } from '../refusal.ts';
 import { type KeyId, withoutBytesMark } from '../values/key-id.ts';
 import { foldableWindow, Folder } from './folder.ts';
-import { taskOf } from './hash.ts';
+import { taskOf, taskOfKey } from './hash.ts';
 import { PacketWriter, type Route } from './packet-writer.ts';
 import { type PartialResult, refusePartial } from './partial.ts';
 import { UpdateFolder } from './update-folder.ts';
@@ -98,7 +98,7 @@ export class Sender implements Target, UpdateTarget {
 
   private send(partial: PartialResult): void {
     try {
-      this.writerOf(partial.keyId).addPartial(partial);
+      this.writers[taskOfKey(partial.key, this.writers.length)]!.addPartial(partial);
     } catch (error) {
       refusePartial(error, partial, this.route.step, this.deadLetters);
     }

@@ -6,14 +6,35 @@
  */
 import { setField, type Value } from './value.ts';
 
-export type FieldReader = (map: Value) => Value;
 export type FieldWriter = (map: Record<string, Value>, value: Value) => void;
 
-/** Reads the field of an ordinary map, as null if it is missing, and leaves any other value to `otherwise`. */
-export function fieldReader(name: string, otherwise: FieldReader): FieldReader {
-  if (name in Object.prototype) return otherwise;
-  const source = `return (map) => map?.constructor === Object ? map[${JSON.stringify(name)}] ?? null : otherwise(map)`;
-  return (new Function('otherwise', source) as (otherwise: FieldReader) => FieldReader)(otherwise);
+/**
+ * Reads a field of what `target` gives, or of the argument's `event` if there is no target. A missing field of an
+ * ordinary map is null, and any other value is left to `otherwise`. A field that is an object passes through `finish`.
+ */
+export function fieldReader<From extends { readonly event: Value }>(
+  name: string,
+  target: ((from: From) => Value) | undefined,
+  otherwise: (map: Value) => Value,
+  finish: (field: Value) => Value,
+): (from: From) => Value {
+  const isOrdinary = name in Object.prototype ? 'false' : 'map?.constructor === Object';
+  const source = `return (from) => {
+    const map = ${target ? 'target(from)' : 'from.event'};
+    const field = ${isOrdinary} ? map[${JSON.stringify(name)}] ?? null : otherwise(map);
+    return typeof field === 'object' ? finish(field) : field;
+  }`;
+  return generate(source, { target, otherwise, finish });
+}
+
+/** A name as the key of an object literal. There, a `__proto__` that is not computed would set the prototype. */
+export function literalKey(name: string): string {
+  return name === '__proto__' ? '["__proto__"]' : JSON.stringify(name);
+}
+
+/** Runs source that returns a function, with these names in its scope. */
+export function generate<Made>(source: string, names: Readonly<Record<string, unknown>>): Made {
+  return (new Function(...Object.keys(names), source) as (...values: unknown[]) => Made)(...Object.values(names));
 }
 
 export function fieldWriter(name: string): FieldWriter {

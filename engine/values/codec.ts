@@ -1,7 +1,8 @@
 /// <reference lib="es2024.string" />
 import type { Reader } from 'protobufjs/minimal.js';
 import { type ByteWriter, varintBytes } from '../bytes/writer.ts';
-import { Decimal, Duration, isList, isMap, MixedMap, setField, Timestamp, TypeValue } from './value.ts';
+import { parseDecimal } from './short-decimal.ts';
+import { type Decimal, Duration, isList, isMap, MixedMap, setField, Timestamp, TypeValue } from './value.ts';
 import type { MapKey, Value } from './value.ts';
 import { WrittenNumber } from './written-number.ts';
 
@@ -121,7 +122,7 @@ export function readValue(reader: Reader): Value {
 
 /** Only a `WrittenNumber` is stored with an exponent. */
 function readDecimal(text: string): Decimal {
-  return text.includes('e') ? new WrittenNumber(text) : new Decimal(text);
+  return text.includes('e') ? new WrittenNumber(text) : parseDecimal(text);
 }
 
 function readEnd(reader: Reader): number {

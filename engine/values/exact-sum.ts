@@ -1,15 +1,15 @@
 import { Expansion } from './expansion.ts';
 import { toDecimal, type Numeric } from './order.ts';
+import { DecimalSum } from './short-decimal.ts';
 import { fromBigInt, type Decimal } from './value.ts';
 
 export type Fraction = readonly [numerator: bigint, denominator: bigint];
 
 /** What most totals never need. */
-class Rare {
+class Rare extends DecimalSum {
   big = 0n;
   /** Present once any addend was a double other than a safe integer. The total is then rounded to a double. */
   fractions: Expansion | null = null;
-  decimal: Decimal | null = null;
   /** The sum of the infinities and NaNs. */
   notFinite = 0;
 }
@@ -35,11 +35,11 @@ export class ExactSum {
   merge(from: ExactSum): void {
     this.addWhole(from.whole);
     if (from.rare === null) return;
-    const { big, fractions, decimal, notFinite } = from.rare;
+    const { big, fractions, notFinite } = from.rare;
     const rare = (this.rare ??= new Rare());
     if (big !== 0n) rare.big += big;
     rare.notFinite += notFinite;
-    if (decimal !== null) this.addRare(decimal);
+    rare.mergeDecimals(from.rare);
     if (fractions === null) return;
     if (rare.fractions === null) rare.fractions = fractions.copy();
     else for (const term of fractions.terms()) rare.fractions.add(term);
@@ -50,6 +50,7 @@ export class ExactSum {
     if (this.rare === null) return this.whole;
     const { big, fractions, decimal, notFinite } = this.rare;
     if (notFinite !== 0) return notFinite;
+    if (decimal?.isZero() === false && this.whole === 0 && big === 0n && fractions === null) return decimal;
     if (decimal !== null) return decimal.plus(toDecimal(this.integer())).plus(toDecimal(fractions?.rounded() ?? 0));
     if (fractions === null) return fromBigInt(this.integer());
 
@@ -91,7 +92,7 @@ export class ExactSum {
   protected addRare(addend: Numeric): void {
     const rare = (this.rare ??= new Rare());
     if (typeof addend === 'bigint') rare.big += addend;
-    else if (typeof addend === 'object') rare.decimal = rare.decimal?.plus(addend) ?? addend;
+    else if (typeof addend === 'object') rare.addDecimal(addend);
     else if (!Number.isFinite(addend)) rare.notFinite += addend;
     else {
       rare.fractions ??= new Expansion();

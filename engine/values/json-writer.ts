@@ -1,6 +1,6 @@
 import { ByteWriter } from '../bytes/writer.ts';
 import { printJson } from './json.ts';
-import { isMap, type Value, type ValueMap } from './value.ts';
+import { isMap, Timestamp, type Value, type ValueMap } from './value.ts';
 
 const OPEN_MAP = 0x7b;
 const CLOSE_MAP = 0x7d;
@@ -41,6 +41,8 @@ export class JsonWriter {
 
   private writeValue(value: Value, fields: Field[], depth: number): void {
     if (typeof value === 'number' && Number.isFinite(value)) this.out.numeral(value);
+    else if (typeof value === 'string') this.out.quoted(value);
+    else if (value instanceof Timestamp) this.out.quoted(value.toString());
     else if (depth < REMEMBERED_DEPTH && isMap(value)) this.writeMap(value, fields, depth);
     else this.out.text(printJson(value));
   }

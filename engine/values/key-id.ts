@@ -37,6 +37,11 @@ export function withoutBytesMark(id: KeyId): KeyId {
   return typeof id === 'string' && id.startsWith(MARKED_BYTES) ? id.slice(MARKED_BYTES.length + 1, -1) : id;
 }
 
+/** Whether it is a string that stands for itself. */
+export function isPlainString(id: string): boolean {
+  return id.length === 0 || id.charCodeAt(0) !== 0;
+}
+
 export function textOfKey(id: KeyId): string {
   return typeof id === 'string' && id.startsWith(MARKER) ? id.slice(1) : keyText(id);
 }

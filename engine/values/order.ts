@@ -1,3 +1,4 @@
+import { shortDecimalOf } from './short-decimal.ts';
 import { Decimal, kindOf, mapEntries } from './value.ts';
 import type { Kind, MixedMap, Timestamp, TypeValue, Value, ValueList, ValueMap } from './value.ts';
 
@@ -20,6 +21,7 @@ const RANK: Record<Kind, number> = {
 /** One total order over all values: negative, zero or positive. Unlike kinds go by `RANK`. */
 export function compareValues(a: Value, b: Value): number {
   if (typeof a === 'number' && typeof b === 'number') return compareNumbers(a, b);
+  if (a instanceof Decimal && b instanceof Decimal) return compareDecimals(a, b);
   const kind = kindOf(a);
   const byRank = RANK[kind] - RANK[kindOf(b)];
   if (byRank !== 0) return byRank;
@@ -52,15 +54,22 @@ export function compareNumbers(a: Numeric, b: Numeric): number {
     if (a < b) return -1;
     if (a > b) return 1;
   } else if (!Number.isNaN(a) && !Number.isNaN(b)) {
-    return toDecimal(a).comparedTo(toDecimal(b));
+    return compareDecimals(toDecimal(a), toDecimal(b));
   }
   return Number(Number.isNaN(a)) - Number(Number.isNaN(b));
+}
+
+/** The library copies its argument first, which the leading digits of two positive decimals mostly make needless. */
+function compareDecimals(a: Decimal, b: Decimal): number {
+  if (a.s !== 1 || b.s !== 1 || !a.d?.[0] || !b.d?.[0]) return a.comparedTo(b);
+  return Math.sign(a.e - b.e || a.d[0] - b.d[0]) || a.comparedTo(b);
 }
 
 /** A fraction counts as the digits that it prints as, so 0.1 is one tenth. */
 export function toDecimal(value: Numeric): Decimal {
   if (typeof value === 'object') return value;
-  return new Decimal(Number.isInteger(value) ? BigInt(value).toString() : value.toString());
+  const short = typeof value === 'number' ? shortDecimalOf(value) : undefined;
+  return short ?? new Decimal(Number.isInteger(value) ? BigInt(value).toString() : value.toString());
 }
 
 /** By code point, as UTF-8 sorts. JavaScript's `<` puts an emoji before U+E000. */

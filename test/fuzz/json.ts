@@ -183,7 +183,7 @@ export function fuzzJson(seed: number, documents: number) {
   const random = new Generator(seed);
   const counts = { scanned: 0, refused: 0 };
   for (let done = 0; done < documents; done += DOCUMENTS_PER_PLAN) {
-    const tree = random.tree();
+    const tree = random.below(5) === 0 ? true : random.tree();
     const keepsDigits = random.below(3) === 0;
     const [decode, scanner] = [jsonDecoder(tree, keepsDigits), new Scanner(tree, keepsDigits)];
     for (let round = 0; round < DOCUMENTS_PER_PLAN; round++) {

@@ -1,10 +1,13 @@
 import type { Order } from '../../aggregates/aggregate.ts';
 import { type Columns, type Inputs, type States, UNKNOWN } from '../../aggregates/columns.ts';
 import { KeyIndex } from '../../shuffle/key-index.ts';
+import { PackedKey } from '../../shuffle/packed-key.ts';
 import { COUNT, layOutRow, NO_CELLS, NO_COLUMN, PartialResult } from '../../shuffle/partial.ts';
 import type { KeyId } from '../../values/key-id.ts';
 
 const FIRST_ROWS = 4;
+
+const scratchKey = new PackedKey();
 
 /**
  * Hot code: a row of totals for each key, in one typed array. A row holds doubles. A value that a double cannot hold
@@ -29,12 +32,12 @@ export class KeyTotals {
   }
 
   get size(): number {
-    return this.index.keys.length;
+    return this.index.size;
   }
 
   addEvent(keyId: KeyId, inputs: Inputs, order: Order): void {
     const { columns } = this;
-    const number = this.numberOf(keyId);
+    const number = this.numberOf(scratchKey.setId(keyId));
     const { cells, starts } = this.row;
     const at = number * this.width;
     cells[at + COUNT]!++;
@@ -49,7 +52,7 @@ export class KeyTotals {
 
   addPartial(partial: PartialResult): void {
     const { columns } = this;
-    const number = this.numberOf(partial.keyId);
+    const number = this.numberOf(partial.key);
     const { cells, starts } = this.row;
     const at = number * this.width;
     cells[at + COUNT]! += partial.count;
@@ -74,14 +77,14 @@ export class KeyTotals {
   /** Only its key, its count and its aggregates mean anything. The next call overwrites it. */
   rowAt(number: number): PartialResult {
     const { row, overflows } = this;
-    row.keyId = this.index.keys[number]!;
+    this.index.keyAt(number, row.key);
     row.at = number * this.width;
     row.states = overflows.size === 0 ? undefined : overflows.get(number);
     return row;
   }
 
   rowOf(keyId: KeyId): PartialResult | undefined {
-    const number = this.index.find(keyId);
+    const number = this.index.find(scratchKey.setId(keyId));
     return number < 0 ? undefined : this.rowAt(number);
   }
 
@@ -90,11 +93,10 @@ export class KeyTotals {
     this.overflows.clear();
   }
 
-  private numberOf(keyId: KeyId): number {
-    const found = this.index.find(keyId);
-    if (found >= 0) return found;
-    const { row, emptyRow } = this;
-    const number = this.index.add(keyId);
+  private numberOf(key: PackedKey): number {
+    const { row, emptyRow, size } = this;
+    const number = this.index.findOrAdd(key);
+    if (number < size) return number;
     const at = number * this.width;
     if (at === row.cells.length) {
       const grown = new Float64Array(at < 4096 ? 4 * at : 2 * at);

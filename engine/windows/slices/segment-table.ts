@@ -3,23 +3,13 @@ import { ByteWriter } from '../../bytes/writer.ts';
 import type { StateTable } from '../../state/table.ts';
 import type { StepState } from '../../state/task-state.ts';
 import { NULL_KEY } from '../../values/key-id.ts';
+import { inHashOrder } from './hash-order.ts';
 import { KeyTotals } from './key-totals.ts';
-import {
-  HASH_BITS,
-  HASHES,
-  hashOfKey,
-  Segment,
-  type SegmentLayout,
-  SegmentReader,
-  SEGMENTS,
-  writeRow,
-} from './segment.ts';
+import { HASH_BITS, HASHES, Segment, type SegmentLayout, SegmentReader, SEGMENTS, writeRow } from './segment.ts';
 
 const SEGMENT_BYTES = 32 * 1024;
 /** A bucket with this many segments is merged. */
 const CROWDED = 8;
-/** A row's number fits in what a double has left beside a hash. */
-const ROW_NUMBERS = 2 ** 22;
 const SAMPLED_ROWS = 16;
 
 /** The hashes of one slice that start with the same `depth` bits. */
@@ -72,21 +62,18 @@ export class SegmentTable {
   write(totals: KeyTotals, within: Bucket): number {
     const { writer } = this;
     const { size } = totals;
-    const sorted = new Float64Array(size);
-    for (let number = 0; number < size; number++)
-      sorted[number] = hashOfKey(totals.rowAt(number).keyId) * ROW_NUMBERS + number;
-    sorted.sort();
+    const sorted = inHashOrder(totals);
     const splits = Math.ceil(Math.log2(Math.min(size, (size * this.measure(totals)) / SEGMENT_BYTES)));
     const depth = Math.min(HASH_BITS, within.depth + Math.max(0, splits));
     const width = widthAt(depth);
     let bytes = 0;
     for (let at = 0; at < size;) {
       const first = at;
-      const from = Math.floor(sorted[at]! / ROW_NUMBERS / width) * width;
+      const from = Math.floor(sorted[2 * at]! / width) * width;
       writer.reset();
-      for (let last = 0; at < size && sorted[at]! < (from + width) * ROW_NUMBERS; at++) {
-        const hash = Math.floor(sorted[at]! / ROW_NUMBERS);
-        writeRow(writer, hash - last, totals.rowAt(sorted[at]! - hash * ROW_NUMBERS), totals.width, this.columns);
+      for (let last = 0; at < size && sorted[2 * at]! < from + width; at++) {
+        const hash = sorted[2 * at]!;
+        writeRow(writer, hash - last, totals.rowAt(sorted[2 * at + 1]!), totals.width, this.columns);
         last = hash;
       }
       this.add({ slice: within.slice, depth, from }, at - first, writer.contents());

@@ -1,12 +1,12 @@
 import type { Reader } from 'protobufjs/minimal.js';
 import type { Columns, States } from '../../aggregates/columns.ts';
-import { murmur2 } from '../../bytes/murmur.ts';
 import { createReader, endOfField } from '../../bytes/wire.ts';
-import { ByteWriter } from '../../bytes/writer.ts';
+import type { ByteWriter } from '../../bytes/writer.ts';
 import { readCells, writeCell, writeCells } from '../../shuffle/cell-codec.ts';
+import { type Bytes, bytesOf, PackedKey } from '../../shuffle/packed-key.ts';
 import { COUNT, NO_CELLS, NO_COLUMN, PartialResult } from '../../shuffle/partial.ts';
 import { Row, type RowCodec } from '../../state/row.ts';
-import { type KeyId, keyIdOfText, NULL_KEY, textOfKey } from '../../values/key-id.ts';
+import { type KeyId, NULL_KEY } from '../../values/key-id.ts';
 import type { KeyTotals } from './key-totals.ts';
 
 /** A key's hash is below this. */
@@ -17,13 +17,15 @@ const HASH_SEED = 0x51ce5;
 const KEY_CELLS = 1;
 const NO_BYTES = Buffer.alloc(0);
 
-const keyBytes = new ByteWriter();
+const scratchKey = new PackedKey();
 
 /** Segments are sorted by it, so it never changes. */
+export function hashOfPackedKey(key: PackedKey): number {
+  return key.murmur(HASH_SEED) >>> (32 - HASH_BITS);
+}
+
 export function hashOfKey(keyId: KeyId): number {
-  if (typeof keyId === 'number') keyBytes.reset().numeral(keyId);
-  else keyBytes.reset().text(textOfKey(keyId));
-  return murmur2(keyBytes.buffer, keyBytes.length, HASH_SEED) >>> (32 - HASH_BITS);
+  return hashOfPackedKey(scratchKey.setId(keyId));
 }
 
 /** The aggregates that a segment's rows have. They differ from the flow's after an edit. */
@@ -69,10 +71,10 @@ export const SEGMENTS: RowCodec<Segment> = {
 
 /** Hot code: writes a row, whose hash is `step` more than that of the row before. */
 export function writeRow(writer: ByteWriter, step: number, row: PartialResult, width: number, columns: Columns): void {
-  const { keyId, cells, at, states } = row;
-  writeCell(writer.uint32(2 * step + (states === undefined ? 0 : 1)), typeof keyId === 'number' ? keyId : NaN);
+  const { key, cells, at, states } = row;
+  writeCell(writer.uint32(2 * step + (states === undefined ? 0 : 1)), key.number);
   writeCells(writer, cells, at, at + width);
-  if (typeof keyId !== 'number') writer.string(textOfKey(keyId));
+  key.writeText(writer);
   if (states === undefined) return;
   for (const [index, state] of states.entries()) {
     writer.byte(state === undefined ? 0 : 1);
@@ -86,6 +88,7 @@ export function writeRow(writer: ByteWriter, step: number, row: PartialResult, w
 /** Hot code: reads a segment's rows in order of hash, a stretch at a time. */
 export class SegmentReader {
   private readonly reader: Reader;
+  private readonly bytes: Bytes;
   private readonly columns: Columns;
   /** For each of the segment's aggregates, its index among the flow's. */
   private readonly indexes: readonly number[];
@@ -104,6 +107,7 @@ export class SegmentReader {
       return index;
     });
     this.reader = createReader(bytes);
+    this.bytes = bytesOf(bytes);
     this.columns = columns;
     this.row = new PartialResult(columns, starts);
     this.row.cells = new Float64Array(KEY_CELLS + width);
@@ -116,8 +120,7 @@ export class SegmentReader {
     const { reader, row } = this;
     for (; this.hash < to; this.readHead()) {
       readCells(reader, row.cells);
-      const key = row.cells[0]!;
-      row.keyId = Number.isNaN(key) ? keyIdOfText(reader.string()) : key;
+      row.key.read(row.cells[0]!, reader, this.bytes);
       row.states = this.hasStates ? this.readStates() : undefined;
       if (this.hash >= from) into.addPartial(row);
     }

@@ -3,9 +3,9 @@ import protobuf from 'protobufjs';
 import { describe, expect, it } from 'vitest';
 import { ByteWriter } from '../../../engine/bytes/writer.ts';
 import { readCells, writeCells } from '../../../engine/shuffle/cell-codec.ts';
-import { KeyIndex } from '../../../engine/shuffle/key-index.ts';
 import { JsonWriter } from '../../../engine/values/json-writer.ts';
 import { printJson } from '../../../engine/values/json.ts';
+import { fuzzDecimals, fuzzKeys } from '../../fuzz/packing.ts';
 
 const SEEDED = { seed: 8, numRuns: 500 };
 const text = fc.string({ unit: 'grapheme', maxLength: 200, size: 'max' });
@@ -76,21 +76,10 @@ it('cells come back bit for bit', () => {
   );
 });
 
-it('KeyIndex numbers keys as a Map does', () => {
-  const key = fc.oneof(fc.integer({ min: -40, max: 40 }), fc.integer(), fc.maxSafeInteger(), fc.constantFrom('0', 'a'));
-  fc.assert(
-    fc.property(fc.array(fc.array(key, { maxLength: 300, size: 'max' }), { maxLength: 3 }), (rounds) => {
-      const index = new KeyIndex();
-      for (const keys of rounds) {
-        const model = new Map();
-        for (const each of keys) {
-          expect(index.find(each)).toBe(model.get(each) ?? -1);
-          if (!model.has(each)) model.set(each, index.add(each));
-        }
-        expect([...model]).toEqual(index.keys.map((each, at) => [each, at]));
-        index.clear();
-      }
-    }),
-    { ...SEEDED, numRuns: 100 },
-  );
+it('a key in bytes has the text, the hashes and the number that it has as a string', () => {
+  expect(() => fuzzKeys({ ...SEEDED, numRuns: 2000 })).not.toThrow();
+});
+
+it('short decimals are read, compared and added as decimal.js does it', () => {
+  expect(() => fuzzDecimals({ ...SEEDED, numRuns: 3000 })).not.toThrow();
 });

@@ -36,15 +36,26 @@ export class Cursor {
   }
 
   long(): number | bigint {
-    let zigzag = 0;
-    for (let scale = 1; scale < 2 ** 49; scale *= 128) {
-      const byte = this.bytes[this.take(1)]!;
-      zigzag += (byte & 0x7f) * scale;
-      if (byte < 0x80) return zigzag % 2 === 0 ? zigzag / 2 : -(zigzag + 1) / 2;
+    const first = this.byte();
+    if (first < 0x80) return (first >> 1) ^ -(first & 1);
+    let size = (first & 0x7f) >> 1;
+    for (let scale = 64; scale < 2 ** 48; scale *= 128) {
+      const byte = this.byte();
+      size += (byte & 0x7f) * scale;
+      if (byte < 0x80) return first & 1 ? -size - 1 : size;
     }
+    return this.wideLong(2 * size + (first & 1));
+  }
+
+  private byte(): number {
+    return this.at < this.end ? this.bytes[this.at++]! : malformed('it ends too soon');
+  }
+
+  /** Goes on from the first seven bytes. */
+  private wideLong(zigzag: number): number | bigint {
     let wide = BigInt(zigzag);
     for (let shift = 49n; shift < 70n; shift += 7n) {
-      const byte = this.bytes[this.take(1)]!;
+      const byte = this.byte();
       wide |= BigInt(byte & 0x7f) << shift;
       if (byte < 0x80 && wide < 2n ** 64n) return fromBigInt((wide >> 1n) ^ -(wide & 1n));
     }

@@ -1,4 +1,5 @@
 import type { FieldTree } from '../../../engine/record.ts';
+import { generate, literalKey } from '../../../engine/values/accessors.ts';
 import { tooDeep } from '../../../engine/values/json.ts';
 import { MAX_NESTING, setField, type Value } from '../../../engine/values/value.ts';
 import { HEAP_COST } from '../memory.ts';
@@ -46,25 +47,32 @@ export class ReaderCompiler {
     };
   }
 
+  /** Each record has source of its own, so that V8 can inline its fields' readers and make its map in one step. */
   private record(type: RecordType, wanted: Wanted): Read {
-    const fields: { name: string; read: Read; keep: boolean }[] = [];
+    const known = this.records.get(wanted) ?? new Map<RecordType, Read>();
+    this.records.set(
+      wanted,
+      known.set(type, (cursor) => read(cursor)),
+    );
+    const readers: Read[] = [];
+    const [statements, kept]: [string[], string[]] = [[], []];
     let cost = wanted === false ? 0 : HEAP_COST.container;
-    const read = nested((cursor) => {
-      const map: Record<string, Value> = {};
-      cursor.countItem();
-      cursor.budget.charge(cost);
-      for (const field of fields) {
-        const value = field.read(cursor);
-        if (field.keep) setField(map, field.name, value);
-      }
-      return map;
-    });
-    this.records.set(wanted, (this.records.get(wanted) ?? new Map<RecordType, Read>()).set(type, read));
-    for (const { name, type: fieldType } of type.fields) {
+    for (const [index, { name, type: fieldType }] of type.fields.entries()) {
       const below = typeof wanted === 'boolean' ? wanted : (wanted.get(name) ?? false);
-      fields.push({ name, read: this.compile(fieldType, below), keep: below !== false });
-      if (below !== false) cost += heapCost(fieldType);
+      readers.push(this.compile(fieldType, below));
+      statements.push(`const value${index} = readers[${index}](cursor);`);
+      if (below === false) continue;
+      kept.push(`${literalKey(name)}: value${index}`);
+      cost += heapCost(fieldType);
     }
+    const source = `return (cursor) => {
+      cursor.countItem();
+      cursor.budget.charge(${cost});
+      ${statements.join('\n')}
+      return { ${kept.join(', ')} };
+    }`;
+    const read: Read = nested(generate(source, { readers }));
+    known.set(type, read);
     return read;
   }
 }

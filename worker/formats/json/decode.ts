@@ -28,7 +28,7 @@ export function decodeJson(buffer: Buffer, start: number, end: number, keepsDigi
 /** With `keepsDigits`, a number that a double would change is a `WrittenNumber`. */
 export function jsonDecoder(fields: FieldTree, keepsDigits = false): Decode {
   const plain: Decode = (buffer, start, end) => decodeJson(buffer, start, end, keepsDigits);
-  const scanner = fields === true ? undefined : startScanner(fields, keepsDigits);
+  const scanner = startScanner(fields, keepsDigits);
   if (!scanner) return plain;
   return (buffer, start, end) =>
     scanner.scan(buffer, isFramed(buffer, start, end) ? start + FRAME_BYTES : start, end) ?? plain(buffer, start, end);

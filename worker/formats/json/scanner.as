@@ -65,12 +65,20 @@ let tape: usize = 0;
 let tapeEnd: usize = 0;
 /** Set by every escape that is passed. */
 let sawEscape = false;
+/** Set by every number that has an exponent or more than 15 characters. */
+let sawLongNumber = false;
+
+/** Whether a double holds each number of the last text just as it is written. */
+export function hadShortNumbers(): bool {
+  return !sawLongNumber;
+}
 
 /** Gives the address after the tape's last entry, or FAILED. */
 export function scan(root: Field, start: usize, end: usize, tapeStart: usize, tapeLimit: usize): usize {
   // The byte after the text may be part of the next one.
   const after = load<u8>(end);
   store<u8>(end, 0);
+  sawLongNumber = false;
   tape = tapeStart;
   tapeEnd = tapeLimit;
   const at = skipSpace(start);
@@ -250,11 +258,13 @@ function skipUtf8(at: usize): usize {
 }
 
 @inline
-function skipNumber(at: usize): usize {
-  if (byteAt(at) == MINUS) at++;
+function skipNumber(start: usize): usize {
+  let at = byteAt(start) == MINUS ? start + 1 : start;
   at = byteAt(at) == ZERO ? at + 1 : skipDigits(at);
   if (byteAt(at) == POINT) at = skipDigits(at + 1);
+  if (at - start > 15) sawLongNumber = true;
   if ((byteAt(at) | 0x20) != LOWER_E) return at;
+  sawLongNumber = true;
   return skipDigits(byteAt(at + 1) == MINUS || byteAt(at + 1) == PLUS ? at + 2 : at + 1);
 }
 

@@ -1,9 +1,9 @@
 import { LIMITS } from '../../../api/limits.ts';
 import type { FieldTree } from '../../../engine/record.ts';
-import { fieldWriter, type FieldWriter } from '../../../engine/values/accessors.ts';
+import { generate } from '../../../engine/values/accessors.ts';
 import { parseJson } from '../../../engine/values/json.ts';
 import { readNumeral } from '../../../engine/values/number.ts';
-import type { Value } from '../../../engine/values/value.ts';
+import { setField, type Value } from '../../../engine/values/value.ts';
 import { readWrittenNumeral } from '../../../engine/values/written-number.ts';
 import { DECODED_RECORD_BYTES } from '../memory.ts';
 import { jsonHeapCost, SURELY_FITS } from './memory.ts';
@@ -14,7 +14,7 @@ import { AsciiStrings } from './strings.ts';
 declare const WebAssembly: {
   Module: new (bytes: Uint8Array) => object;
   Memory: new (pages: { initial: number }) => { buffer: ArrayBuffer };
-  Instance: new (module: object, imports: object) => { exports: { scan: Scan } };
+  Instance: new (module: object, imports: object) => { exports: { scan: Scan; hadShortNumbers: () => number } };
 };
 type Scan = (root: number, start: number, end: number, tapeStart: number, tapeLimit: number) => number;
 
@@ -37,14 +37,14 @@ interface Field {
   readonly name: string;
   readonly parent: Field | undefined;
   readonly isPartial: boolean;
-  readonly write: FieldWriter;
   readonly strings: AsciiStrings;
-  /** Where its children go, in the record at hand. */
-  map: Record<string, Value>;
 }
 
+/** Makes the record of the tape's entries. */
+type Assemble = (tapeEnd: number) => Value;
+
 /**
- * Checks all of a JSON object, and builds only the wanted fields. It never refuses: whatever it does not accept
+ * Checks all of a JSON object, and builds only the wanted fields, or all of it. It never refuses: whatever it does not accept
  * goes to the plain path, so the two cannot differ on a refusal.
  */
 export class Scanner {
@@ -52,9 +52,10 @@ export class Scanner {
   private readonly fields: Field[] = [];
   private readonly keepsDigits: boolean;
   private readonly run: Scan;
+  private readonly hadShortNumbers: () => number;
+  private readonly assemble: Assemble;
   private readonly memory: Buffer;
   private readonly words: Int32Array;
-  private readonly doubles: Float64Array;
   /** The stretch of bytes that is in the memory. */
   private loaded: Buffer | undefined;
   private loadedFrom = 0;
@@ -67,34 +68,56 @@ export class Scanner {
     const planBytes = this.fields.reduce((sum, { name }) => sum + FIELD_BYTES + Buffer.byteLength(name), SLACK);
     const memory = new WebAssembly.Memory({ initial: Math.ceil((PLAN + planBytes) / PAGE_BYTES) });
     const module = new WebAssembly.Module(Buffer.from(SCANNER_WASM, 'base64'));
-    this.run = new WebAssembly.Instance(module, { env: { memory } }).exports.scan;
+    ({ scan: this.run, hadShortNumbers: this.hadShortNumbers } = new WebAssembly.Instance(module, {
+      env: { memory },
+    }).exports);
     this.memory = Buffer.from(memory.buffer);
     this.words = new Int32Array(memory.buffer);
-    this.doubles = new Float64Array(memory.buffer);
+    this.assemble = this.generateAssemble(new Float64Array(memory.buffer));
     this.writePlan();
   }
 
   /** Undefined for anything but a well-formed object, with no escape in a name that might be wanted, that fits the heap. */
   scan(bytes: Buffer, start: number, end: number): Value | undefined {
-    if (end - start > LIMITS.recordBytes) return undefined;
+    const { isPartial } = this.fields[0]!;
+    if (end - start > (isPartial ? LIMITS.recordBytes : Math.min(LIMITS.recordBytes, SURELY_FITS))) return undefined;
     if (bytes !== this.loaded || start < this.loadedFrom || end > this.loadedTo) this.load(bytes, start, end);
     const shift = TEXT - this.loadedFrom;
     const tapeEnd = this.run(PLAN, shift + start, shift + end, TAPE, TEXT);
     if (tapeEnd === 0 || (end - start > SURELY_FITS && !this.fitsHeap(tapeEnd))) return undefined;
+    return isPartial ? this.assemble(tapeEnd) : this.parse(shift + start, shift + end);
+  }
+
+  /** For a map or a list that has been checked, which spares the plain path's own two passes over it. */
+  private parse(start: number, end: number): Value {
+    const text = this.memory.toString('utf8', start, end);
+    return this.hadShortNumbers() ? (JSON.parse(text) as Value) : parseJson(text, this.keepsDigits);
+  }
+
+  /** Each field has a case of its own, for the reason that accessors.ts gives. A map's own fields come after it on the tape. */
+  private generateAssemble(doubles: Float64Array): Assemble {
     const { fields, words } = this;
-    const root = fields[0]!;
-    const record = {};
-    for (let entry = TAPE; entry < tapeEnd; entry += ENTRY_BYTES) {
-      const field = fields[words[entry >> 2]!]!;
-      const kind = words[(entry >> 2) + 1]!;
-      const first = words[(entry >> 2) + 2]!;
-      let value: Value;
-      if (kind === SMALL_INTEGER) value = first;
-      else if (kind === NUMBER) value = this.doubles[(entry >> 3) + 2]!;
-      else value = this.build(field, kind, first, words[(entry >> 2) + 3]!);
-      field.write(field.parent === root ? record : field.parent!.map, value);
-    }
-    return record;
+    const cases = fields.slice(1).map(({ name, parent, isPartial }, index) => {
+      const [map, key] = [`map${fields.indexOf(parent!)}`, JSON.stringify(name)];
+      const write = name in Object.prototype ? `setField(${map}, ${key}, value)` : `${map}[${key}] = value`;
+      return `case ${index + 1}: ${write}; ${isPartial ? `map${index + 1} = value;` : ''} break;`;
+    });
+    const maps = fields.flatMap(({ isPartial }, id) => (isPartial && id > 0 ? `let map${id};` : []));
+    const source = `return (tapeEnd) => {
+      const map0 = {};
+      ${maps.join(' ')}
+      for (let at = ${TAPE / 4}; at < tapeEnd >> 2; at += ${ENTRY_BYTES / 4}) {
+        const kind = words[at + 1];
+        const value =
+          kind === ${SMALL_INTEGER} ? words[at + 2] :
+          kind === ${NUMBER} ? doubles[(at >> 1) + 2] : build(words[at], kind, words[at + 2], words[at + 3]);
+        switch (words[at]) { ${cases.join('\n')} }
+      }
+      return map0;
+    }`;
+    const build = (id: number, kind: number, start: number, end: number): Value =>
+      this.build(fields[id]!, kind, start, end);
+    return generate(source, { words, doubles, build, setField });
   }
 
   private fitsHeap(tapeEnd: number): boolean {
@@ -117,7 +140,7 @@ export class Scanner {
   private build(field: Field, kind: number, start: number, end: number): Value {
     const { memory } = this;
     if (kind === ASCII) return field.strings.read(memory, start + 1, end - 1);
-    if (kind === MAP) return (field.map = {});
+    if (kind === MAP) return {};
     if (kind === STRING) {
       const text = memory.toString('utf8', start + 1, end - 1);
       return text.includes('\\') ? (JSON.parse(`"${text}"`) as string) : text;
@@ -125,20 +148,13 @@ export class Scanner {
     const first = String.fromCharCode(memory[start]!);
     if (first === 'n') return null;
     if (first === 't' || first === 'f') return first === 't';
-    const text = memory.toString('utf8', start, end);
-    if (first === '{' || first === '[') return parseJson(text, this.keepsDigits);
+    if (first === '{' || first === '[') return this.parse(start, end);
+    const text = memory.toString('latin1', start, end);
     return this.keepsDigits ? readWrittenNumeral(text) : readNumeral(text);
   }
 
   private addField(name: string, tree: FieldTree, parent: Field | undefined): void {
-    const field = {
-      name,
-      parent,
-      isPartial: tree !== true,
-      write: fieldWriter(name),
-      strings: new AsciiStrings(),
-      map: {},
-    };
+    const field = { name, parent, isPartial: tree !== true, strings: new AsciiStrings() };
     this.fields.push(field);
     if (tree === true) return;
     // UTF-8 cannot spell a lone surrogate. Only an escaped name can, and that goes to the plain path.

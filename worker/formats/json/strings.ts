@@ -1,5 +1,6 @@
 const SLOTS = 1 << 14;
-const MAX_LENGTH = 40;
+/** Finding a longer one takes more time than making it. */
+const MAX_LENGTH = 16;
 const MAX_CREDIT = SLOTS;
 /** How many strings are made afresh before the table gets another trial. */
 const REST = 1 << 19;

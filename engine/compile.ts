@@ -7,6 +7,7 @@ import type { CompiledFlow, CompiledSource } from './plan/compiled.ts';
 import { stateShape } from './plan/shape.ts';
 import { planStages, type StagePlan } from './plan/stages.ts';
 import { isOnlyLookedUp } from './plan/waits.ts';
+import { inherit } from './runtime/moves/inherit.ts';
 import { Runner } from './runtime/runner.ts';
 import { summarizeEntry } from './runtime/summary.ts';
 import { packetRecords } from './shuffle/packet-reader.ts';
@@ -43,6 +44,7 @@ export function compileFlow(spec: FlowSpec): Plan {
     stateShape: stateShape(spec),
     digest: shortDigest(JSON.stringify([spec.steps, flow.graph.sources.map((source) => source.spec.table)])),
     createStage: (stage, options) => new Runner(flow, { ...options, stage }),
+    inherit: (stage, task, from) => inherit(flow, stage, task, from),
     summarize: (entry) => summarizeEntry(entry, (step) => columns.get(step)),
     packetRecords,
   };

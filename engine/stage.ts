@@ -4,10 +4,13 @@ import type { StageLink } from './plan/stages.ts';
 import type { StageCounts, WindowSummary } from './processors/processor.ts';
 import type { StageTime } from './processors/step-time.ts';
 import type { InputRecord, RecordDecoder } from './record.ts';
+import type { SlottedChunk } from './runtime/moves/export.ts';
+import type { Importer } from './runtime/moves/import.ts';
+import type { Inheritance } from './runtime/moves/inherit.ts';
 import type { Result } from './runtime/sink.ts';
 import type { TaskState } from './state/task-state.ts';
 
-export type { DeadLetter, Result, StageCounts, StageTime, WindowSummary };
+export type { DeadLetter, Importer, Result, SlottedChunk, StageCounts, StageTime, WindowSummary };
 
 /** Steps with no shuffle between them. It is synchronous, and has no clock and no I/O of its own. */
 export interface Stage {
@@ -45,6 +48,19 @@ export interface Stage {
   progress(): Buffer;
   /** Ends a restore, at the last time that `advance` was given and at its `progress`. Nothing fires. */
   finishRestore(time: StageTime, progress: Buffer): void;
+
+  /**
+   * All of this task's state, each key's in the slot that is its task among `width`. Rows that are `prePartitioned` go
+   * to the slot `task % width`. Call it after a commit that follows a finished `advance`. It changes nothing, and until
+   * it ends nothing may be pushed, committed or saved.
+   */
+  exportState(width: number, task: number): Iterable<SlottedChunk>;
+  /**
+   * Takes the rows of this task's steps and keys from chunks, and passes over the rest. Give it each chunk once, and one
+   * sender's chunks for a slot in order. A commit, a save or a restart may come between two, but `advance` only after
+   * the last. It may give output: the current rows, for new readers.
+   */
+  importer(task: number, from: Inheritance): Importer;
 
   readonly counts: Readonly<StageCounts>;
   /** It is an estimate where there are very many. */

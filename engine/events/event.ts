@@ -62,7 +62,7 @@ export class FlowEvent implements Scope, Order {
   /** Text that sorts the events of one time in event order. */
   get orderText(): string {
     const { topic, partition, offset, origin, item, pair } = this;
-    return topic + TOPIC_END + [partition, offset, origin.source, item].map(sortableNumber).join('') + pair;
+    return topic + TOPIC_END + [partition, offset, origin.rank, item].map(sortableNumber).join('') + pair;
   }
 
   /** For another branch. It shares the origin, unless it is given another. */

@@ -29,12 +29,17 @@ export interface Removal {
   readonly origin: Origin;
 }
 
-export function removalOf(keyId: KeyId, row: KeptRow, { at, cause, origin }: Removal): FlowEvent {
+export function eventOfRow(keyId: KeyId, row: KeptRow, origin: Origin): FlowEvent {
   const event = new FlowEvent(origin);
   [event.event, event.eventTime, event.topic, event.partition, event.offset, event.item, event.pair, event.ownRecord] =
     row;
   event.unknown = row[8] ?? undefined;
   event.keyId = keyId;
+  return event;
+}
+
+export function removalOf(keyId: KeyId, row: KeptRow, { at, cause, origin }: Removal): FlowEvent {
+  const event = eventOfRow(keyId, row, origin);
   event.removedAt = at;
   event.removedBy = cause;
   return event;

@@ -1,6 +1,10 @@
 import { isUtf8 } from 'node:buffer';
+import { LIMITS } from '../../api/limits.ts';
 import type { FieldTree, InputRecord, RecordDecoder } from '../record.ts';
 import { setField, Timestamp, type Value } from '../values/value.ts';
+
+/** In place of a source's index, for a pane that may be taken back. Its place in event order then outlasts any edit. */
+export const NO_SOURCE = LIMITS.sources;
 
 /** How a flow reads its records. */
 export interface Decoding {
@@ -8,6 +12,8 @@ export interface Decoding {
   readonly decoders: readonly RecordDecoder[];
   /** What its expressions read of `record`. */
   readonly recordFields: FieldTree;
+  /** Empty until an edit has moved state. See `Origin.rank`. */
+  sourceRanks: readonly number[];
 }
 
 /** What events come from, and what a dead letter holds: a source record, or else a window's result. */
@@ -30,6 +36,11 @@ export class Origin {
 
   get decoder(): RecordDecoder {
     return this.decoding.decoders[this.source]!;
+  }
+
+  /** What stands for its source in event order. Rows are named by that, so it stays when the source's index changes. */
+  get rank(): number {
+    return this.decoding.sourceRanks[this.source] ?? this.source;
   }
 
   /** Whether any expression of the flow reads `record`. */

@@ -35,6 +35,12 @@ export class StepTime {
   expired = -Infinity;
   /** How many results it has handed on. It orders those that have the same key and time. */
   results = 0;
+  /** In a step that was added to a running flow, what starts by this time is not whole. */
+  wholeAfter = -Infinity;
+  /** Whether it has left out a result for that reason, since this task started. */
+  hasLeftOut = false;
+  /** Where two steps' panes meet, their serial numbers say nothing of which is first. This does. */
+  paneRank: number | undefined = undefined;
   private readonly lateness: number;
   private readonly now: Clocks;
 
@@ -51,6 +57,11 @@ export class StepTime {
     return this.now.settled;
   }
 
+  /** Whether what starts at this time must give no result. */
+  leavesOut(start: number): boolean {
+    return start <= this.wholeAfter && (this.hasLeftOut = true);
+  }
+
   beginMove(watermark: number): void {
     this.watermark = Math.max(this.watermark, watermark);
     this.expired = Math.max(this.expired, this.watermark - this.lateness);
@@ -63,15 +74,25 @@ export class StepTime {
   }
 
   progress(name: string): StepProgress {
-    const { doneWatermark: watermark, doneClock: clock, finiteWatermark, expired, results: panes } = this;
-    return { name, watermark, clock, finiteWatermark, expired, panes };
+    const {
+      doneWatermark: watermark,
+      doneClock: clock,
+      finiteWatermark,
+      expired,
+      results: panes,
+      wholeAfter,
+      paneRank,
+    } = this;
+    return { name, watermark, clock, finiteWatermark, expired, panes, wholeAfter, paneRank };
   }
 
-  resume({ watermark, clock, finiteWatermark, expired, panes }: StepProgress): void {
+  resume({ watermark, clock, finiteWatermark, expired, panes, wholeAfter, paneRank }: StepProgress): void {
     this.watermark = this.doneWatermark = watermark;
     this.doneClock = clock;
     this.finiteWatermark = finiteWatermark;
     this.expired = expired;
     this.results = panes;
+    this.wholeAfter = wholeAfter;
+    this.paneRank = paneRank ?? this.paneRank;
   }
 }

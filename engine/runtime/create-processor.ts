@@ -17,14 +17,15 @@ import { CurrentRowWindows } from '../windows/updates/current-rows.ts';
 import { fixedPlacement, globalPlacement } from '../windows/updates/placement.ts';
 
 /** A step's processors, each wrapped around the next: event order, `deduplicate`, and then the rest. */
-export function createProcessor(host: ProcessorHost): Processor {
-  return host.step.inEventOrder ? new EventOrder(host, createUnordered) : createUnordered(host);
-}
-
-function createUnordered(host: ProcessorHost): Processor {
-  const { deduplicate } = host.step;
-  const inner = createInnermost(host);
-  return deduplicate === undefined ? inner : new Deduplicator(deduplicate, host, inner);
+export function createProcessors(host: ProcessorHost): { outermost: Processor; innermost: Processor } {
+  const { deduplicate, inEventOrder } = host.step;
+  let innermost!: Processor;
+  const createUnordered = (innerHost: ProcessorHost): Processor => {
+    innermost = createInnermost(innerHost);
+    return deduplicate === undefined ? innermost : new Deduplicator(deduplicate, innerHost, innermost);
+  };
+  const outermost = inEventOrder ? new EventOrder(host, createUnordered) : createUnordered(host);
+  return { outermost, innermost };
 }
 
 function createInnermost(host: ProcessorHost): Processor {

@@ -3,7 +3,7 @@ import type { Chain } from '../events/chain.ts';
 import type { FlowEvent, Target } from '../events/event.ts';
 import { checkEvent } from '../plan/check-event.ts';
 import type { CompiledStep } from '../plan/compiled.ts';
-import { MAIN_PORT, type Port } from '../plan/graph.ts';
+import { MAIN_PORT, meetsOtherResults, type Port } from '../plan/graph.ts';
 import type { Budget, Processor } from '../processors/processor.ts';
 import { type StageTime, StepTime } from '../processors/step-time.ts';
 import type { FieldTree } from '../record.ts';
@@ -11,8 +11,9 @@ import { blame } from '../refusal.ts';
 import { type PartialResult, refusePartial } from '../shuffle/partial.ts';
 import type { StepProgress } from '../state/progress.ts';
 import { withoutBytesMark } from '../values/key-id.ts';
+import { Timestamp } from '../values/value.ts';
 import type { StageContext } from './context.ts';
-import { createProcessor } from './create-processor.ts';
+import { createProcessors } from './create-processor.ts';
 
 const NOW: StageTime = { watermark: -Infinity, clock: -Infinity, settled: -Infinity };
 
@@ -20,10 +21,13 @@ const NOW: StageTime = { watermark: -Infinity, clock: -Infinity, settled: -Infin
 export class KeyedStep {
   readonly plan: CompiledStep;
   readonly processor: Processor;
+  /** What is left inside event order and `deduplicate`. */
+  readonly innermost: Processor;
   private readonly context: StageContext;
   private readonly time: StepTime;
   private readonly times = new Map<string, StepTime>();
   private readonly scratch: Inputs;
+  private readonly pairsEvents: boolean;
   private moving = false;
 
   constructor(plan: CompiledStep, next: Chain, parentFields: FieldTree, context: StageContext) {
@@ -31,7 +35,8 @@ export class KeyedStep {
     this.context = context;
     this.time = this.createTime(plan.name);
     this.scratch = plan.columns.blank();
-    this.processor = createProcessor({
+    this.pairsEvents = (plan.lookup ?? plan.join) !== undefined;
+    const { outermost, innermost } = createProcessors({
       ...context,
       step: plan,
       state: context.state.forStep(plan.name),
@@ -40,6 +45,8 @@ export class KeyedStep {
       parentFields,
       createTime: (label) => this.createTime(`${plan.name}/${label}`),
     });
+    this.processor = outermost;
+    this.innermost = innermost;
   }
 
   targetFor(port: Port): Target {
@@ -51,6 +58,8 @@ export class KeyedStep {
 
   /** It makes its own dead letters, so that earlier steps act alike with or without a shuffle before it. */
   accept(event: FlowEvent, port: Port): void {
+    // Its partner may have come before the step was added.
+    if (this.pairsEvents && port === MAIN_PORT && this.time.leavesOut(event.eventTime)) return;
     if (!this.context.may.markBytes) event.keyId = withoutBytesMark(event.keyId);
     try {
       this.processor.process(event, port);
@@ -82,6 +91,13 @@ export class KeyedStep {
     return this.moving ? NOW : this.processor.nextDeadline();
   }
 
+  warnings(): string[] {
+    if (![...this.times.values()].some(({ hasLeftOut }) => hasLeftOut)) return [];
+    const what = this.pairsEvents || this.plan.window?.kind === 'trailing' ? 'events up to' : 'windows that start by';
+    const time = new Timestamp(this.time.wholeAfter).toString();
+    return [`Step "${this.plan.name}" was added to a running flow, so it gives no result for ${what} ${time}.`];
+  }
+
   progress(): StepProgress[] {
     return Array.from(this.times, ([name, time]) => time.progress(name));
   }
@@ -92,6 +108,7 @@ export class KeyedStep {
 
   private createTime(name: string): StepTime {
     const time = new StepTime(this.plan.trigger.lateness, this.context.now);
+    if (meetsOtherResults(this.plan.node)) time.paneRank = this.plan.node.index;
     this.times.set(name, time);
     return time;
   }

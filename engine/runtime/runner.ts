@@ -1,8 +1,9 @@
 import type { NeverMatched } from '../../api/worker-report.ts';
 import { DeadLetters } from '../events/dead-letters.ts';
-import { Origin } from '../events/origin.ts';
+import { type Decoding, Origin } from '../events/origin.ts';
 import type { Observer } from '../observer.ts';
 import type { CompiledFlow } from '../plan/compiled.ts';
+import { isDealtByKey } from '../plan/edits/succession.ts';
 import { type Edge, lookupSideOf, OTHER_PORT, type Producer, type SinkNode, type StepNode } from '../plan/graph.ts';
 import { layOutStages, type StageLink } from '../plan/stages.ts';
 import { firesBetween } from '../plan/window.ts';
@@ -11,11 +12,14 @@ import { earliestOf, NO_DEADLINE, type StageTime } from '../processors/step-time
 import type { InputRecord } from '../record.ts';
 import type { Permissions } from '../shuffle/sender.ts';
 import type { Stage, StageOptions, WindowQuery } from '../stage.ts';
-import { decodeProgress, encodeProgress } from '../state/progress.ts';
+import { decodeProgress, encodeProgress, type StageProgress } from '../state/progress.ts';
 import { TaskState } from '../state/task-state.ts';
 import { keyIdOfText } from '../values/key-id.ts';
 import type { StageContext } from './context.ts';
 import type { KeyedStep } from './keyed-step.ts';
+import { exportSteps, type SlottedChunk } from './moves/export.ts';
+import { type Importer, StateImport } from './moves/import.ts';
+import type { Inheritance } from './moves/inherit.ts';
 import { Receiver } from './receiver.ts';
 import type { Source } from './source.ts';
 import { type Exit, Wiring } from './wiring.ts';
@@ -40,6 +44,8 @@ export class Runner implements Stage {
   outputWatermark = -Infinity;
   private readonly flow: CompiledFlow;
   private readonly context: StageContext;
+  private readonly decoding: Decoding;
+  private readonly wiring: Wiring;
   /** The nodes whose results arise here, each after its inputs. */
   private readonly nodes: readonly Producer[];
   private readonly roots: readonly Producer[];
@@ -52,12 +58,14 @@ export class Runner implements Stage {
   private watermarks: ReadonlyMap<Producer, number>;
   /** The time of a move that ran out of budget, or that a restore may have cut short. */
   private unfinished: Move | undefined;
+  /** After state has been moved, a step beyond a shuffle may be far ahead of this stage, and find its events late. */
+  private lateBefore: StageProgress['lateBefore'] = [];
 
   constructor(flow: CompiledFlow, { stage, decoders, output, tableBacked, observer }: RunnerOptions) {
     const { graph, recordFields } = flow;
     const { counts, may, tables } = this;
     const layout = layOutStages(graph);
-    const decoding = { decoders, recordFields };
+    const decoding = (this.decoding = { decoders, recordFields, sourceRanks: [] });
     this.flow = flow;
     this.state = new TaskState(tableBacked);
     this.context = {
@@ -76,7 +84,7 @@ export class Runner implements Stage {
       (node) => stage === undefined || layout.stagesOf.get(node)!.includes(stage),
     );
     const remote = new Map(stage === undefined ? [] : layout.roots.map((root, index) => [root, index] as const));
-    const wiring = new Wiring(flow, remote, output, this.context);
+    const wiring = (this.wiring = new Wiring(flow, remote, output, this.context));
     for (const root of this.roots) {
       if (root.kind === 'source') this.sources[root.index] = wiring.source(root);
       else this.receiver = new Receiver(wiring.keyedStep(root), this.context);
@@ -112,7 +120,7 @@ export class Runner implements Stage {
   }
 
   watermarkOf(link: StageLink): number {
-    return this.exitOf(link).sender.watermark;
+    return this.watermarkAt(this.exitOf(link));
   }
 
   sinkWatermark(sink: number): number {
@@ -143,7 +151,9 @@ export class Runner implements Stage {
   }
 
   finishRestore(time: StageTime, bytes: Buffer): void {
-    const { outputWatermark, marksBytes, steps } = decodeProgress(bytes);
+    const { outputWatermark, marksBytes, steps, sourceRanks, lateBefore } = decodeProgress(bytes);
+    this.decoding.sourceRanks = sourceRanks;
+    this.lateBefore = lateBefore;
     this.may.markBytes = marksBytes;
     this.setClocks(time);
     this.setWatermarks(new Map(this.nodes.map((node) => [node, outputWatermark])));
@@ -153,7 +163,34 @@ export class Runner implements Stage {
 
   progress(): Buffer {
     const steps = [...this.steps.values()].flatMap((step) => step.progress());
-    return encodeProgress({ outputWatermark: this.outputWatermark, marksBytes: this.may.markBytes, steps });
+    const { outputWatermark, may, decoding } = this;
+    const lateBefore = this.lateBefore.filter(({ name, watermark }) =>
+      this.exits.some((exit) => exit.node.name === name && this.watermarkAt(exit) < watermark),
+    );
+    return encodeProgress({
+      outputWatermark,
+      marksBytes: may.markBytes,
+      steps,
+      sourceRanks: decoding.sourceRanks,
+      lateBefore,
+    });
+  }
+
+  exportState(width: number, task: number): Iterable<SlottedChunk> {
+    if (this.unfinished !== undefined || this.state.pendingChanges > 0) {
+      throw new Error('State can be exported only once `advance` has finished, and all is committed.');
+    }
+    const layout = layOutStages(this.flow.graph);
+    const steps = Array.from(this.steps.values(), ({ plan }) => ({
+      plan,
+      tables: this.state.tablesOf(plan.name),
+      slot: isDealtByKey(plan.node, layout) ? undefined : task % width,
+    }));
+    return exportSteps(steps, width);
+  }
+
+  importer(task: number, from: Inheritance): Importer {
+    return new StateImport(this.flow, task, from, this.wiring, this.context).take;
   }
 
   openWindows(): number {
@@ -177,11 +214,22 @@ export class Runner implements Stage {
 
   warnings(): string[] {
     const own = this.neverMatched().map(({ message }) => message);
-    return [...this.flow.steps.flatMap(({ columns }) => columns.warnings()), ...own];
+    return [
+      ...this.flow.steps.flatMap(({ columns }) => columns.warnings()),
+      ...own,
+      ...[...this.steps.values()].flatMap((step) => step.warnings()),
+    ];
   }
 
   private exitOf({ to, port }: StageLink): Exit {
     return this.exits.find((exit) => exit.to === to && exit.port === port)!;
+  }
+
+  private watermarkAt({ node, port }: Exit): number {
+    return this.lowestOf(
+      node.inputs.filter((edge) => edge.port === port),
+      this.watermarks,
+    );
   }
 
   /** How far a step's output watermark trails its input's. */
@@ -231,11 +279,9 @@ export class Runner implements Stage {
   private setWatermarks(watermarks: Runner['watermarks']): void {
     this.watermarks = watermarks;
     this.outputWatermark = Math.min(...watermarks.values());
-    for (const { node, port, sender } of this.exits) {
-      sender.watermark = this.lowestOf(
-        node.inputs.filter((edge) => edge.port === port),
-        watermarks,
-      );
+    for (const exit of this.exits) {
+      const ahead = this.lateBefore.find(({ name }) => name === exit.node.name);
+      exit.sender.watermark = Math.max(this.watermarkAt(exit), ahead?.watermark ?? -Infinity);
     }
   }
 }

@@ -67,6 +67,11 @@ export class Wiring {
     return step;
   }
 
+  /** Takes a step's results along these edges alone. */
+  chainAlong(node: StepNode, edges: ReadonlySet<Edge>): Chain {
+    return this.chainOf(this.outletAlong(node, edges));
+  }
+
   private planOf({ index }: StepNode): CompiledStep {
     return this.flow.steps[index]!;
   }
@@ -78,29 +83,32 @@ export class Wiring {
 
   /** What happens to a node's results. */
   private outlet(node: Producer): Path {
-    let outlet = this.outlets.get(node);
-    if (outlet === undefined) {
-      const step = node.kind === 'step' && !givesPanes(node) ? this.planOf(node) : undefined;
-      const paths = node.outputs.map((edge) => {
+    if (!this.outlets.has(node)) this.outlets.set(node, this.outletAlong(node, undefined));
+    return this.outlets.get(node)!;
+  }
+
+  private outletAlong(node: Producer, only: ReadonlySet<Edge> | undefined): Path {
+    const step = node.kind === 'step' && !givesPanes(node) ? this.planOf(node) : undefined;
+    const paths = node.outputs
+      .filter((edge) => only?.has(edge) ?? true)
+      .map((edge) => {
         const output = step && edge.to.kind === 'step' ? outputOperations(step) : [];
-        return after([...undoingOperations(edge), ...output], this.inlet(edge));
+        return after([...undoingOperations(edge), ...output], this.inlet(edge, only));
       });
-      const chains = (): Chain[] => paths.map((path) => this.chainOf(path));
-      const rest =
-        paths.length === 1 ? paths[0]! : { operations: [], target: new Branches(chains(), this.context.deadLetters) };
-      this.outlets.set(node, (outlet = after(step ? havingOperations(step) : [], rest)));
-    }
-    return outlet;
+    const chains = (): Chain[] => paths.map((path) => this.chainOf(path));
+    const rest =
+      paths.length === 1 ? paths[0]! : { operations: [], target: new Branches(chains(), this.context.deadLetters) };
+    return after(step ? havingOperations(step) : [], rest);
   }
 
   /** What happens to an event that takes this edge. */
-  private inlet(edge: Edge): Path {
+  private inlet(edge: Edge, only: ReadonlySet<Edge> | undefined): Path {
     const { to, port } = edge;
     if (to.kind === 'sink') return this.intoSink(edge, to);
     const step = this.planOf(to);
     const lead = port === MAIN_PORT ? this.leadOf(to) : otherSideOperations(step, edge);
     const keyed = this.flow.takesRecordKey.has(edge) ? [...lead, recordKeyOperation(to.name)] : lead;
-    if (!step.hasState) return after(keyed, this.outlet(to));
+    if (!step.hasState) return after(keyed, only ? this.outletAlong(to, only) : this.outlet(to));
     const place = `${to.index} ${port}`;
     if (!this.entrances.has(place)) this.entrances.set(place, this.entranceOf(to, port));
     return { operations: keyed, target: this.entrances.get(place)! };

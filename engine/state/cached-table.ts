@@ -7,7 +7,7 @@ import type { Journal } from './journal.ts';
 import type { RowFormat } from './row-format.ts';
 import { HEAP_SLOTS } from './row-heap.ts';
 import { firstFrom, lastBefore, listRows, type Tree, withoutRow, withRow } from './row-tree.ts';
-import { MOVED, type Row } from './row.ts';
+import { AS_STORED, MOVED, type Row, UNSAVED } from './row.ts';
 import { SpilledKey } from './spilled-key.ts';
 import type { StateTable } from './table.ts';
 import { TimerIndex, type TimerRule, type Timers } from './timers.ts';
@@ -123,6 +123,39 @@ export class CachedTable<R extends Row> implements StateTable<R> {
       const cached = firstFrom(this.trees.get(row.keyId), row.order, row.name);
       if (cached?.order !== row.order || cached.name !== row.name) yield row;
     }
+  }
+
+  /**
+   * Every row as of the last commit. Unlike `scan`, it may be read a little at a time while others look at the table
+   * and so load rows. Nothing may change or be saved meanwhile.
+   */
+  *snapshot(): Iterable<R> {
+    const { disk } = this.context;
+    const isNewer = (row: Row | undefined): boolean => row !== undefined && (row.status & UNSAVED) !== 0;
+    const [end, version] = [this.prefix + HIGHEST, disk.store?.version];
+    const { spilled } = disk;
+    for (const tree of this.trees.values()) {
+      for (const row of listRows(tree, []) as R[]) {
+        if (spilled && !isNewer(row)) continue;
+        yield row;
+        if (disk.store?.version !== version) throw savedMeanwhile();
+      }
+    }
+    for (let cursor = spilled ? disk.seek(this.prefix, end, 1) : undefined; cursor; cursor = disk.step(cursor, end)) {
+      const row = this.format.load(cursor.value);
+      const cached = firstFrom(this.trees.get(row.keyId), row.order, row.name);
+      if (cached?.order !== row.order || cached.name !== row.name || !isNewer(cached)) yield row;
+      if (disk.store?.version !== version) throw savedMeanwhile();
+    }
+  }
+
+  /** Adds a row that another task stored. Its parts come on their own, so the next commit must not cut any. */
+  putAsStored(row: R): void {
+    if (this.get(row.keyId, row.order, row.name) !== undefined) {
+      throw new Error(`A row of step ${this.format.step} was imported twice.`);
+    }
+    this.put(row);
+    row.status |= AS_STORED;
   }
 
   // The rest is for `TaskState`.
@@ -255,4 +288,8 @@ export class CachedTable<R extends Row> implements StateTable<R> {
   private addressOf({ keyId, order, name }: R): string {
     return this.prefixOf(keyId) + sortableNumber(order) + name;
   }
+}
+
+function savedMeanwhile(): Error {
+  return new Error('State was saved to the local disk while it was being exported.');
 }

@@ -1,5 +1,5 @@
 import { ByteWriter } from '../bytes/writer.ts';
-import { CHANGED, DELETED, NO_ID, type Row, UNSAVED } from './row.ts';
+import { AS_STORED, CHANGED, DELETED, NO_ID, type Row, UNSAVED } from './row.ts';
 
 const SAMPLES = 8;
 /** A record's key and framing, and the least that an entry takes. */
@@ -43,9 +43,8 @@ export class Journal {
 
   markChanged(row: Row): void {
     this.touches++;
-    if ((row.status & CHANGED) !== 0) return;
-    row.status |= CHANGED;
-    this.changed.push(row);
+    if ((row.status & CHANGED) === 0) this.changed.push(row);
+    row.status = (row.status | CHANGED) & ~AS_STORED;
   }
 
   markUnsaved(row: Row): void {
@@ -69,7 +68,8 @@ export class Journal {
 
   takeChanged(): Row[] {
     // Over a copy, since rows put and delete their parts. Those have none of their own.
-    for (const row of this.changed.slice()) if (!row.deleted) row.owner!.beforeCommit(row);
+    for (const row of this.changed.slice())
+      if ((row.status & (DELETED | AS_STORED)) === 0) row.owner!.beforeCommit(row);
     const rows = this.changed.filter(needsLogging);
     for (const row of rows) row.status &= ~CHANGED;
     this.changed = [];

@@ -21,6 +21,10 @@ export class RowFormat<R extends Row> implements RowOwner {
     this.codec = codec;
   }
 
+  get kind(): number | string {
+    return this.codec.kind;
+  }
+
   keyOf(row: R): string {
     return this.codec.keyOf?.(row) ?? textOfKey(row.keyId);
   }

@@ -7,6 +7,8 @@ export const CHANGED = 1;
 export const UNSAVED = 2;
 export const DELETED = 4;
 export const MOVED = 8;
+/** It has come from another task's log, and has not changed since. */
+export const AS_STORED = 16;
 
 export const NO_ID = -1;
 

@@ -224,6 +224,10 @@ export class TaskState implements TableDirectory {
     return this.tables.get(`${step}/${kind === Kind.row ? table : kind}`);
   }
 
+  tablesOf(step: string): CachedTable<Row>[] {
+    return [...this.tables.values()].filter(({ format }) => format.step === step);
+  }
+
   tableOwning(row: Row): CachedTable<Row> {
     return this.owners.get(row.owner!)!;
   }

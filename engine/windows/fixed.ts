@@ -29,8 +29,8 @@ const NO_ROUTE: Route = { start: NaN, end: NaN, watermark: NaN, toSlice: false, 
 
 /** Tumbling, calendar and sliding windows. */
 export class FixedWindows extends TimedWindows<Window> {
+  readonly slices: Slices;
   private readonly grid: Grid;
-  private readonly slices: Slices;
   private readonly keepsSlices: boolean;
   private readonly listing: SliceListing;
   private readonly empties: EmptyWindows;
@@ -59,7 +59,7 @@ export class FixedWindows extends TimedWindows<Window> {
     const { start, toSlice, windows } = this.routeAt(partial.start);
     for (const bounds of windows) this.panes.addPartial(this.windowOf(partial.keyId, bounds), partial);
     if (toSlice) this.slices.addPartial(start, partial);
-    this.empties.note(partial.keyId, partial.start);
+    if (this.host.step.emitEmptyFor > 0) this.empties.note(partial.keyId, partial.start);
   }
 
   override advance(budget: Budget): boolean {

@@ -1,6 +1,7 @@
 import { ANY_FIELD, readsAnyOf, type Unknown } from '../aggregates/unknown.ts';
+import type { Chain } from '../events/chain.ts';
 import { FlowEvent } from '../events/event.ts';
-import { reachable } from '../plan/graph.ts';
+import { NO_SOURCE } from '../events/origin.ts';
 import type { ProcessorHost } from '../processors/processor.ts';
 import { blame } from '../refusal.ts';
 import { type KeyId, textOfKey, valueOfKey } from '../values/key-id.ts';
@@ -40,10 +41,7 @@ export class PaneEmitter {
     this.host = host;
     this.event = new FlowEvent(host.createOrigin());
     this.reported = host.step.replacesPanes ? new ReportedPanes(host) : undefined;
-    // Where two steps' panes meet, their serial numbers say nothing of which is first.
-    const { node } = host.step;
-    const merges = [...reachable(node, 'downstream')].some((later) => later.kind === 'step' && later.inputs.length > 1);
-    if (merges) this.event.partition = node.index;
+    if (host.step.replacesPanes) this.event.origin.source = NO_SOURCE;
   }
 
   /** The time of the earliest pane that the watermark may have passed, and that may still be replaced. */
@@ -71,6 +69,13 @@ export class PaneEmitter {
     return passes;
   }
 
+  /** Gives a pane to new readers alone. With `keep`, the window's next pane takes it back from them. */
+  repeat(pane: Pane, readers: Chain, keep: boolean): void {
+    if (!this.prepare(pane)) return;
+    if (keep) this.reported?.keep(pane, this.event);
+    readers.runUpdate([this.event]);
+  }
+
   /** The window has expired. Its last pane stands, unless it is a global window that has outlived `expireAfter`. */
   forget({ keyId, bounded, start, end }: Window): void {
     const { reported, host } = this;
@@ -88,6 +93,7 @@ export class PaneEmitter {
   private prepare(pane: Pane): boolean {
     const { event } = this;
     const { step, time, deadLetters, observer } = this.host;
+    if (pane.start !== null && time.leavesOut(pane.start)) return false;
     this.enter(pane);
     try {
       if (!this.passes(pane)) return false;
@@ -97,6 +103,7 @@ export class PaneEmitter {
       return false;
     }
     observer?.pane?.({ ...pane, step: step.name, key: event.key });
+    event.partition = time.paneRank ?? 0;
     event.offset = time.results++;
     return true;
   }

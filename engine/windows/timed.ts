@@ -1,3 +1,4 @@
+import type { Chain } from '../events/chain.ts';
 import type { Budget, ProcessorHost, WindowListing } from '../processors/processor.ts';
 import type { StageTime } from '../processors/step-time.ts';
 import { END_OF_INPUT, type Timers } from '../state/timers.ts';
@@ -56,6 +57,28 @@ export abstract class TimedWindows<W extends Window> extends Windows {
       clock: Math.max(this.clockFirings.next, this.time.doneClock + 1),
       settled: Infinity,
     };
+  }
+
+  /**
+   * Gives new readers what a window has reported. Only a `Retracting` one remembers that, so any other gives its
+   * aggregates as they stand. `keep` is for `PaneEmitter.repeat`.
+   */
+  repeatLastPanes(window: W, readers: Chain, keep: boolean): void {
+    const { keyId, bounded, extras, flags } = window;
+    if (extras === undefined) return;
+    this.table.whole(window);
+    const timeOf = (end: number | null): number =>
+      end === null ? window.resultTime(this.time.finiteWatermark) : end - 1;
+    const shared = { keyId, final: false, closedBy: undefined, retraction: false, unknown: undefined };
+    for (const pane of extras.retractable ?? [])
+      this.emitter.repeat({ ...shared, ...pane, time: timeOf(pane.end) }, readers, keep);
+    const accumulates = this.host.step.trigger.accumulation === 'Accumulating';
+    const report = accumulates && extras.paneIndex > 0 ? this.table.report(window) : undefined;
+    if (report === undefined) return;
+    const [start, end] = bounded ? [window.start, window.end] : [null, null];
+    const index = extras.paneIndex - 1;
+    const timing = (flags & PAST_END) === 0 ? 'early' : 'late';
+    this.emitter.repeat({ ...shared, ...report, start, end, time: timeOf(end), index, timing }, readers, keep);
   }
 
   /** Visits the windows that end or expire in this move, in order of their ends, as far as `upTo`. */

@@ -42,6 +42,7 @@ export class TrailingWindows implements Processor, WindowListing {
     const trail = table.trails.get(event.keyId) ?? new Trail(event.keyId);
     table.append(trail, event, inputs);
     if (trail.length > this.plan.count) table.dropOldest(trail);
+    if (this.host.time.leavesOut(event.eventTime)) return;
     const states = table.totalOf(trail);
     event.result = step.columns.result(states);
     if (states.includes(undefined)) event.unknown = ANY_FIELD;

@@ -195,7 +195,8 @@ function* ofNewStep(step: StepNode, succession: Succession): Refusals {
   }
   if (lookup === undefined || lookup.within !== undefined || lookupSideOf(step) !== 'events') return;
   const isGiven = (node: Producer): boolean =>
-    node.kind === 'step' && (succession.formerOf(node) === undefined || isTable(node) || repeatsPanes(node));
+    node.kind === 'step' &&
+    (succession.formerOf(node) === undefined || isTable(node) || (repeatsPanes(node) && !!node.spec.window?.global));
   if (
     producersOf(step, OTHER_PORT)
       .flatMap(feedersOf)

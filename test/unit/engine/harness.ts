@@ -1,8 +1,9 @@
-import { sourcesOf } from '../../../api/endpoints.ts';
+import { sinksOf, sourcesOf } from '../../../api/endpoints.ts';
 import type { FlowSpec } from '../../../api/flow.ts';
 import { compileFlow } from '../../../engine/compile.ts';
 import { LocalRun } from '../../../engine/local.ts';
-import type { Plan } from '../../../engine/plan.ts';
+import type { Inheritance, Plan } from '../../../engine/plan.ts';
+import { formerSource, formerStages, judgeEdit } from '../../../engine/plan/edit.ts';
 import type { FieldTree, InputRecord, RecordDecoder } from '../../../engine/record.ts';
 import type { DeadLetter, Result, Stage, StageTime } from '../../../engine/stage.ts';
 import { decodeLogEntry, entryIdOf, Fate } from '../../../engine/state/log-record.ts';
@@ -138,16 +139,23 @@ export interface Task {
   commits: number;
 }
 
+export interface Cut extends Inheritance {
+  readonly chunks: readonly { stage: number; task: number; slot: number; chunk: Buffer }[];
+}
+
 /** A flow's stages, joined by packets, with one task for each source, and logs and disks in memory. */
 export class Cluster extends Player {
   plan: Plan;
-  readonly tasks: Task[][];
+  tasks: Task[][];
+  /** The topic of each result, since an edit may renumber the sinks. */
+  readonly topics: string[] = [];
   readonly packets: Buffer[] = [];
   bytesWritten = 0;
   tablesLoaded = true;
   private spec: FlowSpec;
-  private readonly options: ClusterOptions;
-  private readonly watermarks: number[];
+  private options: ClusterOptions;
+  private watermarks: number[];
+  private latestEventTime: number[];
   private clock = 0;
 
   constructor(spec: FlowSpec, options: ClusterOptions = {}) {
@@ -157,14 +165,9 @@ export class Cluster extends Player {
     this.options = options;
     this.watermarks = this.plan.sources.map(() => -Infinity);
     const time = { watermark: -Infinity, clock: 0, settled: 0 };
-    this.tasks = this.plan.stages.map(({ index, tasks }) =>
-      Array.from({ length: tasks === 'source' ? 1 : tasks }, () => {
-        const disk = new MemoryDisk();
-        const { stage } = this.createStage(index, disk);
-        stage.advance(time, Infinity);
-        return { stage, time, index, inbox: [], log: [], stored: new Map(), disk, commits: 0 };
-      }),
-    );
+    this.latestEventTime = [...this.watermarks];
+    this.tasks = this.createTasks(time);
+    for (const { stage } of this.tasks.flat()) stage.advance(time, Infinity);
   }
 
   /** The bodies of the live entries. */
@@ -175,7 +178,7 @@ export class Cluster extends Player {
   play(lines: readonly Line[]) {
     const { eager, afterEach = 'nothing' } = this.options;
     for (const line of lines) {
-      if ('event' in line) this.tasks[line.source ?? 0]![0]!.stage.pushRecord(this.recordOf(line, this.spec));
+      if ('event' in line) this.push(line);
       if (!('event' in line) || eager || afterEach === 'restart') this.deliver();
       if ('clock' in line) this.clock = Math.max(this.clock, line.clock);
       for (const [index, old] of this.watermarks.entries()) {
@@ -202,6 +205,73 @@ export class Cluster extends Player {
     return this;
   }
 
+  /** Stops at a cut, and gives what each task exports into so many slots. */
+  cut(slots: number) {
+    this.deliver();
+    this.advance();
+    this.save();
+    const all = this.tasks.flatMap((tasks) => tasks.map((each, task) => ({ ...each, task })));
+    const tasks = all.map(({ index, task, time, stage }) => ({
+      stage: index,
+      task,
+      time,
+      progress: stage.progress(),
+      nextId: stage.state.totals.nextId,
+    }));
+    const chunks = all.flatMap(({ index, task, stage }) =>
+      Array.from(stage.exportState(slots, task), (chunk) => {
+        // A worker's metrics look at the state meanwhile, and that loads rows.
+        stage.openWindows();
+        return { ...chunk, stage: index, task };
+      }),
+    );
+    return { before: this.spec, tasks, latestEventTime: this.latestEventTime, chunks };
+  }
+
+  /** Goes on under an edited spec, as a worker would: from the state as it lies if that serves, or else after a move. */
+  edit(spec: FlowSpec, options = this.options) {
+    const verdict = judgeEdit(this.spec, spec);
+    if (verdict.kind === 'refusal') throw new Error(`${verdict.field}: ${verdict.why}`);
+    return verdict.kind === 'compatible' ? this.restart(spec) : this.move(spec, options);
+  }
+
+  /** With `slots`, as from a snapshot, each task reads all of them. Otherwise a shuffled task reads only its own. */
+  move(spec: FlowSpec, options = this.options, slots?: number) {
+    return this.restore(this.cut(slots ?? spec.shufflePartitions), spec, options, slots === undefined);
+  }
+
+  restore(cut: Cut, spec: FlowSpec, options = this.options, ownSlotOnly = false) {
+    const formers = sourcesOf(spec).map(({ topics }, index) => formerSource(cut.before, spec, index, topics[0]!) ?? -1);
+    this.watermarks = formers.map((former) => this.watermarks[former] ?? -Infinity);
+    this.latestEventTime = formers.map((former) => cut.latestEventTime[former] ?? -Infinity);
+    this.plan = compileFlow((this.spec = spec));
+    this.options = options;
+    this.tasks = this.createTasks(cut.tasks[0]!.time);
+    for (const [index, tasks] of this.tasks.entries()) {
+      const senders = formerStages(cut.before, spec, index);
+      for (const [number, task] of tasks.entries()) {
+        const { time, progress, nextId } = this.plan.inherit(index, number, cut);
+        task.stage.state.resume({ nextId, floor: nextId, checksum: 0 });
+        task.stage.finishRestore((task.time = time), progress);
+        for (const { slot, chunk, ...sender } of cut.chunks) {
+          if (!senders.includes(sender.stage) || (ownSlotOnly && slot !== number)) continue;
+          const lent = Buffer.from(chunk);
+          task.stage.importer(number, cut)(lent, sender);
+          lent.fill(0xff);
+          this.afterEach(task);
+        }
+      }
+    }
+    this.deliver();
+    this.advance();
+    return this;
+  }
+
+  /** The results that have gone to a topic, as JSON. */
+  valuesIn(topic: string): Json[] {
+    return this.values.filter((_, index) => this.topics[index] === topic);
+  }
+
   /** Says whether the tables with no time have been read to their end. */
   setTablesLoaded(loaded: boolean) {
     this.deliver();
@@ -216,6 +286,22 @@ export class Cluster extends Player {
       for (const packet of task.inbox.splice(0)) task.stage.pushPacket(packet);
       task.stage.flush();
     }
+  }
+
+  private push(line: EventLine) {
+    const { source = 0 } = line;
+    const time = this.tasks[source]![0]!.stage.pushRecord(this.recordOf(line, this.spec));
+    if (time > this.latestEventTime[source]!) this.latestEventTime[source] = time;
+  }
+
+  private createTasks(time: StageTime): Task[][] {
+    return this.plan.stages.map(({ index, tasks }) =>
+      Array.from({ length: tasks === 'source' ? 1 : tasks }, () => {
+        const disk = new MemoryDisk();
+        const { stage } = this.createStage(index, disk);
+        return { stage, time, index, inbox: [], log: [], stored: new Map(), disk, commits: 0 };
+      }),
+    );
   }
 
   private advance() {
@@ -285,7 +371,10 @@ export class Cluster extends Player {
   private createStage(index: number, disk: MemoryDisk) {
     const { tableBacked = false, keptShare, mayFold = true, maxPacketBytes = 1_000_000 } = this.options;
     const output = {
-      result: (result: Result) => void this.results.push(result),
+      result: (result: Result) => {
+        this.results.push(result);
+        this.topics.push(sinksOf(this.spec)[result.sink]!.topic);
+      },
       deadLetter: (letter: DeadLetter) => void this.letters.push(letter),
       packet: (stage: number, to: number, borrowed: Buffer) => {
         const packet = Buffer.from(borrowed);

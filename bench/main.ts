@@ -1,9 +1,9 @@
-// make bench ARGS='[SUITE[:CASE,...]]... [--job a]... [--engine mullion]... [--store kafka]... [--rounds 3] [--scale 1]'
+// make bench ARGS='[SUITE[:CASE,...]]... [--job a]... [--engine mullion]... [--store kafka]... [--rounds 3] [--doublings 2] [--scale 1]'
 import { parseArgs } from 'node:util';
 import { withCluster } from '../test/support/with-cluster.ts';
 import { startKafka } from '../test/sandbox/index.ts';
 import { STORE_KINDS } from '../test/support/stores.ts';
-import { type Input, writeBids } from './harness/bids.ts';
+import { type Bids, writeBids } from './harness/bids.ts';
 import { ENGINES } from './harness/engines.ts';
 import { JOBS } from './harness/jobs.ts';
 import type { Session } from './harness/session.ts';
@@ -45,6 +45,7 @@ const { values, positionals } = parseArgs({
     engine: { type: 'string', multiple: true, default: Object.keys(ENGINES) },
     store: { type: 'string', multiple: true, default: [...STORE_KINDS] },
     rounds: { type: 'string', default: '3' },
+    doublings: { type: 'string', default: '2' },
     scale: { type: 'string', default: '1' },
   },
 });
@@ -72,7 +73,7 @@ const properties = {
   'log.cleaner.backoff.ms': 15_000,
 };
 const kafka = await startKafka({ fullSpeed: true, properties });
-const inputs = new Map<string, Promise<Input>>();
+const inputs = new Map<string, Promise<Bids>>();
 let wrong = false;
 await withCluster(kafka.bootstrap, async (cluster) => {
   const session: Session = {
@@ -82,6 +83,7 @@ await withCluster(kafka.bootstrap, async (cluster) => {
     engines: values.engine,
     stores: values.store,
     rounds: Number(values.rounds),
+    doublings: Number(values.doublings),
     scaled,
     input(job) {
       const key = JSON.stringify(job);

@@ -1,39 +1,9 @@
-import { readFileSync, realpathSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { packagePath } from '../../api/package-root.ts';
-import { cached, java, mavenJars, run, type Supervised, Supervisor, VERSIONS } from '../../test/sandbox/index.ts';
+import type { Supervised } from '../../test/sandbox/index.ts';
 import { flowManifest } from '../../test/support/flows.ts';
-import { type WorkerProcess, Workers } from '../../test/support/workers.ts';
-import { type Job, stepOf } from './jobs.ts';
-
-const FLINK = '2.2.1';
-const JACKSON = 'com.fasterxml.jackson.core:jackson-core:2.20.0';
-const LOGGING = `org.slf4j:slf4j-simple:${VERSIONS.slf4j}`;
-const FLINK_PARTS = [
-  'clients',
-  'streaming-java',
-  'connector-base',
-  'json',
-  'table-api-java-bridge',
-  'table-runtime',
-  'table-planner-loader',
-  'connector-files',
-];
-const FLINK_JARS = [
-  ...FLINK_PARTS.map((part) => `org.apache.flink:flink-${part}:${FLINK}`),
-  'org.apache.flink:flink-connector-kafka:5.0.0-2.2',
-  JACKSON,
-  LOGGING,
-];
-const STREAMS_JARS = [`org.apache.kafka:kafka-streams:${VERSIONS.kafka}`, JACKSON, LOGGING];
-const JVM_FLAGS = [
-  '-Xmx2g',
-  '-XX:+UseParallelGC',
-  '-XX:-UsePerfData',
-  '-Dorg.slf4j.simpleLogger.defaultLogLevel=error',
-  '--add-opens=java.base/java.util=ALL-UNNAMED',
-  '--add-opens=java.base/java.lang=ALL-UNNAMED',
-];
+import { total, type WorkerProcess, Workers } from '../../test/support/workers.ts';
+import { type Job, sourceOf, stepOf } from './jobs.ts';
+import { FLINK, KAFKA_STREAMS, type Libraries, startPeer } from './peers.ts';
 
 export interface Setup {
   readonly bootstrap: string;
@@ -47,6 +17,8 @@ export interface Started {
   readonly processes: readonly Supervised[];
   /** Whose committed offsets tell how far it has read. */
   readonly group: string;
+  /** How far it has read at this moment, for an engine whose offsets trail its work. */
+  eventsRead?(topic: string): Promise<number>;
   stop(): Promise<void>;
 }
 
@@ -69,11 +41,14 @@ export class FlowRun implements Started {
   private readonly manifests: object[];
   private readonly env: NodeJS.ProcessEnv | undefined;
 
-  constructor({ bootstrap, name, topic, job }: Setup, { workers = 1, spec, store = [], env }: FlowOptions = {}) {
+  /** With no job, `spec` must have the source and the steps. */
+  constructor(
+    { bootstrap, name, topic, job }: Omit<Setup, 'job'> & Partial<Setup>,
+    { workers = 1, spec, store = [], env }: FlowOptions = {},
+  ) {
     const flow = {
       kafka: { bootstrapServers: bootstrap.split(',') },
-      source: { topics: [topic], time: { from: 'event.time', maxOutOfOrder: `${job.outOfOrderMs}ms` } },
-      steps: [stepOf(job)],
+      ...(job && { source: sourceOf(job, topic), steps: [stepOf(job)] }),
       sink: { topic: name },
       ...(store.length > 0 && { storeRef: { name: 'test' } }),
       ...spec,
@@ -86,6 +61,12 @@ export class FlowRun implements Started {
 
   get processes(): Supervised[] {
     return this.workers.map((worker) => worker.process);
+  }
+
+  /** Offsets are sent up to a second late. Going by them would count that second's events as warm, and not its CPU. */
+  async eventsRead(topic: string): Promise<number> {
+    const tasks = (await Promise.all(this.workers.map((worker) => worker.status()))).flatMap(({ tasks }) => tasks);
+    return total(tasks, ({ inputs, counts }) => (inputs[0]?.topic === topic ? counts.records : 0));
   }
 
   addWorker(): WorkerProcess {
@@ -102,37 +83,13 @@ export function mullion(options?: FlowOptions): Engine {
   return async (setup) => new FlowRun(setup, options);
 }
 
-function peer(mainClass: string, jarsName: string, coordinates: string[]): Engine {
-  return async ({ bootstrap, name, topic, job }) => {
-    const [jvm, jars] = [await java(), await mavenJars(jarsName, coordinates)];
-    const sources = ['Bid', 'Job', mainClass].map((file) => packagePath('bench/peers', `${file}.java`));
-    const classes = await cached(
-      `bench-${mainClass}`,
-      [jars, sources.map((file) => readFileSync(file, 'utf8'))],
-      async (dir) => {
-        await run(join(dirname(realpathSync(jvm)), 'javac'), ['-proc:none', '-cp', `${jars}/*`, '-d', dir, ...sources]);
-      },
-    );
-    const supervisor = new Supervisor('peer');
-    const properties = Object.entries({ ...job, bootstrap, name, topic }).map(
-      ([field, value]) => `-Djob.${field}=${value}`,
-    );
-    const argv = [
-      jvm,
-      ...JVM_FLAGS,
-      `-Djava.io.tmpdir=${supervisor.dir}`,
-      ...properties,
-      '-cp',
-      `${classes}:${jars}/*`,
-      mainClass,
-    ];
-    return { processes: [supervisor.start(mainClass, argv)], group: name, stop: () => supervisor.stop() };
-  };
+function peer(mainClass: string, libraries: Libraries): Engine {
+  return ({ job, ...setup }) => startPeer(libraries, mainClass, { ...job, ...setup });
 }
 
 export const ENGINES: Record<string, Engine> = {
   mullion: mullion(),
-  'flink-datastream': peer('FlinkDataStream', 'flink', FLINK_JARS),
-  'flink-sql': peer('FlinkSql', 'flink', FLINK_JARS),
-  'kafka-streams': peer('Streams', 'kafka-streams', STREAMS_JARS),
+  'flink-datastream': peer('FlinkDataStream', FLINK),
+  'flink-sql': peer('FlinkSql', FLINK),
+  'kafka-streams': peer('Streams', KAFKA_STREAMS),
 };

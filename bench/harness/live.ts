@@ -5,7 +5,7 @@ import { publish } from '../../kafka/delivery.ts';
 import { PartitionReader } from '../../kafka/reader.ts';
 import { Random } from '../../test/support/random.ts';
 import { parseResult } from './answer.ts';
-import { type Bid, bidText } from './bids.ts';
+import { type Bid, encodeBid, randomBid } from './bids.ts';
 import type { Job } from './jobs.ts';
 
 /** Sends bids stamped with the clock, a batch to every partition each `tickMs`, until the signal aborts. */
@@ -21,8 +21,8 @@ export async function sendLiveBids(
     const due = Math.max(job.partitions, Math.round(((time - began) * perSecond) / 1000) - sent);
     const writes = new Writes();
     for (let index = 0; index < due; index++, sent++) {
-      const bid = { auction: random.below(job.auctions), bidder: sent, price: 100 + random.below(100_000), time };
-      writes.add(topic, sent % job.partitions, null, bidText(bid, false, random));
+      const bid = randomBid(random, random.below(job.auctions), sent, time);
+      writes.add(topic, sent % job.partitions, null, encodeBid(bid, job.variant));
       onBid(bid);
     }
     await publish(cluster, writes);

@@ -48,12 +48,22 @@ function separated(records: readonly (string | Buffer)[]): string | Buffer {
   return Buffer.concat(records.flatMap((record) => [record as Buffer, SEPARATOR_BYTES]));
 }
 
-/** Reads the committed values of a topic of any size through kcat, in order within each partition. */
-export async function readTopic(bootstrap: string, topic: string, onValue: (text: string) => void): Promise<void> {
+/** Reads a topic of any size through kcat, committed records only. They must be lines of text. A tombstone is empty. */
+export async function readTopic(
+  bootstrap: string,
+  topic: string,
+  onRecord: (value: string, key: string) => void,
+): Promise<void> {
   const { program, env } = await kcatCommand();
   const args = ['-b', bootstrap, '-C', '-t', topic, '-e', '-q', '-X', 'isolation.level=read_committed'];
-  const reader = spawn(program, args, { env: { ...process.env, ...env }, stdio: ['ignore', 'pipe', 'inherit'] });
-  const lines = createInterface({ input: reader.stdout }).on('line', onValue);
+  const reader = spawn(program, [...args, '-f', '%k\t%s\n'], {
+    env: { ...process.env, ...env },
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+  const lines = createInterface({ input: reader.stdout }).on('line', (line) => {
+    const tab = line.indexOf('\t');
+    onRecord(line.slice(tab + 1), line.slice(0, tab));
+  });
   const [[code]] = await Promise.all([once(reader, 'exit'), once(lines, 'close')]);
   if (code !== 0) throw new Error(`kcat could not read the topic ${topic}.`);
 }

@@ -6,7 +6,7 @@ import java.io.UncheckedIOException;
 
 /** The three fields that the job reads, taken with Jackson's streaming parser. */
 public final class Bid {
-  private static final JsonFactory JSON = new JsonFactory();
+  static final JsonFactory JSON = new JsonFactory();
   private static final String KEY = Job.KEY.intern();
 
   public long key;

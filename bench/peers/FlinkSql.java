@@ -1,4 +1,3 @@
-import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 
@@ -6,7 +5,7 @@ import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 public final class FlinkSql {
   public static void main(String[] args) throws Exception {
     StreamTableEnvironment sql = StreamTableEnvironment.create(
-        StreamExecutionEnvironment.getExecutionEnvironment(Configuration.fromMap(Job.flinkSettings())));
+        StreamExecutionEnvironment.getExecutionEnvironment(FlinkSettings.configuration()));
     sql.getConfig().set("table.local-time-zone", "UTC").set("table.optimizer.agg-phase-strategy", "TWO_PHASE");
 
     String columns = Job.NESTED

@@ -1,5 +1,3 @@
-import java.util.Map;
-
 /** The job to run, from the system properties that the harness sets. */
 final class Job {
   static final String BOOTSTRAP = text("bootstrap");
@@ -11,27 +9,13 @@ final class Job {
   static final long SIZE_MS = Long.parseLong(text("sizeMs"));
   static final long EVERY_MS = Long.parseLong(text("everyMs"));
   static final long OUT_OF_ORDER_MS = Long.parseLong(text("outOfOrderMs"));
-  static final boolean NESTED = Boolean.parseBoolean(text("untidy"));
+  static final String VARIANT = text("variant");
+  static final boolean NESTED = VARIANT.equals("untidy");
   /** The latency job, where waiting to fill a batch would count against the engine. */
   static final boolean LIVE = OUT_OF_ORDER_MS == 0;
 
   private static String text(String name) {
     return System.getProperty("job." + name);
-  }
-
-  /** One thread, heap state, object reuse, a checkpoint a second, and nothing listening beyond loopback. */
-  static Map<String, String> flinkSettings() {
-    return Map.of(
-        "parallelism.default", "1",
-        "pipeline.object-reuse", "true",
-        "state.backend.type", "hashmap",
-        "execution.checkpointing.interval", "1s",
-        "execution.checkpointing.dir", "file://" + System.getProperty("java.io.tmpdir") + "/checkpoints",
-        "restart-strategy.type", "none",
-        "taskmanager.memory.managed.size", "256m",
-        "rest.bind-address", "127.0.0.1",
-        "jobmanager.bind-host", "127.0.0.1",
-        "taskmanager.bind-host", "127.0.0.1");
   }
 
   static long[] add(long[] totals, long price) {

@@ -1,7 +1,7 @@
 import { createTopic, produce, uniqueName, waitFor } from '../../test/sandbox/index.ts';
+import { digestOf } from '../harness/answer.ts';
 import { FlowRun } from '../harness/engines.ts';
 import { DAY_MS } from '../harness/keys.ts';
-import { digestOf } from '../harness/measure.ts';
 import { holdingAll, ONE_PARTITION, OPEN_WINDOWS, writeOpenWindows } from '../harness/open-windows.ts';
 import type { Session } from '../harness/session.ts';
 import { table } from '../harness/usage.ts';

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { createTopic, uniqueName } from '../../test/sandbox/index.ts';
 import { FlowRun, mullion } from '../harness/engines.ts';
 import { JOBS } from '../harness/jobs.ts';
-import { measure } from '../harness/measure.ts';
+import { measureJob } from '../harness/measure.ts';
 import type { Session } from '../harness/session.ts';
 import { cpuSeconds, memoryMib, table } from '../harness/usage.ts';
 
@@ -20,7 +20,7 @@ export async function spread(session: Session): Promise<string> {
     const input = await session.input({ ...JOBS.a, partitions });
     const { warm, peakMib, results } = session.note(
       `${workers} on ${partitions}`,
-      await measure(session, mullion({ workers }), input),
+      await measureJob(session, mullion({ workers }), input),
     );
     alone ??= warm;
     const more = `${Math.round((alone / warm - 1) * 100)}%`;

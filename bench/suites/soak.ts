@@ -1,11 +1,10 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createTopic, uniqueName } from '../../test/sandbox/index.ts';
-import { Answer } from '../harness/answer.ts';
+import { Answer, digestOf } from '../harness/answer.ts';
 import { FlowRun } from '../harness/engines.ts';
 import { JOBS } from '../harness/jobs.ts';
 import { sendLiveBids } from '../harness/live.ts';
-import { digestOf } from '../harness/measure.ts';
 import type { Session } from '../harness/session.ts';
 import { memoryMib, mibOnDisk, table } from '../harness/usage.ts';
 
@@ -25,12 +24,7 @@ export async function soak({ kafka, cluster, note }: Session): Promise<string> {
   const answer = new Answer(JOB, Date.now() + MINUTES * 60_000);
   const ending = new AbortController();
   const load = { topic, job: JOB, perSecond: 5000, tickMs: 100 };
-  const sending = sendLiveBids(
-    cluster,
-    load,
-    ({ auction, time, price }) => answer.add(auction, time, price),
-    ending.signal,
-  );
+  const sending = sendLiveBids(cluster, load, (bid) => answer.add(bid), ending.signal);
   const rows = [];
   for (let minute = MINUTES_PER_ROW; minute <= MINUTES; minute += MINUTES_PER_ROW) {
     await sleep(MINUTES_PER_ROW * 60_000);
@@ -50,5 +44,5 @@ export async function soak({ kafka, cluster, note }: Session): Promise<string> {
   await flow.stop();
   const expected = answer.finish();
   const got = await digestOf(bootstrap, name, expected.cutoff);
-  return `${table(rows)}\n\n${got.results} results, ${got.hash === expected.hash ? 'exact' : 'WRONG'}.`;
+  return `${table(rows)}\n\n${got.results} results, ${got.against(expected)}.`;
 }

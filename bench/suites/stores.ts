@@ -2,7 +2,7 @@ import { deleteTopicsOf, uniqueName, waitFor } from '../../test/sandbox/index.ts
 import { startStore, storeManifests } from '../../test/support/stores.ts';
 import { FlowRun, mullion } from '../harness/engines.ts';
 import { JOBS } from '../harness/jobs.ts';
-import { measure } from '../harness/measure.ts';
+import { measureJob } from '../harness/measure.ts';
 import { holdingAll, ONE_PARTITION, recordsKept, writeOpenWindows } from '../harness/open-windows.ts';
 import type { Session } from '../harness/session.ts';
 import { table } from '../harness/usage.ts';
@@ -16,7 +16,7 @@ export async function stores(session: Session): Promise<string> {
   for (const kind of session.stores) {
     const server = await startStore(kind, bootstrap, { fullSpeed: true });
     const store = storeManifests(server, 'bench');
-    const { warm, wallSeconds, results } = await measure(session, mullion({ store }), input);
+    const { warm, wallSeconds, results } = await measureJob(session, mullion({ store }), input);
     const restoreSeconds = await timeRestore(session, topic, store, server !== undefined).finally(() => server?.stop());
     rows.push(
       session.note(kind, {

@@ -2,6 +2,8 @@
 export interface WorkerReport {
   readonly flowId: string;
   readonly stateVersion: number;
+  /** It rises with each move of the state. The first release does not say, and has only generation 0. */
+  readonly generation?: number;
   /** Why the worker as a whole cannot work, such as an unreachable broker. */
   readonly problem?: WorkerProblem;
   /** Every task of the flow, on any worker, has reached its `stopAt` and committed its last result. */

@@ -5,7 +5,7 @@ import type { StoreSpec } from '../api/store.ts';
 import type { StagePlan } from '../engine/plan.ts';
 import { FlowNames } from './names.ts';
 
-export type TopicRole = 'state' | 'shuffle' | 'sink' | 'deadLetter';
+export type TopicRole = 'state' | 'shuffle' | 'ledger' | 'cut' | 'sink' | 'deadLetter';
 export type TopicSettings = Readonly<Record<string, string>>;
 
 export interface WantedTopic {
@@ -26,7 +26,7 @@ export interface WantedTopic {
   readonly preferred: readonly string[];
 }
 
-/** What one state version of a flow needs of its Kafka cluster. */
+/** What one generation of a flow needs of its Kafka cluster. */
 export interface FlowLayout {
   readonly flow: AggregationFlow;
   readonly names: FlowNames;
@@ -55,9 +55,12 @@ const KEPT_UNTIL_TRIMMED = {
   ...NO_LOST_WRITES,
 };
 
-export function namesOf(flow: AggregationFlow, stateVersion = flow.spec.stateVersion): FlowNames {
+export function namesOf(flow: AggregationFlow, stateVersion = flow.spec.stateVersion, generation = 0): FlowNames {
   const { resourcePrefix } = flow.spec.kafka;
-  return new FlowNames({ resourcePrefix, namespace: namespaceOf(flow), flowId: flowIdOf(flow), stateVersion });
+  return new FlowNames(
+    { resourcePrefix, namespace: namespaceOf(flow), flowId: flowIdOf(flow), stateVersion },
+    generation,
+  );
 }
 
 /** The topics that the flow reads on its own cluster. */
@@ -66,7 +69,7 @@ export function localSourceTopics(spec: FlowSpec): string[] {
 }
 
 export function isInternal({ role }: WantedTopic): boolean {
-  return role === 'state' || role === 'shuffle';
+  return role !== 'sink' && role !== 'deadLetter';
 }
 
 function layered(
@@ -78,13 +81,25 @@ function layered(
   return { settings: { ...defaults, ...configured, ...required }, required, preferred };
 }
 
+/** A flow's ledger, or a cut of its state. Neither belongs to a generation's layout. */
+export function recordTopic(
+  { topics }: Pick<FlowSpec['kafka'], 'topics'>,
+  name: string,
+  role: 'ledger' | 'cut',
+  partitions: number,
+): WantedTopic {
+  const { replicationFactor, config } = topics;
+  return { name, role, partitions, replicationFactor, ...layered(LARGE_BATCHES, config, KEPT_UNTIL_TRIMMED) };
+}
+
 /** `store` is undefined for a flow with no `storeRef`. */
 export function flowLayout(
   flow: AggregationFlow,
   stages: readonly StagePlan[],
   store: StoreSpec | undefined,
+  generation = 0,
 ): FlowLayout {
-  const names = namesOf(flow);
+  const names = namesOf(flow, flow.spec.stateVersion, generation);
   const { kafka, deadLetter } = flow.spec;
   const { replicationFactor, config } = kafka.topics;
 

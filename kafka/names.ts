@@ -10,29 +10,44 @@ export interface FlowIdentity {
 export class FlowNames {
   readonly group: string;
   readonly defaultDeadLetterTopic: string;
+  readonly ledgerTopic: string;
+  /** Holds the state on its way into this generation. */
+  readonly cutTopic: string;
+  readonly generation: number;
+  private readonly stem: string;
 
-  constructor({ resourcePrefix, namespace, flowId, stateVersion }: FlowIdentity) {
+  /** Each move of a state version's state begins a new generation. */
+  constructor({ resourcePrefix, namespace, flowId, stateVersion }: FlowIdentity, generation = 0) {
     const flow = `${resourcePrefix}${namespace}.${flowId}`;
     this.group = `${flow}.v${stateVersion}`;
     this.defaultDeadLetterTopic = `${flow}.dead-letter`;
+    this.ledgerTopic = `${this.group}.generations`;
+    this.generation = generation;
+    this.stem = generation === 0 ? this.group : `${this.group}.g${generation}`;
+    this.cutTopic = `${this.stem}.cut`;
   }
 
   /** The topic that feeds a stage that reads no source. */
   shuffleTopic(stage: number): string {
-    return `${this.group}.shuffle-${stage}`;
+    return `${this.stem}.shuffle-${stage}`;
   }
 
   /** Every stage has one, with a partition per task: a stage with no windows still has checkpoints. */
   stateTopic(stage: number): string {
-    return `${this.group}.state-${stage}`;
+    return `${this.stem}.state-${stage}`;
   }
 
   transactionalId(stage: number, task: number): string {
-    return `${this.group}.task-${stage}-${task}`;
+    return `${this.stem}.task-${stage}-${task}`;
   }
 
   /** A table store's `job` column. */
   job(stage: number, stateTopicId: string): string {
     return `${this.stateTopic(stage)}/${stateTopicId}`;
   }
+}
+
+/** It does not name the flow, since a snapshot outlives its flow and another may start from it. */
+export function snapshotTopic(resourcePrefix: string, namespace: string, name: string): string {
+  return `${resourcePrefix}${namespace}.${name}.snapshot`;
 }

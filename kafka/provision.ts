@@ -79,6 +79,23 @@ export async function provision(
   return { sources, topics, changes, warnings };
 }
 
+/** Makes one topic of a fixed width if it is missing. With `Verify` it gives false for one that is. */
+export async function provisionTopic(cluster: Cluster, topic: WantedTopic, mayCreate: boolean): Promise<boolean> {
+  const width = topic.partitions as number;
+  const find = async (): Promise<TopicInfo | undefined> => (await cluster.topics([topic.name])).get(topic.name);
+  if ((await find()) === undefined) {
+    if (!mayCreate) return false;
+    await withAdmin(cluster, undefined, async (admin) => void (await createAsAllowed(admin, topic, width)));
+  }
+  const found = await retrying(async () => (await find()) ?? ready({ ...topic, width }, undefined));
+  if (found.partitions < width) {
+    const fix = `It needs ${width}. Delete it, or have an administrator grow it.`;
+    throw new KafkaFault('TopicMisconfigured', `Topic ${topic.name} has ${found.partitions} partitions. ${fix}`);
+  }
+  if (!mayCreate) await verifySettings(cluster, topic, {});
+  return true;
+}
+
 /** One broker's word that a state topic is gone may be stale, so it is asked for a while. */
 function findExisting(
   cluster: Cluster,

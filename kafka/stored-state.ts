@@ -34,7 +34,7 @@ export interface Provenance {
 
 interface CheckpointHeader {
   readonly installation: string;
-  readonly shape: { readonly storeRef?: string };
+  readonly shape: Record<string, string>;
 }
 
 /** Every state version under the prefix whose topics the Kafka user may describe, in order of name and version. */
@@ -71,6 +71,16 @@ export async function readProvenance(cluster: Cluster, topics: readonly Internal
     }
   }
   return { installations: [...installations].sort(), tables: [...tables].sort() };
+}
+
+/** The shape in the last checkpoint of any task of this state log, if one has run. */
+export async function readShape(cluster: Cluster, topic: string): Promise<Record<string, string> | undefined> {
+  const partitions = (await cluster.topics([topic])).get(topic)?.partitions ?? 0;
+  for (let partition = 0; partition < partitions; partition++) {
+    const bytes = await lastCheckpoint(cluster, topic, partition);
+    if (bytes) return decodeHeader(bytes).shape;
+  }
+  return undefined;
 }
 
 /** What cannot be read is nobody's that we know, which keeps it from being deleted. */

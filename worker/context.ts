@@ -6,6 +6,7 @@ import type { FlowNames } from '../kafka/names.ts';
 import type { StateFolder } from '../stores/disk/state-folder.ts';
 import type { TableStore } from '../stores/store.ts';
 import type { SinkEncoder } from './formats/sink.ts';
+import type { LedgerWatch } from './generations/ledger-watch.ts';
 import type { Peers } from './group/peers.ts';
 import type { MemoryBudget } from './memory.ts';
 import { type OpenSource, widthOf } from './sources.ts';
@@ -29,6 +30,7 @@ export interface FlowContext {
   readonly cluster: Cluster;
   readonly topics: TopicWatch;
   readonly peers: Peers;
+  readonly generations: LedgerWatch;
   readonly memory: MemoryBudget;
   readonly stateFolder: StateFolder;
   /** Whether every worker in the group reads packed slices. */
@@ -60,17 +62,23 @@ export function tableOf({ plan, store }: FlowContext, stage: number): TableStore
   return plan.stages[stage]?.hasState ? store.table : undefined;
 }
 
+/** A table store shows a row for each window. */
+export function mayPack({ formats, store }: FlowContext): boolean {
+  return formats.packed && store.table === undefined;
+}
+
 /** Undefined for a stage that reads a shuffle. */
 export function sourceOf({ plan, sources }: FlowContext, stage: number): OpenSource | undefined {
   const { source } = plan.stages[stage]!;
   return source === undefined ? undefined : sources[source];
 }
 
-/** How many tasks a stage has. While its source's cluster has not answered, its state topic tells. */
+/** How many tasks a stage has. While a topic of its source is missing, or its cluster silent, the state topic tells. */
 export function tasksOf(context: FlowContext, stage: number): number {
   const { plan, names, topics } = context;
   const { tasks, maxTasks } = plan.stages[stage]!;
   if (tasks !== 'source') return tasks;
-  const width = widthOf(sourceOf(context, stage)!) || (topics.find(names.stateTopic(stage))?.partitions ?? 1);
-  return Math.min(width, maxTasks);
+  const source = sourceOf(context, stage)!;
+  const isSeen = source.spec.topics.every((topic) => source.topics.find(topic) !== undefined);
+  return Math.min(isSeen ? widthOf(source) : (topics.find(names.stateTopic(stage))?.partitions ?? 1), maxTasks);
 }

@@ -2,7 +2,8 @@ import { Log } from '../api/log.ts';
 import { flowIdOf, namespaceOf } from '../api/metadata.ts';
 import { logFieldsOf } from './problems.ts';
 import { type Listening, serveStatus, serveWindows } from './serve/http.ts';
-import { Worker, type WorkerOptions } from './worker.ts';
+import { Supervisor } from './supervisor.ts';
+import type { WorkerOptions } from './worker.ts';
 import { keepingWorkingSecrets } from './working-secrets.ts';
 
 /** Kubernetes kills a pod 30 s after SIGTERM. A commit that is cut short is aborted, and done again by the next owner. */
@@ -33,12 +34,12 @@ export async function runWorker(options: ProcessOptions): Promise<boolean> {
 
   const servers: Listening[] = [];
   try {
-    const worker = await Worker.open({ ...options, secrets: keepingWorkingSecrets(options.secrets, log), log });
-    servers.push(await serveStatus(worker, labels, host, options.port));
-    servers.push(await serveWindows(worker, options.windowsPort));
+    const supervisor = await Supervisor.open({ ...options, secrets: keepingWorkingSecrets(options.secrets, log), log });
+    servers.push(await serveStatus(supervisor, labels, host, options.port));
+    servers.push(await serveWindows(supervisor, options.windowsPort));
     const [port, windowsPort] = servers.map((server) => server.port);
     log.info('Started', { flowId: flowIdOf(flow), stateVersion: flow.spec.stateVersion, host, port, windowsPort });
-    await worker.run(stopping.signal);
+    await supervisor.run(stopping.signal);
     return true;
   } catch (error) {
     log.error('The worker failed', listenFailure(error) ?? logFieldsOf(error));

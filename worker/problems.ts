@@ -19,12 +19,17 @@ export class Stall extends Error {
   }
 }
 
+/** The worker's generation has handed its state on, and nothing is wrong with the flow. */
+export class Superseded extends Error {
+  readonly reason = 'Superseded';
+}
+
 export function stallOf(error: unknown): Stall | undefined {
   if (error instanceof NewerFormat) return new Stall('StateTooNew', error.message);
   return error instanceof Stall ? error : undefined;
 }
 
-const SAFE_ERRORS = [Stall, KafkaFault, StoreError, FormatError, SecretMissing];
+const SAFE_ERRORS = [Stall, Superseded, KafkaFault, StoreError, FormatError, SecretMissing];
 
 /** Only messages in our own words reach a status: a library's may quote a secret or an event. */
 export function problemOf(error: unknown): WorkerProblem {

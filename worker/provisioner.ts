@@ -44,7 +44,7 @@ export class Provisioner {
       .finally(() => (this.mending = false));
   }
 
-  private async provisionStore(): Promise<void> {
+  async provisionStore(): Promise<void> {
     const { store, secrets, log } = this.provisions;
     const admin = store && (await openStoreAdmin(store, secrets));
     if (admin === undefined) return;

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { pause } from '../api/timing.ts';
 import { parseDuration } from '../api/duration.ts';
 import { sinksOf } from '../api/endpoints.ts';
@@ -10,14 +9,15 @@ import type { SecretReader } from '../api/secrets.ts';
 import type { WindowStore } from '../api/store.ts';
 import type { WorkerProblem, WorkerReport } from '../api/worker-report.ts';
 import { compileFlow } from '../engine/compile.ts';
-import { Cluster } from '../kafka/cluster.ts';
+import type { Ledger } from '../generations/ledger.ts';
 import { fetchGroupOffsets, type GroupOffset } from '../kafka/group.ts';
 import { flowLayout, localSourceTopics } from '../kafka/layout.ts';
-import { StateFolder } from '../stores/disk/state-folder.ts';
+import type { StateFolder } from '../stores/disk/state-folder.ts';
 import { openTableStore, storeLocation } from '../stores/open.ts';
 import type { FlowContext } from './context.ts';
 import { openSink, type SinkEncoder } from './formats/sink.ts';
 import { openSources, type SourceDecoder } from './formats/source.ts';
+import { LedgerWatch } from './generations/ledger-watch.ts';
 import { Membership, stageWidths } from './group/membership.ts';
 import { Peers, type Posting } from './group/peers.ts';
 import { postingTopics } from './group/postings.ts';
@@ -58,20 +58,27 @@ export interface WorkerOptions {
   readonly log: Log;
 }
 
-/** One process's share of a flow. */
+/** What outlasts a generation. */
+export interface Shared {
+  readonly ledger: Ledger;
+  readonly stateFolder: StateFolder;
+}
+
+/** One process's share of one generation of a flow. */
 export class Worker {
   readonly context: FlowContext;
+  completed = false;
+  hasRun = false;
   private readonly options: WorkerOptions;
   private readonly provisioner: Provisioner | undefined;
   private readonly wakeup = new Wakeup();
   private readonly warned = new Set<string>();
   private membership: Membership | undefined;
   private problem: WorkerProblem | undefined;
-  private completed = false;
   private throttled = false;
   private topicsDueAt = 0;
 
-  static async open(options: WorkerOptions): Promise<Worker> {
+  static async open(options: WorkerOptions, shared: Shared, generation: number): Promise<Worker> {
     const { flow, store, secrets } = options;
     const plan = compileFlow(flow.spec);
     const [decoders, table] = await Promise.all([
@@ -84,19 +91,20 @@ export class Worker {
       keepClosed: store ? parseDuration(store.spec.keepClosed) : 0,
       standbyReplicas: store?.spec.kafka?.standbyReplicas ?? 0,
     };
-    return new Worker(options, { plan, store: settings }, decoders);
+    return new Worker(options, { ...shared, generation }, { plan, store: settings }, decoders);
   }
 
   private constructor(
     options: WorkerOptions,
+    { ledger, stateFolder, generation }: Shared & { readonly generation: number },
     opened: Pick<FlowContext, 'plan' | 'store'>,
     decoders: readonly SourceDecoder[],
   ) {
-    const { flow, store, secrets, installation, transactionTimeout, stateDir, stateLimit, log } = options;
+    const { flow, store, secrets, installation, transactionTimeout, log } = options;
     const { spec } = flow;
     const { plan } = opened;
-    const cluster = new Cluster(spec.kafka, secrets);
-    const layout = flowLayout(flow, plan.stages, store?.spec);
+    const { cluster } = ledger;
+    const layout = flowLayout(flow, plan.stages, store?.spec, generation);
     const { names } = layout;
     const deadLetterTopic = layout.topics.find(({ role }) => role === 'deadLetter')!.name;
     const written = layout.topics.map(({ name }) => name);
@@ -129,9 +137,10 @@ export class Worker {
       commitInterval: parseDuration(spec.commitInterval),
       topics,
       sources,
-      peers: new Peers(offsets, this.wakeup.wake),
+      peers: new Peers(offsets, this.wakeup.wake, generation),
+      generations: new LedgerWatch(ledger, generation, log),
       memory: new MemoryBudget(heapLimit()),
-      stateFolder: new StateFolder(stateDir && join(stateDir, names.group), stateLimit),
+      stateFolder,
       formats: { packed: false },
       openSink: async (index) =>
         (sinks[index] ??= await openSink(sinksOf(spec)[index]!, sinkPath(spec, index), secrets)),
@@ -157,6 +166,7 @@ export class Worker {
     return {
       flowId: flowIdOf(flow),
       stateVersion: flow.spec.stateVersion,
+      generation: this.context.names.generation,
       problem: this.problem ?? this.membership?.problem ?? this.context.transactions.problem,
       completed: this.completed,
       flowTasks: stageWidths(this.context).reduce((sum, { tasks }) => sum + tasks, 0),
@@ -164,26 +174,51 @@ export class Worker {
     };
   }
 
-  /** Works until the signal aborts or, unless managed, until the flow is complete. Then it commits and leaves. */
+  /** Makes what an operator would. It does nothing for a worker that has one. */
+  async provision(what: 'all' | 'store' = 'all'): Promise<void> {
+    await (what === 'all' ? this.provisioner?.provision() : this.provisioner?.provisionStore());
+  }
+
+  /** Throws if another installation runs the flow. */
+  async checkOwner(): Promise<void> {
+    await this.checkInstallation(await this.context.peers.refresh());
+  }
+
+  noteProblem(error: unknown): void {
+    const problem = problemOf(error);
+    if (problem.message !== this.problem?.message)
+      this.context.log.error('The worker cannot go on for now', logFieldsOf(error));
+    this.problem = problem;
+  }
+
+  /**
+   * Works until the signal aborts, the state moves on or, unless managed, the flow is complete. Then it commits and
+   * leaves.
+   */
   async run(signal: AbortSignal): Promise<void> {
-    const { cluster, sources, store, log } = this.context;
+    const { cluster, sources, store, generations } = this.context;
+    const ending = new AbortController();
+    const isOver = (): boolean => generations.isSuperseded || (this.completed && !this.options.managed);
+    this.hasRun = true;
     signal.addEventListener('abort', this.wakeup.wake);
+    generations.listeners.add(this.wakeup.wake);
+    void generations.run(ending.signal);
     try {
-      await unlessAborted(this.provisioner?.provision() ?? Promise.resolve(), signal);
-      while (!signal.aborted && (this.options.managed || !this.completed)) {
+      while (!signal.aborted && !isOver()) {
         await unlessAborted(this.keepInTouch(), signal);
         this.logThrottling();
         await pause(HURRIED_INTERVAL_MS, signal);
-        if (!this.hurried) await this.wakeup.sleep(PEERS_INTERVAL_MS);
+        if (!this.hurried && !isOver()) await this.wakeup.sleep(PEERS_INTERVAL_MS);
       }
     } catch (error) {
       if (!signal.aborted) throw error;
     } finally {
-      if (!this.completed) await this.membership?.handOver();
+      if (!this.completed && !generations.isSuperseded && !generations.isBusy) await this.membership?.handOver();
       await this.leave();
-      await Promise.all([cluster.close(), ...sources.map((source) => source.cluster.close()), store.table?.close()]);
+      ending.abort();
+      const others = sources.filter((source) => source.cluster !== cluster);
+      await Promise.all([...others.map((source) => source.cluster.close()), store.table?.close()]);
     }
-    log.info(this.completed ? 'The flow is complete' : 'Stopped');
   }
 
   private get hurried(): boolean {
@@ -221,7 +256,7 @@ export class Worker {
   }
 
   private async keepInTouch(): Promise<void> {
-    const { topics, peers, spec, log } = this.context;
+    const { topics, peers, spec, generations } = this.context;
     try {
       if (Date.now() >= this.topicsDueAt || this.problem !== undefined) {
         await Promise.all([topics.refresh(), this.refreshOtherClusters()]);
@@ -231,14 +266,15 @@ export class Worker {
       await peers.send().catch(() => undefined);
       const postings = await peers.refresh();
       await this.checkInstallation(postings);
-      for (const topic of localSourceTopics(spec)) topics.get(topic);
+      if (this.membership === undefined) await generations.refresh();
+      if (generations.isSuperseded) return;
+      // A topic that is gone must not hold up the move that removes it.
+      if (generations.cut === undefined) for (const topic of localSourceTopics(spec)) topics.get(topic);
       this.membership ??= new Membership(this.context, this.options.sessionTimeout);
-      this.completed ||= this.isComplete(postings);
+      this.completed ||= !generations.isBusy && this.isComplete(postings);
       this.problem = undefined;
     } catch (error) {
-      const problem = problemOf(error);
-      if (problem.message !== this.problem?.message) log.error('The worker cannot go on for now', logFieldsOf(error));
-      this.problem = problem;
+      this.noteProblem(error);
     }
   }
 
@@ -254,7 +290,8 @@ export class Worker {
 
   private isComplete(postings: readonly Posting[]): boolean {
     const { spec, plan } = this.context;
-    const doneAt = new Map(postings.map(({ topic, partition, note }) => [`${partition} ${topic}`, note?.doneAt]));
+    const own = postings.filter(({ note }) => (note?.generation ?? 0) === this.context.names.generation);
+    const doneAt = new Map(own.map(({ topic, partition, note }) => [`${partition} ${topic}`, note?.doneAt]));
     return plan.stages.every(({ index }) => {
       const stop = stopOf(spec, plan.stages, index);
       if (stop === undefined) return isOnlyLookedUp(plan.stages, index);

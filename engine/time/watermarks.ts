@@ -13,6 +13,8 @@ export interface Progress {
   readonly loading?: boolean | undefined;
   /** Only of a table with a time, on its way to a lookup. */
   readonly reach?: TableReach | undefined;
+  /** The sender has stopped for the cut of this number, and sends nothing more until that is over. */
+  readonly barrier?: number | undefined;
 }
 
 /** Every row with a time before `watermark` has been sent, if it was written before `settled`. */

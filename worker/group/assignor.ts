@@ -22,6 +22,8 @@ export interface Assignment {
   readonly packed?: boolean;
   /** How many members are not about to leave. */
   readonly staying?: number;
+  /** Whose tasks these are. Absent for generation 0. */
+  readonly generation?: number | undefined;
 }
 
 /** What a worker brings to a rebalance. The first release brings only its last assignment. */

@@ -55,6 +55,10 @@ export class Membership {
     this.member.start();
   }
 
+  private get generation(): number | undefined {
+    return this.context.names.generation || undefined;
+  }
+
   get joined(): boolean {
     return this.assignment !== undefined;
   }
@@ -99,17 +103,23 @@ export class Membership {
       ...NO_ASSIGNMENT,
       standbys: this.context.stateFolder.names as TaskId[],
     };
-    return { epoch, tasks, standbys, ...this.manager.claim, readsSlices: true, leaving: this.handingOver };
+    const { generation, handingOver: leaving } = this;
+    return { epoch, tasks, standbys, ...this.manager.claim, readsSlices: true, leaving, generation };
   }
 
   private async deal(members: readonly { id: string; subscription: Buffer }[]): Promise<Map<string, Buffer>> {
     await this.context.topics.refresh();
-    const claims = new Map(members.map(({ id, subscription }) => [id, decode(subscription)]));
-    return new Map([...assignTasks(claims, stageWidths(this.context))].map(([id, dealt]) => [id, encode(dealt)]));
+    const { generation } = this;
+    // Members of another generation get nothing. The older of the two leave as soon as they hear of the switch.
+    const claims = members.map(({ id, subscription }) => [id, decode(subscription)] as const);
+    const own = new Map(claims.filter(([, claim]) => claim.generation === generation));
+    const dealt = assignTasks(own, stageWidths(this.context));
+    return new Map(members.map(({ id }) => [id, encode({ ...(dealt.get(id) ?? NO_ASSIGNMENT), generation })]));
   }
 
-  private accept(assignment: Assignment): void {
+  private accept(dealt: Assignment): void {
     if (this.leaving) return;
+    const assignment = dealt.generation === this.generation ? dealt : NO_ASSIGNMENT;
     this.assignment = assignment;
     this.problem = undefined;
     this.context.log.info('Assigned', { tasks: assignment.tasks, standbys: assignment.standbys });

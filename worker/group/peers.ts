@@ -6,6 +6,8 @@ import { type ResultsNote, ResultsWatermark } from './results-watermark.ts';
 /** What a task says of one input partition, in the metadata of its group offset. */
 export interface Note {
   readonly installation: string;
+  /** Absent for generation 0. */
+  readonly generation?: number | undefined;
   /** Source partitions only. Null before the first event. */
   readonly watermark: number | null;
   /** Whether events are waiting to be read. */
@@ -51,6 +53,7 @@ export class Peers {
   /** When this worker last learned that a source partition's watermark had moved, or that a task waits for a table. */
   movedAt = -Infinity;
   private readonly offsets: GroupOffsets;
+  private readonly generation: number;
   private remote: ReadonlyMap<string, Posting> = new Map();
   private readonly local = new Map<string, Posting>();
   /** Where this worker's former tasks stood at their last commits, which they had no time to send. */
@@ -63,7 +66,8 @@ export class Peers {
   /** Commits go one at a time, so that an older note never lands after a newer. */
   private sending: Promise<unknown> = Promise.resolve();
 
-  constructor(offsets: GroupOffsets, onHurry: () => void) {
+  constructor(offsets: GroupOffsets, onHurry: () => void, generation = 0) {
+    this.generation = generation;
     this.offsets = offsets;
     this.onHurry = onHurry;
   }
@@ -90,6 +94,11 @@ export class Peers {
   /** Whether the partition's task has committed its last result. */
   isDone(topic: string, partition: number): boolean {
     return this.get(topic, partition)?.note?.doneAt !== undefined;
+  }
+
+  /** Whether the broker has an offset of this generation for the partition. */
+  isStored(topic: string, partition: number): boolean {
+    return this.remote.has(keyOf(topic, partition));
   }
 
   /** An offset that the partition's task is known to have committed. */
@@ -141,21 +150,21 @@ export class Peers {
     return this.inTurn(() => this.commit(news.map(([, posting]) => posting)));
   }
 
-  /** Gives what the broker holds now. */
+  /** Gives what the broker holds now. Only the caller learns of what earlier generations posted. */
   async refresh(): Promise<Posting[]> {
     const offsets = await this.offsets.fetch();
     const before = this.remote;
+    const all = offsets.map(({ metadata, ...place }) => ({ ...place, note: parseNote(metadata) }));
     this.remote = new Map(
-      offsets.map(({ metadata, ...place }) => [
-        keyOf(place.topic, place.partition),
-        { ...place, note: parseNote(metadata) },
-      ]),
+      all
+        .filter(({ note }) => (note?.generation ?? 0) >= this.generation)
+        .map((posting) => [keyOf(posting.topic, posting.partition), posting]),
     );
     for (const [key, posting] of this.remote) if (!this.local.has(key)) this.noteMove(before.get(key), posting);
     // A former owner's last commit may have landed after ours.
     for (const [key, posting] of this.local) if (!samePosting(this.remote.get(key), posting)) this.unsent.add(key);
     this.announce();
-    return [...this.remote.values()];
+    return all;
   }
 
   private inTurn(work: () => Promise<void>): Promise<void> {

@@ -29,7 +29,9 @@ export function resultsNote(task: ResultTask, { watermark, movedAt, settled, idl
 }
 
 /** The progress of each task that has told of its results to a topic, and one with none if any task has not. */
-export function resultsProgress(notes: readonly (Note | undefined)[], tag: string): Progress[] {
+export function resultsProgress(all: readonly (Note | undefined)[], tag: string): Progress[] {
+  const generation = all.reduce((latest, note) => Math.max(latest, note?.generation ?? 0), 0);
+  const notes = all.filter((note) => (note?.generation ?? 0) === generation);
   const isByTopic = notes.some((note) => note?.sinks?.[tag]);
   const told = new Map<number, Progress>();
   let tasks = 0;
@@ -41,7 +43,7 @@ export function resultsProgress(notes: readonly (Note | undefined)[], tag: strin
     tasks = Math.max(tasks, results.tasks);
   }
   const progress = [...told].sort(([a], [b]) => a - b).map(([, each]) => each);
-  return told.size < tasks ? [...progress, NO_PROGRESS] : progress;
+  return told.size < tasks || (tasks === 0 && generation > 0) ? [...progress, NO_PROGRESS] : progress;
 }
 
 /** The watermark that all of this flow's tasks have committed their results to one topic up to. */

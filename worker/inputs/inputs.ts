@@ -24,6 +24,8 @@ export interface Inputs {
   readonly reach: TableReach | undefined;
   /** What keeps the task from going further. `tableHolds` if a table keeps the watermark below the events' own. */
   waits(tableHolds: boolean): Pick<TaskReport, 'heldBy' | 'awaitedTables'>;
+  /** Whether all that is to be read before this cut has been. */
+  hasReached(cut: number): boolean;
   /** Rises whenever events are read, which the next commit must cover. */
   readonly reads: number;
   readonly backlog: boolean;

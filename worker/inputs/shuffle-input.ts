@@ -111,6 +111,10 @@ export class ShuffleInput implements Inputs {
     return this.senders.carrying('events').map((sender) => this.lookahead.progressOf(sender));
   }
 
+  hasReached(cut: number): boolean {
+    return this.senders.all.every(({ progress }) => progress.barrier === cut);
+  }
+
   waits(tableHolds: boolean): Pick<TaskReport, 'heldBy' | 'awaitedTables'> {
     const { plan, sources } = this.context;
     const namesBehind = ({ link }: Sender): string[] =>

@@ -137,6 +137,10 @@ export class SourceInputs implements Inputs {
     return this.partitions.map((input) => input.progress(now));
   }
 
+  hasReached(): boolean {
+    return true;
+  }
+
   waits(): object {
     return {};
   }

@@ -4,7 +4,7 @@ import type { Stage } from '../../engine/stage.ts';
 import type { Progress, TableReach } from '../../engine/time/watermarks.ts';
 import type { RecordCursor } from '../../kafka/record-cursor.ts';
 import type { Outputs } from '../outputs/outputs.ts';
-import type { InputPosition } from '../state/records.ts';
+import { eventWatermarkOf, type InputPosition } from '../state/records.ts';
 import type { Feed } from './feed.ts';
 import { finiteOrNull } from './inputs.ts';
 import type { WriterHold } from './writer-hold.ts';
@@ -49,7 +49,7 @@ export class SourcePartition {
     this.stopTime = rules.stopTime;
     this.watermark = origin.offset >= this.stopOffset ? Infinity : origin.watermark;
     this.hold = hold;
-    this.eventWatermark = origin.hold?.eventWatermark ?? origin.watermark;
+    this.eventWatermark = eventWatermarkOf(origin);
     this.movedAt = this.lastEventAt = Date.now();
   }
 
@@ -89,7 +89,8 @@ export class SourcePartition {
     const { feed, watermark, eventWatermark } = this;
     const writers = this.hold?.stored ?? [];
     const hold = writers.length === 0 ? undefined : { eventWatermark, writers };
-    return { ...this.origin, offset: feed.position, epoch: feed.epoch, watermark, hold };
+    const stoppedAt = this.stopped ? eventWatermark : undefined;
+    return { ...this.origin, offset: feed.position, epoch: feed.epoch, watermark, hold, stoppedAt };
   }
 
   progress(now: number): Progress {

@@ -105,7 +105,8 @@ export class Downstream {
   }
 
   private isNewsTo({ told, hasTimeouts, feedsLookup }: Outlet, progress: Progress): boolean {
-    const { watermark, idle, settled, owed, loading, reach } = progress;
+    const { watermark, idle, settled, owed, loading, reach, barrier } = progress;
+    if (told?.barrier !== barrier) return true;
     if (told?.watermark !== watermark || told.idle !== idle || told.owed !== owed || told.loading !== loading)
       return true;
     if (told.reach?.watermark !== reach?.watermark) return true;

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import type { WorkerReport } from '../../api/worker-report.ts';
-import type { Worker } from '../worker.ts';
+import type { Supervisor } from '../supervisor.ts';
 import { openWindows } from './windows.ts';
 
 // An `import` reads every export, and those for WebSocket load Node's whole fetch client, which takes 10 MiB.
@@ -22,7 +22,7 @@ export interface Listening {
 
 /** Probes, the report and metrics. None of them tells anything of the events. */
 export function serveStatus(
-  worker: Worker,
+  supervisor: Supervisor,
   labels: Record<string, string>,
   host: string,
   port: number,
@@ -30,19 +30,19 @@ export function serveStatus(
   let scrape: Promise<() => Promise<string>> | undefined;
   return listen(host, port, {
     '/healthz': () => ({ body: 'ok\n' }),
-    '/readyz': () => (worker.ready ? { body: 'ok\n' } : { status: 503, body: 'not in its group yet\n' }),
-    '/status': () => json({ ...worker.report, time: processTime() }),
+    '/readyz': () => (supervisor.worker.ready ? { body: 'ok\n' } : { status: 503, body: 'not in its group yet\n' }),
+    '/status': () => json({ ...supervisor.worker.report, time: processTime() }),
     '/metrics': async () => {
       // A worker that nobody scrapes does not pay for the library and its timers.
-      scrape ??= import('./metrics.ts').then(({ metricsOf }) => metricsOf(worker, labels));
+      scrape ??= import('./metrics.ts').then(({ metricsOf }) => metricsOf(supervisor, labels));
       return { type: 'text/plain; version=0.0.4; charset=utf-8', body: await (await scrape)() };
     },
   });
 }
 
 /** Always on loopback: in a pod, only a port-forward that Kubernetes has authorised can reach it. */
-export function serveWindows(worker: Worker, port: number): Promise<Listening> {
-  return listen('127.0.0.1', port, { '/windows': (query) => json(openWindows(worker, query)) });
+export function serveWindows(supervisor: Supervisor, port: number): Promise<Listening> {
+  return listen('127.0.0.1', port, { '/windows': (query) => json(openWindows(supervisor.worker, query)) });
 }
 
 /** A worker has one thread, so its event loop tells how busy it is. Time that it spends waiting for a CPU counts too. */

@@ -2,6 +2,7 @@ import { Counter, Gauge, processRegistry } from '../../api/process-metrics.ts';
 import type { InputReport, TaskReport } from '../../api/worker-report.ts';
 import { REFUSAL_REASONS } from '../../engine/refusal.ts';
 import { sourceOf } from '../context.ts';
+import type { Supervisor } from '../supervisor.ts';
 import type { Worker } from '../worker.ts';
 
 type Labels = Record<string, string | number>;
@@ -131,7 +132,7 @@ const WORKER_METRICS: Readonly<Record<string, Metric>> = {
 };
 
 /** Gives the text of one scrape. Nothing is measured between scrapes: the values are the worker's report. */
-export function metricsOf(worker: Worker, flowLabels: Labels): () => Promise<string> {
+export function metricsOf(supervisor: Supervisor, flowLabels: Labels): () => Promise<string> {
   const registry = processRegistry();
   registry.setDefaultLabels(flowLabels);
   const instruments = Object.entries(WORKER_METRICS).map(([name, metric]) => {
@@ -139,6 +140,7 @@ export function metricsOf(worker: Worker, flowLabels: Labels): () => Promise<str
     return { metric, instrument: name.endsWith('_total') ? new Counter(options) : new Gauge(options) };
   });
   return () => {
+    const { worker } = supervisor;
     const { tasks } = worker.report;
     for (const { metric, instrument } of instruments) {
       instrument.reset();

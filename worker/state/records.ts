@@ -6,7 +6,7 @@ import type { LogTotals } from '../../engine/state/changelog-writer.ts';
 import type { Progress } from '../../engine/time/watermarks.ts';
 
 /** The newest version of each format. Raise one only for a change that an older reader would misread. */
-const CHECKPOINT_VERSION = 1;
+const CHECKPOINT_VERSION = 2;
 const PROGRESS_VERSION = 1;
 
 export const CHECKPOINT_KEY = Buffer.from('checkpoint');
@@ -23,6 +23,7 @@ export interface InputPosition {
   readonly epoch?: number | undefined;
   readonly truncated?: boolean | undefined;
   readonly hold?: StoredHold | undefined;
+  readonly stoppedAt?: number | undefined;
   readonly gap?: InputGap | undefined;
   readonly rewoundFrom?: number | undefined;
 }
@@ -61,6 +62,14 @@ export interface Checkpoint extends InputCheckpoint, LogTotals {
   readonly settled: number;
   readonly stageProgress: Buffer;
   readonly idle: boolean;
+  readonly cut?: number | undefined;
+  readonly copy?: CopyPosition | undefined;
+}
+
+export interface CopyPosition {
+  readonly slot: number;
+  readonly offset: number;
+  readonly pieces: number;
 }
 
 export interface ShuffleProgress {
@@ -78,8 +87,14 @@ const progressType = root.lookupType('mullion.v1.ShuffleProgress');
 
 const NO_BYTES = Buffer.alloc(0);
 
+/** What a partition's events alone make of its watermark. */
+export function eventWatermarkOf({ hold, stoppedAt, watermark }: InputPosition): number {
+  return hold?.eventWatermark ?? stoppedAt ?? watermark;
+}
+
 export function encodeCheckpoint(checkpoint: Checkpoint): Buffer {
-  return checkpointType.encode({ ...checkpoint, formatVersion: CHECKPOINT_VERSION }).finish() as Buffer;
+  const formatVersion = (checkpoint.cut ?? checkpoint.copy) === undefined ? 1 : CHECKPOINT_VERSION;
+  return checkpointType.encode({ ...checkpoint, formatVersion }).finish() as Buffer;
 }
 
 export function decodeCheckpoint(bytes: Buffer): Checkpoint {

@@ -5,8 +5,11 @@ import type { Downstream, Onward } from '../outputs/downstream.ts';
 import type { Outputs, Tally } from '../outputs/outputs.ts';
 import { isFault } from '../problems.ts';
 import type { LocalDisk } from '../state/local-disk.ts';
-import { CHECKPOINT_KEY, encodeCheckpoint, type InputCheckpoint } from '../state/records.ts';
+import { type Checkpoint, CHECKPOINT_KEY, encodeCheckpoint, type InputCheckpoint } from '../state/records.ts';
 import type { LogMark } from './table-sync.ts';
+
+export const WINDOWS_PER_TURN = 5000;
+const CHANGES_PER_COMMIT = 100_000;
 
 export interface TaskParts {
   readonly producer: TransactionalProducer;
@@ -17,12 +20,22 @@ export interface TaskParts {
 }
 
 /** Where a task stands at the moment of a commit. */
-export interface Standing {
+export interface Standing extends Pick<Checkpoint, 'cut' | 'copy'> {
   readonly inputs: InputCheckpoint;
   readonly time: StageTime;
   /** To tell later stages. */
   readonly progress: Onward | undefined;
   readonly idle: boolean;
+}
+
+export interface Committed {
+  readonly mark: LogMark;
+  readonly tally: Tally;
+  readonly checkpoint: Buffer;
+}
+
+export function isTransactionFull({ outputs, stage, disk }: TaskParts): boolean {
+  return outputs.full || stage.state.pendingChanges >= CHANGES_PER_COMMIT || disk.isOverShare;
 }
 
 /**
@@ -34,8 +47,8 @@ export async function commit(
   context: FlowContext,
   place: TaskPlace,
   { producer, stage, disk, outputs, downstream }: TaskParts,
-  { inputs, time, progress, idle }: Standing,
-): Promise<{ mark: LogMark; tally: Tally }> {
+  { inputs, time, progress, idle, cut, copy }: Standing,
+): Promise<Committed> {
   const { installation, shape, names, transactions } = context;
   const topic = names.stateTopic(place.stage);
   stage.flush();
@@ -47,8 +60,9 @@ export async function commit(
   disk.logged(writes.bytes - outputBytes);
   if (!renumbering) outputs.measureState(pendingBytes, writes.bytes - outputBytes);
   const { totals } = state;
-  const checkpoint = { ...inputs, ...time, ...totals, installation, shape, idle, stageProgress: stage.progress() };
-  writes.add(topic, place.partition, CHECKPOINT_KEY, encodeCheckpoint(checkpoint));
+  const own = { installation, shape, idle, cut, copy, stageProgress: stage.progress() };
+  const checkpoint = encodeCheckpoint({ ...inputs, ...time, ...totals, ...own });
+  writes.add(topic, place.partition, CHECKPOINT_KEY, checkpoint);
 
   const committed = await producer.commit(writes).catch((error: unknown) => {
     if (isFault(error, 'QuotaExceeded')) transactions.timedOut(writes.bytes);
@@ -59,5 +73,5 @@ export async function commit(
   writes.recycle();
   downstream.delivered(tally, committed);
   const checkpointOffset = committed.lastOffset(topic, place.partition);
-  return { mark: { ...totals, checkpointOffset }, tally };
+  return { mark: { ...totals, checkpointOffset }, tally, checkpoint };
 }

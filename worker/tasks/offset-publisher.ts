@@ -27,7 +27,7 @@ export class OffsetPublisher {
 
   post(committed: InputCheckpoint, done: boolean): void {
     const { context, place } = this;
-    const { installation, peers, spec, plan } = context;
+    const { installation, peers, spec, plan, names } = context;
     const doneAt = done ? stopOf(spec, plan.stages, place.stage) : undefined;
     const topics = place.partition === 0 ? sourceOf(context, place.stage)?.spec.topics : undefined;
     const ofTask = {
@@ -37,7 +37,13 @@ export class OffsetPublisher {
     };
     const notes = postedNotes(context, place, this.inputs.notes());
     postedOffsets(context, place, committed).forEach(({ topic, partition, offset }, index) => {
-      const note = { ...notes[index]!, installation, doneAt, ...(index === 0 && ofTask) };
+      const note = {
+        ...notes[index]!,
+        installation,
+        generation: names.generation || undefined,
+        doneAt,
+        ...(index === 0 && ofTask),
+      };
       peers.post({ topic, partition, offset, note });
     });
   }

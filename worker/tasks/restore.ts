@@ -6,7 +6,6 @@ import type { TaskAddress } from '../../stores/store.ts';
 import { type FlowContext, tableOf, type TaskPlace, tasksOf } from '../context.ts';
 import { postedOffsets, postingPlaces } from '../group/postings.ts';
 import { atFurthest } from '../inputs/gaps.ts';
-import { samePartition } from '../inputs/positions.ts';
 import { flowIdInUse, START_AFRESH, Stall } from '../problems.ts';
 import type { Checkpoint } from '../state/records.ts';
 import { Replica } from '../state/replica.ts';
@@ -90,8 +89,8 @@ async function finish(
 
 /** An owner commits group offsets before it processes anything, so a lost log cannot pass for a new flow. */
 async function hasRunBefore(context: FlowContext, place: TaskPlace): Promise<boolean> {
-  const stored = await context.peers.refresh();
-  return postingPlaces(context, place).some((input) => stored.some((posting) => samePartition(posting, input)));
+  await context.peers.refresh();
+  return postingPlaces(context, place).some(({ topic, partition }) => context.peers.isStored(topic, partition));
 }
 
 /**

@@ -5,7 +5,9 @@ import type { TaskReport } from '../../api/worker-report.ts';
 import type { StageTime } from '../../engine/stage.ts';
 import { DamagedDisk } from '../../engine/storage/block-store.ts';
 import { type Progress, WatermarkMerge } from '../../engine/time/watermarks.ts';
-import { type FlowContext, sourceOf, tableOf, type TaskPlace } from '../context.ts';
+import { type FlowContext, mayPack, sourceOf, tableOf, type TaskPlace } from '../context.ts';
+import type { ActiveCut } from '../generations/ledger-watch.ts';
+import { TaskCut } from '../generations/task-cut.ts';
 import { postingTopics } from '../group/postings.ts';
 import { pacersOf } from '../inputs/drift-limit.ts';
 import { finiteOrNull, type Inputs } from '../inputs/inputs.ts';
@@ -17,15 +19,13 @@ import { problemOf } from '../problems.ts';
 import type { Checkpoint, InputCheckpoint } from '../state/records.ts';
 import { sourcesBehind } from '../topology.ts';
 import { Wakeup, whileListening } from '../waiting.ts';
-import { commit, type TaskParts } from './commit.ts';
+import { commit, type Committed, isTransactionFull, type TaskParts, WINDOWS_PER_TURN } from './commit.ts';
 import { Pacing, type Urgency } from './pacing.ts';
 import { OffsetPublisher } from './offset-publisher.ts';
 import { placesOf } from './recurring-fault.ts';
 import { ShuffleTrim } from './shuffle-trim.ts';
 import { TableSync } from './table-sync.ts';
 
-const WINDOWS_PER_TURN = 5000;
-const CHANGES_PER_COMMIT = 100_000;
 const LEADER_TURNS = 4;
 const MEMORY_RECHECK_MS = 1000;
 const QUIET_RECOVERY_MS = 10_000;
@@ -46,8 +46,8 @@ export class TaskRun {
   private readonly log: Log;
   private readonly wakeup = new Wakeup();
   private readonly inputs: Inputs;
-  private readonly merge: WatermarkMerge;
-  private readonly tableHold: TableHold;
+  private merge: WatermarkMerge;
+  private tableHold: TableHold;
   /** The topics under which the partitions that it keeps pace with post. None after a shuffle. */
   private readonly pacers: ReadonlySet<string>;
   private readonly pacing: Pacing;
@@ -65,7 +65,7 @@ export class TaskRun {
   private readonly totals = { results: 0, commits: 0, deadLetters: {} as Record<string, number> };
 
   constructor(context: FlowContext, place: TaskPlace, { parts, inputs, checkpoint, log }: TaskRunStart) {
-    const { plan, sources, commitInterval } = context;
+    const { commitInterval } = context;
     const readsSource = sourceOf(context, place.stage) !== undefined;
     this.context = context;
     this.place = place;
@@ -74,9 +74,7 @@ export class TaskRun {
     this.inputs = new (readsSource ? SourceInputs : ShuffleInput)(context, place, inputs, this.wakeup);
     const { watermark, clock, settled } = checkpoint ?? START_OF_TIME;
     this.time = { watermark, clock, settled };
-    const advances = sourcesBehind(plan.stages, place.stage).some((each) => sources[each]!.time.whenIdle === 'Advance');
-    // Only a stage with windows sees all of their inputs, so only it can tell that all are idle.
-    this.merge = new WatermarkMerge(watermark, Date.now(), advances && plan.stages[place.stage]!.hasState);
+    this.merge = mergeFrom(context, place, watermark);
     this.merged = { ...this.merge.progress, settled, loading: this.inputs.loading || undefined };
     this.tableHold = new TableHold(watermark);
     // A task that had reached the end of time had its tables, and may have events left to look up.
@@ -89,7 +87,7 @@ export class TaskRun {
     this.publisher = new OffsetPublisher(context, place, this.inputs);
     this.trim = readsSource ? undefined : new ShuffleTrim(context, place, log);
     this.committed = { inputs, reads: 0 };
-    parts.stage.may.pack = this.mayPack;
+    parts.stage.may.pack = mayPack(context);
     this.idleUntil = checkpoint?.idle ? Date.now() + 2 * commitInterval : -Infinity;
   }
 
@@ -141,12 +139,20 @@ export class TaskRun {
     const ending = new AbortController();
     const background = AbortSignal.any([signal, ending.signal]);
     void this.sync?.run(background);
+    const { generations } = this.context;
     this.inputs.start();
+    generations.listeners.add(this.wakeup.wake);
     try {
       // The last owner may have committed halfway through a great many due windows.
       await this.fire();
       await whileListening(signal, this.wakeup.wake, async () => {
-        while (!signal.aborted && this.time.watermark !== Infinity) await this.step();
+        while (!signal.aborted) {
+          const { cut } = generations;
+          const hasEnded = this.time.watermark === Infinity;
+          if (cut !== undefined && (hasEnded || this.inputs.hasReached(cut.id))) await this.stopFor(cut, signal);
+          else if (hasEnded) break;
+          else await this.step();
+        }
       });
       await this.commit();
       if (this.time.watermark !== Infinity) {
@@ -160,6 +166,7 @@ export class TaskRun {
       return true;
     } finally {
       ending.abort();
+      generations.listeners.delete(this.wakeup.wake);
     }
   }
 
@@ -168,9 +175,19 @@ export class TaskRun {
     this.publisher.withdraw(this.committed.inputs);
   }
 
-  /** A table store shows a row for each window. */
-  private get mayPack(): boolean {
-    return this.context.formats.packed && this.context.store.table === undefined;
+  private async stopFor(cut: ActiveCut, signal: AbortSignal): Promise<void> {
+    const { context, place, parts, merged } = this;
+    const { reads } = this.inputs;
+    const inputs = this.inputs.checkpoint();
+    const onCommit = (committed: Committed): void => this.noteCommit(committed, inputs, reads);
+    const halt = { inputs, time: this.time, merged, idle: Date.now() < this.idleUntil, onCommit };
+    this.time = await new TaskCut(context, place, parts, cut, halt).run(signal);
+    const { watermark } = this.time;
+    this.merge = mergeFrom(context, place, watermark);
+    this.tableHold = new TableHold(watermark);
+    this.merged = { ...merged, watermark };
+    // The pause is no sign that the next stage has caught up with an input that was idle.
+    if (halt.idle) this.idleUntil = Date.now() + 2 * context.commitInterval;
   }
 
   private countWindows(): number {
@@ -225,21 +242,16 @@ export class TaskRun {
 
   /** Due windows drain over as many commits as they need, before any more input is read. */
   private async fire(): Promise<void> {
-    this.parts.stage.may.pack = this.mayPack;
+    this.parts.stage.may.pack = mayPack(this.context);
     while (!this.parts.stage.advance(this.time, WINDOWS_PER_TURN)) {
-      if (this.isTransactionFull()) await this.commit();
+      if (isTransactionFull(this.parts)) await this.commit();
       else await nextTurn();
     }
   }
 
-  private isTransactionFull(): boolean {
-    const { outputs, stage, disk } = this.parts;
-    return outputs.full || stage.state.pendingChanges >= CHANGES_PER_COMMIT || disk.isOverShare;
-  }
-
   private urgency(): Urgency {
     const { stage, outputs, downstream } = this.parts;
-    if (this.isTransactionFull()) return 'now';
+    if (isTransactionFull(this.parts)) return 'now';
     const progress = this.progress();
     const awaited = outputs.awaited || downstream.firesWindows(stage, progress);
     // With a backlog the results are late already, and fewer commits catch up sooner.
@@ -280,14 +292,18 @@ export class TaskRun {
     const progress = this.progress();
     const standing = { inputs, time: this.time, progress, idle: progress.some(({ idle }) => idle) };
     this.committing = true;
-    const { mark, tally } = await commit(this.context, this.place, this.parts, standing);
+    const committed = await commit(this.context, this.place, this.parts, standing);
     this.committing = false;
-    this.committed = { inputs, reads };
     this.pacing.committed(startedAt, Date.now());
+    this.noteCommit(committed, inputs, reads);
     this.noteResults();
+    this.parts.disk.reached(committed.mark.checkpointOffset);
+  }
+
+  private noteCommit({ mark, tally }: Committed, inputs: InputCheckpoint, reads: number): void {
+    this.committed = { inputs, reads };
     this.sync?.committed(mark);
     this.trim?.committed(inputs);
-    this.parts.disk.reached(mark.checkpointOffset);
     for (const warning of this.parts.stage.warnings()) this.context.warnOnce(warning);
     const { totals } = this;
     totals.commits++;
@@ -295,6 +311,12 @@ export class TaskRun {
     for (const [reason, count] of tally.deadLetters)
       totals.deadLetters[reason] = (totals.deadLetters[reason] ?? 0) + count;
   }
+}
+
+function mergeFrom({ plan, sources }: FlowContext, { stage }: TaskPlace, watermark: number): WatermarkMerge {
+  const advances = sourcesBehind(plan.stages, stage).some((each) => sources[each]!.time.whenIdle === 'Advance');
+  // Only a stage with windows sees all of their inputs, so only it can tell that all are idle.
+  return new WatermarkMerge(watermark, Date.now(), advances && plan.stages[stage]!.hasState);
 }
 
 /** The same on each of a flow's workers, and different for each flow, so that a broker does not get all commits at once. */

@@ -6,13 +6,14 @@ import { DamagedDisk } from '../../engine/storage/block-store.ts';
 import { Code, KafkaFault, onOtherCluster } from '../../kafka/faults.ts';
 import { TransactionalProducer } from '../../kafka/transactions.ts';
 import { type FlowContext, sourceOf, type TaskPlace } from '../context.ts';
+import { finishCopy, rejoinCut } from '../generations/succession.ts';
 import { gapLetters } from '../inputs/gaps.ts';
 import { resolveInputs } from '../inputs/positions.ts';
 import { unreadInputs } from '../inputs/unread.ts';
 import { Downstream } from '../outputs/downstream.ts';
 import { isFault, logFieldsOf, problemOf, Stall, stallOf } from '../problems.ts';
 import type { Replica } from '../state/replica.ts';
-import { unlessAborted } from '../waiting.ts';
+import { unlessAborted, Wakeup, whileListening } from '../waiting.ts';
 import { RecurringFaults } from './recurring-fault.ts';
 import { restore } from './restore.ts';
 import { TaskRun } from './task-run.ts';
@@ -116,9 +117,10 @@ export class Task {
   private async keepRunning(start: TaskStart): Promise<void> {
     const { signal } = this.stopping;
     this.warm = await start.ready;
-    for (let failures = 0; !signal.aborted && !this.completed;) {
+    for (let failures = 0; !signal.aborted;) {
       const startedAt = Date.now();
       try {
+        if (this.completed) await this.reopenForCut(signal);
         // Two workers that both believed the task theirs would fence each other for ever.
         if (failures > 0) await unlessAborted(start.confirm(), signal);
         await this.serve(signal);
@@ -130,6 +132,21 @@ export class Task {
         await pause(stall ? backoff(failures, 2000, 15_000) : backoff(failures, 250, 5000), signal);
       }
     }
+  }
+
+  /** A complete task still has positions to give. */
+  private async reopenForCut(signal: AbortSignal): Promise<void> {
+    const { generations } = this.context;
+    const wakeup = new Wakeup();
+    generations.listeners.add(wakeup.wake);
+    await whileListening(signal, wakeup.wake, async () => {
+      while (generations.cut === undefined && !signal.aborted) await wakeup.sleep(Infinity);
+    }).finally(() => generations.listeners.delete(wakeup.wake));
+    signal.throwIfAborted();
+    this.run?.close();
+    this.run = undefined;
+    this.completed = false;
+    this.use(undefined);
   }
 
   private noteFailure(error: unknown, stall: Stall | undefined): void {
@@ -150,6 +167,7 @@ export class Task {
     let run: TaskRun | undefined;
     try {
       run = await this.takeOver(producer, signal);
+      if (run === undefined) return;
       await run.begin(signal);
       this.run = run;
       if (this.problem?.reason !== 'RecurringFault') this.problem = undefined;
@@ -191,36 +209,31 @@ export class Task {
     this.replica = replica;
   }
 
-  private async takeOver(producer: TransactionalProducer, signal: AbortSignal): Promise<TaskRun> {
+  /** Gives nothing if all that it had to do was its part in a cut. */
+  private async takeOver(producer: TransactionalProducer, signal: AbortSignal): Promise<TaskRun | undefined> {
     const { context, place, log, warm } = this;
     const startedAt = Date.now();
     this.warm = undefined;
     this.use(warm);
-    await context.topics.refresh();
+    await Promise.all([context.topics.refresh(), context.generations.refresh()]);
+    if (context.generations.isSuperseded) await unlessAborted(new Promise(() => undefined), signal);
     const source = sourceOf(context, place.stage);
-    if (source?.spec.kafka !== undefined) {
+    if (source?.spec.kafka !== undefined && context.generations.cut === undefined) {
       await unlessAborted(source.topics.refresh(), signal).catch((error: unknown) => {
         throw onOtherCluster(error, source.path);
       });
     }
-    const { replica, checkpoint, from } = await restore(context, place, {
-      warm,
-      log,
-      signal,
-      trying: (each) => this.use(each),
-    });
-    const { stage, outputs, disk } = replica;
+    const restored = await restore(context, place, { warm, log, signal, trying: (each) => this.use(each) });
+    const { stage, outputs, disk } = restored.replica;
+    const parts = { producer, stage, disk, outputs, downstream: new Downstream(context, place) };
+    const checkpoint = await finishCopy(context, place, parts, restored, signal);
+    if (await rejoinCut(context, place, parts, checkpoint, signal)) return undefined;
     const inputs = await resolveInputs(context, place, checkpoint, signal);
     for (const letter of gapLetters(inputs, checkpoint)) outputs.deadLetter(letter);
-    const downstream = new Downstream(context, place);
     this.restoredEntries = stage.state.entries;
     this.startedAt = Date.now();
+    const from = checkpoint === restored.checkpoint ? restored.from : 'cut';
     log.info('Took the task over', { entries: this.restoredEntries, from, ms: this.startedAt - startedAt });
-    return new TaskRun(context, place, {
-      parts: { producer, stage, disk, outputs, downstream },
-      inputs,
-      checkpoint,
-      log,
-    });
+    return new TaskRun(context, place, { parts, inputs, checkpoint, log });
   }
 }

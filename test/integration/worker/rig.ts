@@ -67,6 +67,7 @@ export async function rig(
     topics,
     sink,
     prefix,
+    manifest,
     start: (edits?: RigOptions, options?: WorkerStart, others: object[] = []) =>
       workers.start([manifest(edits), ...others], options),
     send: (records: Parameters<typeof produce>[2], partition = 0, topic = 0) =>

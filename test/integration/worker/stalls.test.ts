@@ -32,13 +32,13 @@ describe.concurrent('a flow stalls, and emits nothing wrong,', () => {
     const flow = await stoppedFlow(test);
     const append = (topic: string, partition: number, records) =>
       produce(kafka, `${flow.prefix}.v0.${topic}`, records, { partition });
-    // Version 2, and then a field that has changed its type.
-    const later = Buffer.from([0x08, 2, 0x20, 0x7f]);
+    // Version 9, and then a field that has changed its type.
+    const later = Buffer.from([0x08, 9, 0x20, 0x7f]);
     await append('state-0', 0, [{ key: 'checkpoint', value: later }]);
     await append('shuffle-1', 0, [{ key: 'progress', value: later }]);
     const last = (await consume(kafka, `${flow.prefix}.v0.state-1`, { partition: 1 })).at(-1)!;
     const { nextId, checksum, ...checkpoint } = decodeCheckpoint(last.value!);
-    const entry = Buffer.from([0x28, 2]);
+    const entry = Buffer.from([0x28, 9]);
     const totals = { nextId: nextId + 1, checksum: addDigest(checksum, entryDigest(nextId, entry)) };
     await append('state-1', 1, [
       { key: `${nextId}/step/0/"a"`, value: entry },
@@ -47,7 +47,7 @@ describe.concurrent('a flow stalls, and emits nothing wrong,', () => {
     const isTooNew = ({ phase, problem }) => phase === 'Stalled' && problem.reason === 'StateTooNew';
     const { tasks } = await flow.start().until('the stalls', (report) => report.tasks.filter(isTooNew).length === 3);
     const formats = tasks.map(
-      ({ problem }) => /wrote (.*) in format version 2.*Nothing is damaged/.exec(problem!.message)?.[1],
+      ({ problem }) => /wrote (.*) in format version 9.*Nothing is damaged/.exec(problem!.message)?.[1],
     );
     test
       .expect(formats.sort())

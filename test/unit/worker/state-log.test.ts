@@ -53,7 +53,7 @@ describe('format version 1', () => {
   });
 
   it('refuses a checkpoint of a later version instead of misreading it', () => {
-    const later = Buffer.concat([bytes('checkpoint'), Buffer.from([0x08, 2])]);
-    expect(() => records.decodeCheckpoint(later)).toThrow(/newer Mullion .* format version 2/);
+    const later = Buffer.concat([bytes('checkpoint'), Buffer.from([0x08, 3])]);
+    expect(() => records.decodeCheckpoint(later)).toThrow(/newer Mullion .* format version 3/);
   });
 });

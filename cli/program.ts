@@ -16,6 +16,7 @@ const COMMANDS = new Map<string, () => Promise<CommandModule>>([
   ['status', () => import('./commands/status.ts')],
   ['windows', () => import('./commands/windows.ts')],
   ['dead-letters', () => import('./commands/dead-letters.ts')],
+  ['snapshot', () => import('./commands/snapshot.ts')],
   ['gc', () => import('./commands/gc.ts')],
   ['operator', () => import('./commands/operator.ts')],
   ['adapter', () => import('./commands/adapter.ts')],

@@ -5,6 +5,20 @@ import { secretReader } from '../../api/secret-manifests.ts';
 import type { SecretReader } from '../../api/secrets.ts';
 import { Cluster } from '../../kafka/cluster.ts';
 import { secretFiles } from '../../worker/secret-files.ts';
+import { loadManifests, oneFlow } from '../load.ts';
+
+export interface ConnectionFlags {
+  readonly flow?: string;
+  readonly secretsDir?: string;
+}
+
+export async function connect(
+  files: readonly string[],
+  { flow, secretsDir }: ConnectionFlags,
+): Promise<FlowConnection> {
+  const manifests = await loadManifests(files);
+  return new FlowConnection(manifests, oneFlow(manifests, flow), secretsDir);
+}
 
 /** A flow's clusters and Secrets, for a command that is not its worker. Each cluster connects on first use. */
 export class FlowConnection {

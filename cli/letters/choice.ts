@@ -1,24 +1,16 @@
 import type { AggregationFlow } from '../../api/flow.ts';
 import { namesOf } from '../../kafka/layout.ts';
 import { Failure } from '../failure.ts';
-import { FlowConnection } from '../kafka/connection.ts';
+import type { ConnectionFlags, FlowConnection } from '../kafka/connection.ts';
 import { committedRange, readRange } from '../kafka/read.ts';
-import { loadManifests, oneFlow } from '../load.ts';
 import { type Letter, LetterJoiner } from './letter.ts';
 
-export interface LetterFlags {
-  readonly flow?: string;
-  readonly secretsDir?: string;
+export interface LetterFlags extends ConnectionFlags {
   readonly reason?: string;
   readonly step?: string;
   readonly topic?: string;
   readonly partition?: number;
   readonly offsets?: { readonly first: number; readonly last: number };
-}
-
-export async function connect(files: readonly string[], { flow, secretsDir }: LetterFlags): Promise<FlowConnection> {
-  const manifests = await loadManifests(files);
-  return new FlowConnection(manifests, oneFlow(manifests, flow), secretsDir);
 }
 
 export function letterTopicOf(flow: AggregationFlow): string {

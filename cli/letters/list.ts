@@ -1,6 +1,7 @@
 import { ClosedPipe, LineWriter } from '../run/line-writer.ts';
 import { count, inColumns } from '../words.ts';
-import { chosenLetters, connect, type LetterFlags, letterTopicOf } from './choice.ts';
+import { connect } from '../kafka/connection.ts';
+import { chosenLetters, type LetterFlags, letterTopicOf } from './choice.ts';
 import type { Letter } from './letter.ts';
 import { bytesExcerpt, excerpt, letterJson, placeText } from './text.ts';
 

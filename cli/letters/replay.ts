@@ -1,7 +1,7 @@
 import { Failure } from '../failure.ts';
-import type { FlowConnection } from '../kafka/connection.ts';
+import { connect, type FlowConnection } from '../kafka/connection.ts';
 import { count } from '../words.ts';
-import { chosenLetters, connect, type LetterFlags } from './choice.ts';
+import { chosenLetters, type LetterFlags } from './choice.ts';
 import { type Forecast, forecast } from './forecast.ts';
 import type { Place } from './letter.ts';
 import { gatherRecords, type ReplayRecord } from './records.ts';

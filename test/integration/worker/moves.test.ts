@@ -1,0 +1,158 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, it } from 'vitest';
+import { Ledger } from '../../../generations/ledger.ts';
+import { advance } from '../../../generations/moves.ts';
+import { consumeJson, deleteTopic, Supervisor, waitFor, withAdmin } from '../../sandbox/index.ts';
+import { startPostgres } from '../../sandbox/stores/index.ts';
+import { makeFlow } from '../../support/flows.ts';
+import { storeManifests } from '../../support/stores.ts';
+import { withCluster } from '../../support/with-cluster.ts';
+import { mullion } from '../cli/call.ts';
+import { event, hasRead, kafka, rig, SUM_BY_KEY, totalsOf } from './rig.ts';
+
+const KEYS = Array.from({ length: 40 }, (_, n) => `k${n}`);
+const round = (time: number, value: number) => KEYS.map((key) => event(key, time, value));
+const totals = (start: number, total: number) => KEYS.map((key) => `${key}@${start}=${total}`).sort();
+const END = [event('end', 1_000_000)];
+
+const runsGeneration = (number: number) => (report) =>
+  report.generation === number && report.tasks.length > 0 && report.tasks.every(({ phase }) => phase === 'Running');
+
+async function topicsLeft(prefix: string, expected: string[]) {
+  const listed = async () =>
+    (await withAdmin(kafka, (admin) => admin.listTopics()))
+      .filter((name) => name.startsWith(`${prefix}.v0.`))
+      .map((name) => name.slice(prefix.length + 4))
+      .sort();
+  let last;
+  const isClean = async () => (last = await listed()).join() === expected.toSorted().join();
+  await waitFor('the cleanup', isClean, { explain: () => last.join() });
+}
+
+describe.concurrent('with mullion worker, an edit keeps the state', () => {
+  it('as the shuffle widens and narrows, and the old workers stand aside', async (test) => {
+    const flow = await rig(test, { partitions: [2] });
+    await flow.send([...round(1000, 1), ...round(11_000, 1)]);
+    await flow.send(round(11_000, 1), 1);
+    const first = flow.start();
+    await flow.results(KEYS.length);
+    const wide = [flow.start({ shufflePartitions: 5 }), flow.start({ shufflePartitions: 5 })];
+    await flow.send(round(12_000, 10));
+    await first.problem('Superseded');
+    await Promise.all(wide.map((worker) => worker.until('generation 1', runsGeneration(1))));
+    await flow.send(round(13_000, 100), 1);
+    await Promise.all(wide.map((worker) => worker.kill()));
+    flow.start({ shufflePartitions: 1 });
+    await flow.send([...round(14_000, 1000), event('late', 1000), ...END]);
+    await flow.send(END, 1);
+    test
+      .expect(totalsOf(await flow.results(2 * KEYS.length)))
+      .toEqual([...totals(0, 1), ...totals(10_000, 1112)].sort());
+    test.expect((await flow.deadLetters(1)).map(({ value }) => String(value))).toEqual([event('late', 1000)]);
+    await topicsLeft(flow.prefix, ['generations', 'g2.shuffle-1', 'g2.state-0', 'g2.state-1']);
+  });
+
+  it('as a topic and a branch come, and a topic that was deleted goes', async (test) => {
+    const flow = await rig(test, { partitions: [1, 1, 1] });
+    const [old, added, kept] = flow.topics;
+    await flow.send(round(1000, 1));
+    await flow.send(round(1000, 100), 0, 2);
+    await flow.send(round(2000, 10), 0, 1);
+    const first = flow.start({ source: { topics: [old, kept] }, steps: [{ ...SUM_BY_KEY, name: 'sums' }] });
+    await first.until('the events', hasRead(2 * KEYS.length));
+    await first.stop();
+    await deleteTopic(kafka, old);
+    const counts = `${flow.sink}-counts`;
+    flow.start({
+      source: { topics: [added, kept] },
+      steps: [
+        { ...SUM_BY_KEY, name: 'counts', key: '"all"', aggregates: { total: 'count()' } },
+        { ...SUM_BY_KEY, name: 'sums', from: 'source' },
+      ],
+      sinks: [
+        { from: 'sums', topic: flow.sink },
+        { from: 'counts', topic: counts },
+      ],
+    });
+    await flow.send([...round(11_000, 5), ...END], 0, 1);
+    await flow.send(END, 0, 2);
+    test
+      .expect(totalsOf(await flow.results(2 * KEYS.length)))
+      .toEqual([...totals(0, 111), ...totals(10_000, 5)].sort());
+    const counted = await waitFor('the new branch', async () => {
+      const found = await consumeJson(kafka, counts);
+      return found.length > 0 && found;
+    });
+    // The first window began before the step did.
+    test.expect(totalsOf(counted)).toEqual([`all@10000=${KEYS.length}`]);
+  });
+
+  it('as it moves into PostgreSQL and out again, where Delete clears the old place', async (test) => {
+    const postgres = await startPostgres();
+    test.onTestFinished(() => postgres.stop());
+    const store = storeManifests(postgres, 'moved', { syncInterval: '200ms' });
+    const rows = async () => Number(await postgres.psql('SELECT count(*) FROM mullion.moved'));
+    const flow = await rig(test, { deletionPolicy: 'Delete' });
+    await flow.send(round(1000, 1));
+    await flow.start().until('the events', hasRead(KEYS.length));
+    flow.start({ storeRef: { name: 'test' } }, {}, store);
+    await waitFor('the rows', async () => (await rows().catch(() => 0)) === KEYS.length);
+    await flow.send(round(2000, 10));
+    await flow.start({}, {}, store.slice(1)).until('generation 2', runsGeneration(2));
+    await flow.send([...round(3000, 100), ...END]);
+    test.expect(totalsOf(await flow.results(KEYS.length))).toEqual(totals(0, 111));
+    await waitFor('the rows to go', async () => (await rows()) === 0);
+    await topicsLeft(flow.prefix, ['generations', 'g2.shuffle-1', 'g2.state-0', 'g2.state-1']);
+  });
+
+  it('when it is undone after every task has stopped for it', async (test) => {
+    const flow = await rig(test);
+    await flow.send(round(1000, 1));
+    const first = flow.start();
+    await first.until('the events', hasRead(KEYS.length));
+    await withCluster(kafka, async (cluster) => {
+      const edited = makeFlow(flow.manifest({ shufflePartitions: 3 }).spec, { name: flow.name });
+      await advance(new Ledger(cluster, edited), { spec: edited.spec });
+      const shares = () => cluster.offset(`${flow.prefix}.v0.g1.cut`, 0, 'lastStable');
+      await waitFor('the cut', async () => (await shares()) >= 9);
+    });
+    await flow.send([...round(2000, 10), ...END]);
+    flow.start();
+    test.expect(totalsOf(await flow.results(KEYS.length))).toEqual(totals(0, 11));
+    await topicsLeft(flow.prefix, ['generations', 'shuffle-1', 'state-0', 'state-1']);
+  });
+});
+
+it('starts a wider flow on another store from a snapshot, and from one that has been through a file', async (test) => {
+  const postgres = await startPostgres();
+  const files = new Supervisor('snapshot');
+  test.onTestFinished(() => Promise.all([postgres.stop(), files.stop()]).then());
+  const flow = await rig(test, { partitions: [2] });
+  const file = join(files.dir, 'state.snapshot');
+  const snapshot = (action: string, name: string, ...flags: string[]) =>
+    mullion(['snapshot', action, ...flags, `${flow.name}-${name}`, '-'], flow.manifest());
+  await flow.send([...round(1000, 1), ...round(11_000, 1)]);
+  await flow.send(round(12_000, 10), 1);
+  flow.start();
+  await flow.results(KEYS.length);
+
+  test.expect((await snapshot('create', 'one')).stderr).toMatch(/holds \d+ bytes .* watermark 1970-01-01T00:00:11/);
+  await flow.send([...round(13_000, 100), ...END]);
+  await flow.send(END, 1);
+  test.expect(totalsOf(await flow.results(2 * KEYS.length))).toEqual([...totals(0, 1), ...totals(10_000, 111)].sort());
+
+  test.expect(await snapshot('export', 'one', '--file', file)).toMatchObject({ code: 0 });
+  writeFileSync(`${file}.short`, readFileSync(file).subarray(0, -20));
+  test.expect((await snapshot('import', 'two', '--file', `${file}.short`)).stderr).toMatch(/is cut short after/);
+  test.expect((await snapshot('import', 'one', '--file', file)).stderr).toMatch(/is in use/);
+  test.expect(await snapshot('import', 'two', '--file', file)).toMatchObject({ code: 0 });
+
+  const restored = ['one', 'two'].map(async (name, index) => {
+    const second = await rig(test, { source: { topics: flow.topics }, shufflePartitions: 3 + index });
+    const restoreFrom = { snapshot: `${flow.name}-${name}` };
+    second.start({ restoreFrom, storeRef: { name: 'test' } }, {}, storeManifests(postgres, name));
+    return totalsOf(await second.results(KEYS.length));
+  });
+  test.expect(await Promise.all(restored)).toEqual([totals(10_000, 111), totals(10_000, 111)]);
+});

@@ -4,6 +4,7 @@ import { Disks } from './disks.ts';
 import type { ChaosFlow } from './flows.ts';
 import { MAX_OUT_OF_ORDER_MS } from './traffic.ts';
 
+export const WORKERS_PER_FLOW = 2;
 export const SESSION_TIMEOUT_MS = 3000;
 export const TRANSACTION_TIMEOUT_MS = 4000;
 
@@ -22,12 +23,21 @@ export interface FleetOptions {
   storeManifests: object[];
   /** Another build of the command to run. */
   main?: string;
+  /** Whether every worker does an operator's work too, which includes moving the state. */
+  standalone?: boolean;
 }
 
 /** One flow's workers. Each has a client id of its own, by which the proxy knows it. */
 export class Fleet {
   readonly options: FleetOptions;
   readonly workers = new Map<string, WorkerProcess>();
+  /** What the workers that start from now on have in their spec. */
+  edits: { shufflePartitions: number; storeRef?: { name: string }; restoreFrom?: object } = {
+    shufflePartitions: 3,
+    storeRef: { name: 'test' },
+  };
+  /** The last one that was taken. */
+  snapshot: { topic: string; time: number } | undefined;
   private readonly all = new Map<string, WorkerProcess>();
   private readonly unexplained: [string, WorkerProcess][] = [];
   private readonly supervised: Workers;
@@ -58,7 +68,11 @@ export class Fleet {
     return `${this.options.name}-${this.all.size}`;
   }
 
-  start({ stopAt, managed = true, main }: { stopAt?: string; managed?: boolean; main?: string } = {}) {
+  start({
+    stopAt,
+    managed = !this.options.standalone,
+    main,
+  }: { stopAt?: string; managed?: boolean; main?: string } = {}) {
     const { name, flow, bootstrap, source, storeManifests } = this.options;
     const clientId = this.nextClient;
     const time = { from: 'event.time', format: 'Millis', maxOutOfOrder: `${MAX_OUT_OF_ORDER_MS}ms`, idleAfter: '1h' };
@@ -70,8 +84,8 @@ export class Fleet {
       steps: flow.steps,
       sink: flow.sinks ? undefined : { topic: this.topics.sink },
       sinks: flow.sinks?.map((from, index) => ({ from, topic: this.topics.sinks[index] })),
-      storeRef: { name: 'test' },
-      shufflePartitions: 3,
+      deletionPolicy: 'Delete',
+      ...this.edits,
     };
     const timeouts = [
       '--session-timeout',

@@ -1,19 +1,21 @@
-// make chaos: node test/chaos/main.ts [--seed N] [--faults N] [--store NAME]... [--flow NAME]...
+// make chaos: node test/chaos/main.ts [--seed N] [--faults N] [--moves N] [--store NAME]... [--flow NAME]...
 import { parseArgs } from 'node:util';
 import { startStore, STORE_KINDS } from '../support/stores.ts';
 import { FLOWS } from './flows.ts';
-import { type Outcome, runRound, startArena } from './round.ts';
+import { type Outcome, type RoundOptions, runRound, startArena } from './round.ts';
 
 const { values } = parseArgs({
   options: {
     seed: { type: 'string', default: '1' },
     faults: { type: 'string', default: '500' },
+    moves: { type: 'string', default: '80' },
     store: { type: 'string', multiple: true, default: [...STORE_KINDS] },
     flow: { type: 'string', multiple: true, default: Object.keys(FLOWS) },
   },
 });
 const faultsPerStore = Math.ceil(Number(values.faults) / values.store.length);
 const serverFaults = Math.min(4, Math.floor(faultsPerStore / 10));
+const movesPerStore = Math.ceil(Number(values.moves) / values.store.length);
 const say = (line: string) => console.log(`${new Date().toISOString().slice(11, 19)} ${line}`);
 const tally = (names: string[]) =>
   Object.fromEntries([...Map.groupBy(names.toSorted(), String)].map(([name, all]) => [name, all.length]));
@@ -24,17 +26,32 @@ const outcomes: Record<string, Outcome> = {};
 for (const [index, kind] of values.store.entries()) {
   say(`Starting the ${kind} store`);
   const store = await startStore(kind, arena.direct);
-  const outcome = await runRound(arena, {
-    seed: Number(values.seed) * 100 + index,
-    store,
-    flows: values.flow,
-    workerFaults: faultsPerStore - serverFaults,
-    serverFaults,
-    say,
-  }).finally(() => store?.stop());
-  outcomes[kind] = outcome;
-  say(`${kind}: ${outcome.violations.length} violations; takeovers from ${JSON.stringify(tally(outcome.takeovers))}`);
-  for (const violation of outcome.violations.slice(0, 10)) console.log(violation);
+  const common = { seed: Number(values.seed) * 100 + index, store, say };
+  const rounds: Record<string, RoundOptions | false> = {
+    [kind]: faultsPerStore > 0 && {
+      ...common,
+      flows: Object.keys(FLOWS),
+      workerFaults: faultsPerStore - SERVER_FAULTS,
+      serverFaults: SERVER_FAULTS,
+    },
+    [`${kind}, moving`]: movesPerStore > 0 && {
+      ...common,
+      flows: ['graph', 'session', 'two-step'],
+      workerFaults: 0,
+      serverFaults: 0,
+      moves: movesPerStore,
+    },
+  };
+  try {
+    for (const [name, options] of Object.entries(rounds)) {
+      if (!options) continue;
+      const { violations, takeovers } = (outcomes[name] = await runRound(arena, options));
+      say(`${name}: ${violations.length} violations; takeovers from ${JSON.stringify(tally(takeovers))}`);
+      for (const violation of violations.slice(0, 10)) console.log(violation);
+    }
+  } finally {
+    await store?.stop();
+  }
 }
 
 await arena.stop();
@@ -54,4 +71,4 @@ console.table(
   ),
 );
 console.log(`${faults.length} faults, ${violations.length} violations`);
-process.exit(violations.length === 0 && faults.length >= Number(values.faults) ? 0 : 1);
+process.exit(violations.length === 0 && faults.length >= Number(values.faults) + Number(values.moves) ? 0 : 1);

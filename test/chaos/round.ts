@@ -16,13 +16,13 @@ import { Random } from '../support/random.ts';
 import { storeManifests } from '../support/stores.ts';
 import { withCluster } from '../support/with-cluster.ts';
 import { check, type Verdict } from './checker.ts';
-import { Fleet } from './fleet.ts';
+import { Fleet, WORKERS_PER_FLOW } from './fleet.ts';
 import { FLOWS } from './flows.ts';
+import { checkSnapshot, MOVE_FAULTS, strayTopics } from './moves.ts';
 import { BROKER_FAULTS, STORE_FAULTS } from './server-faults.ts';
 import { PARTITIONS, Traffic } from './traffic.ts';
 import { KAFKA_STORE_FAULTS, TABLE_STORE_FAULTS, WORKER_FAULTS } from './worker-faults.ts';
 
-const WORKERS_PER_FLOW = 2;
 /** A flow that has not caught up this long after the last fault is wedged. */
 const RECOVERY_MS = 150_000;
 
@@ -60,6 +60,8 @@ export interface RoundOptions {
   flows: string[];
   workerFaults: number;
   serverFaults: number;
+  /** Moves and snapshots that are struck. A round has either these or the other two. */
+  moves?: number;
   /** Only the worker faults whose names match. */
   only?: RegExp;
   main?: string;
@@ -93,6 +95,7 @@ export async function runRound(arena: Arena, options: RoundOptions): Promise<Out
     source,
     storeManifests: storeManifests(options.store, 'chaos', { syncInterval: '2s', keepClosed: '1s' }, KAFKA_STORE),
     main: options.main,
+    standalone: options.moves !== undefined,
   };
   const fleets = options.flows.map((name) => new Fleet({ ...shared, name: `${source}-${name}`, flow: FLOWS[name]! }));
   const traffic = new Traffic(arena.direct, source, random.fork());
@@ -100,10 +103,14 @@ export async function runRound(arena: Arena, options: RoundOptions): Promise<Out
     // The first makes the store's tables for all.
     await fleets[0]!.start({ managed: false }).running();
     await Promise.all(fleets.slice(1).map((fleet) => fleet.start({ managed: false }).running()));
-    const faults = await injectFaults(arena, fleets, options, random);
+    const faults = await (options.moves ? injectMoves : injectFaults)(arena, fleets, options, random);
     await traffic.stop();
     const input = await consume(arena.direct, source);
     const verdicts = await Promise.all(fleets.map((fleet) => judge(arena.direct, fleet, input)));
+    for (const [index, fleet] of options.moves ? fleets.entries() : []) {
+      const strays = (await strayTopics(arena, fleet)).map((topic) => `stray topic: ${topic}`);
+      verdicts[index]!.wrong.push(...strays, ...(await checkSnapshot(arena, fleet)));
+    }
     return {
       faults,
       events: input.length,
@@ -173,6 +180,29 @@ async function injectFaults({ kafka, proxy, direct }: Arena, fleets: Fleet[], op
     }
   };
   await Promise.all([topple(), ...fleets.map((fleet) => harass(fleet, random.fork()))]);
+  return done;
+}
+
+async function injectMoves(arena: Arena, fleets: Fleet[], { moves, only, say }: RoundOptions, random: Random) {
+  const done: string[] = [];
+  const names = deck(
+    Object.keys(MOVE_FAULTS).filter((name) => only?.test(name) ?? true),
+    random.fork(),
+  );
+  let left = moves!;
+  let missesLeft = left;
+  const harass = async (fleet: Fleet, own: Random) => {
+    await fleet.scaleTo(WORKERS_PER_FLOW);
+    while (left > 0) {
+      left--;
+      const name = names.next().value;
+      const happened = await MOVE_FAULTS[name]!({ arena, fleet, random: own });
+      if (happened) done.push(name);
+      else if (missesLeft-- > 0) left++;
+      say?.(`${happened ? done.length : 'missed'} ${fleet.options.name}: ${name}`);
+    }
+  };
+  await Promise.all(fleets.map((fleet) => harass(fleet, random.fork())));
   return done;
 }
 

@@ -9,6 +9,8 @@ export const Api = {
   OffsetCommit: 8,
   JoinGroup: 11,
   SyncGroup: 14,
+  CreateTopics: 19,
+  DeleteTopics: 20,
   DeleteRecords: 21,
   InitProducerId: 22,
   AddPartitionsToTxn: 24,

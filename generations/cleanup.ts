@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { withAdmin } from '../kafka/admin.ts';
 import type { Cluster } from '../kafka/cluster.ts';
+import { deleteGroupOffsets } from '../kafka/group.ts';
+import { namesOf } from '../kafka/layout.ts';
 import { mayCreateTopics } from './cuts.ts';
 import type { Ledger } from './ledger.ts';
 import type { LedgerRecord, Leftover, StoreRecord } from './record.ts';
@@ -18,12 +20,18 @@ export function dueLeftovers(record: LedgerRecord | undefined, deletionPolicy: '
  * at the end. Topics that an administrator made are theirs to delete.
  */
 export async function cleanUp(ledger: Ledger, deletionPolicy: 'Retain' | 'Delete', dropRows: DropRows): Promise<void> {
+  const { group } = namesOf(ledger.flow);
+  // Whoever may write the flow's topics may write its ledger.
+  const own = (names: readonly string[]): string[] => names.filter((name) => name.startsWith(`${group}.`));
   const faults: unknown[] = [];
   for (const leftover of dueLeftovers(await ledger.read(), deletionPolicy)) {
     try {
       // Topics first: with its log gone, a worker that has yet to hear of the switch can write no more rows.
-      if (mayCreateTopics(ledger)) await deleteTopics(ledger.cluster, leftover.topics);
-      if (leftover.store !== undefined) await dropRows(leftover.store, leftover.jobs);
+      if (mayCreateTopics(ledger)) await deleteTopics(ledger.cluster, own(leftover.topics));
+      if (leftover.store !== undefined) await dropRows(leftover.store, own(leftover.jobs));
+      // They would show as lag for ever, and do no other harm. The broker refuses for a topic that is read again.
+      if (leftover.unread?.length)
+        await deleteGroupOffsets(ledger.cluster, group, leftover.unread).catch(() => undefined);
       await strikeOff(ledger, leftover);
     } catch (error) {
       faults.push(error);

@@ -3,6 +3,7 @@ import { checkFormatVersion } from '../engine/format-version.ts';
 import { Writes } from '../kafka/batch-writer.ts';
 import type { Cluster } from '../kafka/cluster.ts';
 import { publish } from '../kafka/delivery.ts';
+import { KafkaFault } from '../kafka/faults.ts';
 import { namesOf } from '../kafka/layout.ts';
 import { PartitionTail } from '../kafka/tail.ts';
 import type { CopyReceipt, LedgerRecord } from './record.ts';
@@ -93,10 +94,19 @@ export class Ledger {
     await publish(this.cluster, writes);
   }
 
+  private parse<T>(value: Buffer, offset: number): T {
+    try {
+      return JSON.parse(value.toString()) as T;
+    } catch {
+      const cause = `Offset ${offset} of ${this.topic} holds a record that Mullion did not write.`;
+      throw new KafkaFault('StateLost', `${cause} Let nothing else write there, and set a new stateVersion.`);
+    }
+  }
+
   private take(key: Buffer | null, value: Buffer, offset: number): void {
-    if (key?.equals(RECEIPT_KEY)) this.allReceipts.push(JSON.parse(value.toString()) as CopyReceipt);
+    if (key?.equals(RECEIPT_KEY)) this.allReceipts.push(this.parse<CopyReceipt>(value, offset));
     if (!key?.equals(RECORD_KEY)) return;
-    const { version, sequence, record } = JSON.parse(value.toString()) as Stored;
+    const { version, sequence, record } = this.parse<Stored>(value, offset);
     checkFormatVersion("the flow's ledger", version, LEDGER_VERSION);
     if (sequence <= this.sequence) return;
     this.record = record;

@@ -4,7 +4,7 @@ import { namespaceOf } from '../api/metadata.ts';
 import { type EditVerdict, judgeEdit } from '../engine/plan/edit.ts';
 import { incompatibleEdit, stateShape } from '../engine/plan/shape.ts';
 import { planStages } from '../engine/plan/stages.ts';
-import { type FlowLayout, flowLayout, isInternal, namesOf, recordTopic } from '../kafka/layout.ts';
+import { type FlowLayout, flowLayout, isInternal, localSourceTopics, namesOf, recordTopic } from '../kafka/layout.ts';
 import { snapshotTopic } from '../kafka/names.ts';
 import { provision, provisionTopic } from '../kafka/provision.ts';
 import { readShape } from '../kafka/stored-state.ts';
@@ -140,7 +140,11 @@ async function switchIfCut(ledger: Ledger, current: Generation, cut: PendingCut)
     return { current, arrived: false, progress: { phase: 'Cutting', ...marks.tasks, bytes: marks.bytes } };
   }
   const target = record.cut!.target!;
-  const leftovers = [...record.leftovers, await retired(ledger, record.current, target), leftoverOf([cut.topic])];
+  const unread = localSourceTopics(record.current.spec).filter(
+    (name) => !localSourceTopics(target.spec).includes(name),
+  );
+  const old = await retired(ledger, record.current, target);
+  const leftovers = [...record.leftovers, old, { ...leftoverOf([cut.topic]), unread }];
   const copyFrom = { topic: cut.topic, sealedAt: marks.sealedAt! };
   await ledger.replace(record, { ...record, current: target, cut: undefined, copyFrom, leftovers });
   return undefined;

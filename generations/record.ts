@@ -43,6 +43,8 @@ export interface Leftover {
   /** The `job` of its rows in `store`. */
   readonly jobs: readonly string[];
   readonly store?: StoreRecord | undefined;
+  /** Source topics that the flow no longer reads, in which its group still has offsets. */
+  readonly unread?: readonly string[];
   /** It stays for as long as `deletionPolicy` is `Retain`. */
   readonly retained: boolean;
 }

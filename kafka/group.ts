@@ -16,6 +16,7 @@ import {
   joinGroup,
   leaveGroup,
   offsetCommit,
+  offsetDelete,
   offsetFetch,
   type Request,
   syncGroup,
@@ -254,4 +255,16 @@ export async function fetchGroupOffsets({ brokers }: Cluster, groupId: string): 
         metadata: metadata ?? '',
       })),
   );
+}
+
+export async function deleteGroupOffsets(cluster: Cluster, groupId: string, names: readonly string[]): Promise<void> {
+  const offsets = (await fetchGroupOffsets(cluster, groupId)).filter(({ topic }) => names.includes(topic));
+  if (offsets.length === 0) return;
+  const topics = Array.from(groupByTopic(offsets), ([name, ofTopic]) => ({
+    name,
+    partitions: ofTopic.map(({ partition }) => ({ partitionIndex: partition })),
+  }));
+  const activity = { action: `delete offsets of group ${groupId}`, needs: 'Delete on that group' };
+  const request = offsetDelete(groupId, topics);
+  await retrying(() => cluster.brokers.askCoordinator({ kind: 'group', name: groupId }, request, activity));
 }

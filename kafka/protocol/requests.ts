@@ -89,6 +89,7 @@ export const heartbeat = define<typeof Library.heartbeatV4>('consumer/heartbeat'
 export const leaveGroup = define<typeof Library.leaveGroupV4>('consumer/leave-group', 13, [4]);
 export const offsetCommit = define<typeof Library.offsetCommitV8>('consumer/offset-commit', 8, [8]);
 export const offsetFetch = define<typeof Library.offsetFetchV7>('consumer/offset-fetch', 9, [7]);
+export const offsetDelete = define<typeof Library.offsetDeleteV0>('admin/offset-delete', 47, [0], false);
 export const initProducerId = define<typeof Library.initProducerIdV4>('producer/init-producer-id', 22, [4]);
 export const addPartitions = define<typeof Library.addPartitionsToTxnV3>('producer/add-partitions-to-txn', 24, [3]);
 export const addOffsets = define<typeof Library.addOffsetsToTxnV3>('producer/add-offsets-to-txn', 25, [3]);

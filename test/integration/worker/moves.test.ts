@@ -88,6 +88,19 @@ describe.concurrent('with mullion worker, an edit keeps the state', () => {
     test.expect(totalsOf(counted)).toEqual([`all@10000=${KEYS.length}`]);
   });
 
+  it('as a topic is removed, and its offsets no longer show as lag', async (test) => {
+    const flow = await rig(test, { partitions: [1, 1] });
+    const [kept, removed] = flow.topics;
+    await flow.send(round(1000, 1), 0, 1);
+    await flow.start().until('the events', hasRead(KEYS.length));
+    await flow.start({ source: { topics: [kept] } }).until('generation 1', runsGeneration(1));
+    await flow.send(round(2000, 100), 0, 1);
+    await flow.send([...round(2000, 10), ...END]);
+    test.expect(totalsOf(await flow.results(KEYS.length))).toEqual(totals(0, 11));
+    const offsets = () => withAdmin(kafka, (admin) => admin.fetchOffsets({ groupId: `${flow.prefix}.v0` }));
+    await waitFor('the offsets to go', async () => !(await offsets()).some(({ topic }) => topic === removed));
+  });
+
   it('as it moves into PostgreSQL and out again, where Delete clears the old place', async (test) => {
     const postgres = await startPostgres();
     test.onTestFinished(() => postgres.stop());

@@ -44,6 +44,8 @@ export interface Fold<State = unknown, Input = unknown> {
   readonly parts?: Parts<State>;
   /** Present if the usual inputs can be folded into a few numbers. */
   readonly cells?: Cells<State>;
+  /** Takes the place of `cells` in an aggregate that calls `decimal()`. */
+  readonly decimalCells?: Cells<State>;
 }
 
 /**
@@ -53,6 +55,8 @@ export interface Fold<State = unknown, Input = unknown> {
 export interface Cells<State> {
   /** What they hold before the first input. */
   readonly empty: readonly number[];
+  /** For those that take decimals too: the ones that do not, whose cells come first. The first release has only those. */
+  readonly narrow?: Cells<State>;
   /** False, with nothing changed, for an input that they cannot take exactly. That one goes to a state. */
   add(cells: Float64Array, at: number, input: unknown): boolean;
   /** Adds in the inputs of other cells. False, with nothing changed, if the outcome would not be exact. */

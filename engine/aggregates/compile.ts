@@ -126,7 +126,9 @@ export function compileAggregate(source: string, options: CompileOptions): Aggre
     read = onlyWhere(condition.evaluate, read);
   }
   const overRows = rowFoldOf(call.name, aggregate.constant);
-  return { ...aggregate, read, overRows, expressions, definition: syntaxText(tree), warning: () => orderCheck.warning };
+  const definition = syntaxText(tree);
+  const cells = (definition.includes('decimal(') ? aggregate.decimalCells : undefined) ?? aggregate.cells;
+  return { ...aggregate, cells, read, overRows, expressions, definition, warning: () => orderCheck.warning };
 }
 
 /** The conditions come last first. */

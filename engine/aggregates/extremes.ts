@@ -2,6 +2,7 @@ import { readValue, writeValue } from '../values/codec.ts';
 import { compareStrictly } from '../values/strict-order.ts';
 import type { Value } from '../values/value.ts';
 import type { Cells, Fold } from './aggregate.ts';
+import { extremeWithDecimals } from './decimal-cells.ts';
 import { decodeValueInput, DELIMITED, encodeValueInput, tag, unknownField } from './wire.ts';
 
 const BEST = tag(1, DELIMITED);
@@ -40,6 +41,14 @@ function offerHighestNumber(cells: Float64Array, at: number, input: unknown): bo
 }
 
 function extremeFold(offer: (state: Extreme, input: Value) => void, add: Cells<Extreme>['add']): Fold<Extreme, Value> {
+  const cells: Cells<Extreme> = {
+    empty: [NaN],
+    add,
+    merge: (row, at, from, fromAt) => Number.isNaN(from[fromAt]) || add(row, at, from[fromAt]),
+    mergeInto(state, row, at) {
+      if (!Number.isNaN(row[at])) offer(state, row[at]!);
+    },
+  };
   return {
     scalar: true,
     small: true,
@@ -64,14 +73,8 @@ function extremeFold(offer: (state: Extreme, input: Value) => void, add: Cells<E
     },
     encodeInput: encodeValueInput,
     decodeInput: decodeValueInput,
-    cells: {
-      empty: [NaN],
-      add,
-      merge: (cells, at, from, fromAt) => Number.isNaN(from[fromAt]) || add(cells, at, from[fromAt]),
-      mergeInto(state, cells, at) {
-        if (!Number.isNaN(cells[at])) offer(state, cells[at]!);
-      },
-    },
+    cells,
+    decimalCells: extremeWithDecimals(cells, offer),
   };
 }
 

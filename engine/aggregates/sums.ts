@@ -3,7 +3,8 @@ import type { ByteWriter } from '../bytes/writer.ts';
 import { divideDecimals } from '../values/decimal.ts';
 import type { Numeric } from '../values/order.ts';
 import type { Value } from '../values/value.ts';
-import type { Fold } from './aggregate.ts';
+import type { Cells, Fold } from './aggregate.ts';
+import { totalWithDecimals } from './decimal-cells.ts';
 import { totalCells } from './total-cells.ts';
 import { Total } from './total.ts';
 import { decodeValueInput, DELIMITED, encodeValueInput, readCount, readEnd, tag, VARINT } from './wire.ts';
@@ -44,7 +45,26 @@ export const sumFold: Fold<Total, Numeric> = {
     return state;
   },
   cells: totalCells,
+  decimalCells: totalWithDecimals(totalCells, false),
 };
+
+const meanCells: Cells<Mean> = {
+    empty: [0, ...totalCells.empty],
+    add(cells, at, input) {
+      const taken = totalCells.add(cells, at + 1, input);
+      if (taken) cells[at]!++;
+      return taken;
+    },
+    merge(cells, at, from, fromAt) {
+      const taken = totalCells.merge(cells, at + 1, from, fromAt + 1);
+      if (taken) cells[at]! += from[fromAt]!;
+      return taken;
+    },
+    mergeInto(state, cells, at) {
+      state.count += cells[at]!;
+      totalCells.mergeInto(state, cells, at + 1);
+    },
+  };
 
 export const avgFold: Fold<Mean, Numeric> = {
   ...OVER_NUMBERS,
@@ -61,23 +81,8 @@ export const avgFold: Fold<Mean, Numeric> = {
     while (reader.pos < end) decodeMeanField(state, reader.uint32(), reader);
     return state;
   },
-  cells: {
-    empty: [0, ...totalCells.empty],
-    add(cells, at, input) {
-      const taken = totalCells.add(cells, at + 1, input);
-      if (taken) cells[at]!++;
-      return taken;
-    },
-    merge(cells, at, from, fromAt) {
-      const taken = totalCells.merge(cells, at + 1, from, fromAt + 1);
-      if (taken) cells[at]! += from[fromAt]!;
-      return taken;
-    },
-    mergeInto(state, cells, at) {
-      state.count += cells[at]!;
-      totalCells.mergeInto(state, cells, at + 1);
-    },
-  },
+  cells: meanCells,
+  decimalCells: totalWithDecimals(meanCells, true),
 };
 
 /** From the exact sum and sum of squares. Welford's method is as accurate, but its last digits depend on the order. */

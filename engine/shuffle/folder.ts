@@ -5,6 +5,7 @@ import type { Columns, Inputs } from '../aggregates/columns.ts';
 import type { FlowEvent } from '../events/event.ts';
 import { gridForFolding } from '../time/empty-grid.ts';
 import type { KeyId } from '../values/key-id.ts';
+import { Decimal } from '../values/value.ts';
 import { tagOf } from './key-index.ts';
 import { PackedKey } from './packed-key.ts';
 import { Addend, PartialTable, TableRules } from './partial-table.ts';
@@ -17,6 +18,8 @@ const MAX_HELD_WEIGHT = 16 * 1024 * 1024;
 const MAX_PARTIAL_WEIGHT = 128 * 1024;
 const NUMBER_WEIGHT = 16;
 const ORDER_WEIGHT = 48;
+/** As decimal.js keeps them. */
+const DIGITS_PER_GROUP = 7;
 /** Events are folded this many at a time, so that the processor waits for all their rows at once, and not for each. */
 const QUEUE_LENGTH = 32;
 
@@ -101,6 +104,11 @@ export class Folder {
     return true;
   }
 
+  /** Whether decimals may go into cells, from now on. */
+  allowDecimalCells(allowed: boolean): void {
+    this.rules.folds = this.columns.cells.map((cells) => (allowed ? cells : (cells?.narrow ?? cells)));
+  }
+
   /** A whole event must not overtake its key's earlier events where they decide which window it joins. */
   flushKey(keyId: KeyId): void {
     if (this.window.kind === 'fixed') return;
@@ -175,6 +183,7 @@ export class Folder {
     const weight = aggregate.ordered ? NUMBER_WEIGHT + ORDER_WEIGHT + event.topic.length : NUMBER_WEIGHT;
     if (typeof input === 'string') return weight + 3 * input.length;
     if (typeof input !== 'object' || input === null) return weight;
+    if (input instanceof Decimal) return weight + DIGITS_PER_GROUP * input.d.length + Math.abs(input.e);
     aggregate.encodeInput(input, this.scratch.reset());
     return weight + this.scratch.length;
   }

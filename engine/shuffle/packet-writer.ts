@@ -16,7 +16,7 @@ const PACKET_BYTES = 256 * 1024;
 export interface Route {
   readonly step: CompiledStep;
   readonly port: Port;
-  readonly version: number;
+  version: number;
   /** The largest packet that it can carry. */
   readonly maxBytes: number;
   /** A packet is taken in one transaction, so it must not give its receiver too much to store. */

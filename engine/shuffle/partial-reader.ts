@@ -3,7 +3,7 @@ import type { Columns, States } from '../aggregates/columns.ts';
 import { endOfField } from '../bytes/wire.ts';
 import { readCells } from './cell-codec.ts';
 import { type Bytes, bytesOf } from './packed-key.ts';
-import { HEAD_CELLS, NO_CELLS, NO_COLUMN, PartialResult, Run, type RunPartition } from './partial.ts';
+import { HEAD_CELLS, NO_COLUMN, PartialResult, Run, type RunPartition } from './partial.ts';
 import * as tags from './tags.ts';
 
 /** On the wire, a row has its key's cell in front. */
@@ -41,7 +41,7 @@ export class PartialReader {
       else reader.skipType(tag & 7);
     }
     this.indexes.push(index);
-    if (index >= 0) this.partial.starts[index] = width === 0 ? NO_CELLS : this.width;
+    if (index >= 0) this.partial.placeColumn(index, this.width, width);
     this.width += width;
   }
 

@@ -1,4 +1,4 @@
-import type { Order } from '../aggregates/aggregate.ts';
+import type { Cells, Order } from '../aggregates/aggregate.ts';
 import type { Columns, Inputs, States } from '../aggregates/columns.ts';
 import { KeyIndex } from './key-index.ts';
 import { PackedKey } from './packed-key.ts';
@@ -46,12 +46,15 @@ export class TableRules {
   readonly send: (partial: PartialResult) => void;
   readonly emptyRow: Float64Array;
   readonly partial: PartialResult;
+  /** What adds an input to each aggregate's cells. */
+  folds: readonly (Cells<unknown> | undefined)[];
   /** Of all the tables together. */
   rows = 0;
   weight = 0;
 
   constructor(columns: Columns, reach: number | undefined, maxWeight: number, send: TableRules['send']) {
     this.columns = columns;
+    this.folds = columns.cells;
     this.reach = reach;
     this.maxWeight = maxWeight;
     this.send = send;
@@ -120,7 +123,7 @@ export class PartialTable {
     for (let i = 0; i < inputs.length; i++) {
       const input = inputs[i];
       if (input === undefined) continue;
-      if (rules.columns.cells[i]?.add(cells, at + starts[i]!, input) === true) inputs[i] = undefined;
+      if (rules.folds[i]?.add(cells, at + starts[i]!, input) === true) inputs[i] = undefined;
       else overflows = true;
     }
     if (overflows) this.overflow(row, addend);

@@ -1,4 +1,5 @@
 import type { CompiledStep } from '../plan/compiled.ts';
+import type { Cells } from '../aggregates/aggregate.ts';
 import type { Columns, States } from '../aggregates/columns.ts';
 import type { DeadLetters } from '../events/dead-letters.ts';
 import { blame } from '../refusal.ts';
@@ -57,11 +58,21 @@ export class PartialResult {
   states: States | undefined = undefined;
   /** For each aggregate, where its cells start in the row. */
   readonly starts: number[];
+  /** For each aggregate, what reads those cells. */
+  readonly folds: (Cells<unknown> | undefined)[];
   private readonly columns: Columns;
 
   constructor(columns: Columns, starts: number[]) {
     this.columns = columns;
     this.starts = starts;
+    this.folds = [...columns.cells];
+  }
+
+  /** Says where the stored rows that it moves over have an aggregate's cells, and how many. */
+  placeColumn(index: number, start: number, width: number): void {
+    const cells = this.columns.cells[index];
+    this.starts[index] = width === 0 ? NO_CELLS : start;
+    this.folds[index] = width === cells?.narrow?.empty.length ? cells.narrow : cells;
   }
 
   /** For a key that is text, reading this makes a string. */
@@ -87,12 +98,12 @@ export class PartialResult {
   }
 
   mergeInto(into: States): void {
-    const { columns, starts, states, cells, at } = this;
+    const { columns, starts, folds, states, cells, at } = this;
     for (let i = 0; i < starts.length; i++) {
       const start = starts[i]!;
       const state = into[i];
       if (start === NO_COLUMN) into[i] = undefined;
-      else if (start !== NO_CELLS && state !== undefined) columns.cells[i]!.mergeInto(state, cells, at + start);
+      else if (start !== NO_CELLS && state !== undefined) folds[i]!.mergeInto(state, cells, at + start);
     }
     if (states !== undefined) columns.merge(into, states);
   }

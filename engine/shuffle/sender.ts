@@ -11,6 +11,7 @@ import { foldableWindow, Folder } from './folder.ts';
 import { taskOf, taskOfKey } from './hash.ts';
 import { PacketWriter, type Route } from './packet-writer.ts';
 import { type PartialResult, refusePartial } from './partial.ts';
+import { PACKET_VERSION } from './tags.ts';
 import { UpdateFolder } from './update-folder.ts';
 
 /** How many windows one packet may change, where each is stored on its own. */
@@ -20,7 +21,7 @@ const WINDOWS_PER_PACKET = 20_000;
 export interface Permissions {
   /** Whether events may be folded into partial results before the shuffle, where the plan allows it. */
   fold: boolean;
-  /** Whether state may be stored as packed slices. A table store shows each window, and the first release reads no other. */
+  /** Whether slices may be stored packed, and decimals shuffled in cells. Not with a table store, or beside the first release. */
   pack: boolean;
   /** Whether a binary key is told from the text of its base64. State that the first release began does not. */
   markBytes: boolean;
@@ -39,17 +40,21 @@ export class Sender implements Target, UpdateTarget {
   /** A window knows what each row gave it, so only a trigger's condition has a use for the value of one that goes. */
   private readonly sendsOldValues: boolean;
   private readonly scratch: Inputs;
+  private readonly leastVersion: number;
+  /** What `may.pack` was when the packets at hand were begun. */
+  private packs: boolean | undefined;
 
   constructor(route: Omit<Route, 'maxItems'>, tasks: number, may: Permissions, deadLetters: DeadLetters) {
     const { step, maxBytes } = route;
     const overlap = step.window?.kind === 'fixed' ? step.window.grid.overlap : 1;
-    const packs = keepsSlices(step);
+    const hasSlices = keepsSlices(step);
     this.route = {
       ...route,
       get maxItems() {
-        return packs && may.pack ? Infinity : WINDOWS_PER_PACKET / overlap;
+        return hasSlices && may.pack ? Infinity : WINDOWS_PER_PACKET / overlap;
       },
     };
+    this.leastVersion = route.version;
     this.may = may;
     this.deadLetters = deadLetters;
     this.writers = Array.from({ length: tasks }, (_, task) => new PacketWriter(task, this.route));
@@ -66,6 +71,7 @@ export class Sender implements Target, UpdateTarget {
 
   accept(event: FlowEvent): void {
     const { folder, may } = this;
+    if (may.pack !== this.packs) this.chooseFormat();
     if (!may.markBytes) event.keyId = withoutBytesMark(event.keyId);
     try {
       const folds = may.fold && event.eventTime >= this.watermark && event.unknown === undefined;
@@ -94,6 +100,16 @@ export class Sender implements Target, UpdateTarget {
     this.folder?.flush();
     this.updateFolder?.flush();
     for (const writer of this.writers) writer.flush();
+  }
+
+  /** The first release would pass over cells that hold decimals, so their packets have a version that it refuses. */
+  private chooseFormat(): void {
+    const { folder, may, route } = this;
+    this.packs = may.pack;
+    if (folder === undefined || !route.step.columns.cells.some((cells) => cells?.narrow !== undefined)) return;
+    this.flush();
+    folder.allowDecimalCells(may.pack);
+    route.version = may.pack ? PACKET_VERSION : this.leastVersion;
   }
 
   private send(partial: PartialResult): void {

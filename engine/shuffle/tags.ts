@@ -2,7 +2,7 @@ import { bytesTag, doubleTag, varintTag } from '../bytes/wire.ts';
 
 // The fields of proto/mullion/v1/packet.proto.
 
-/** Version 2 added ports, sources and updates. A packet that has none of them is still written as version 1. */
+/** Version 2 added ports, sources, updates and cells of decimals. A packet that has none of them is still written as version 1. */
 export const PACKET_VERSION = 2;
 
 export const COLUMN = bytesTag(2);

@@ -13,12 +13,14 @@ const MOST = 2 ** 51;
 const EXACT_BELOW = 1e8;
 const [MINUS, POINT, DIGIT_ZERO] = [0x2d, 0x2e, 0x30];
 
+const scratch = new Float64Array(2);
+
 /** The digits that a number prints as. Undefined for zero, which has a sign, and for any that is not short. */
 export function shortDecimalOf(number: number): Decimal | undefined {
   if (number === 0) return undefined;
-  if (Number.isSafeInteger(number)) return fromParts(number, 0);
+  if (Number.isSafeInteger(number)) return decimalOfParts(number, 0);
   const ticks = Math.round(number * TICKS);
-  return Math.abs(number) < EXACT_BELOW && ticks / TICKS === number ? fromParts(0, ticks) : undefined;
+  return Math.abs(number) < EXACT_BELOW && ticks / TICKS === number ? decimalOfParts(0, ticks) : undefined;
 }
 
 /** Undefined for zero, and for any text but short, plain digits. */
@@ -39,12 +41,39 @@ export function parseShortDecimal(text: string): Decimal | undefined {
     }
   }
   if (units + ticks === 0 || units >= TICKS * TICKS) return undefined;
-  return first === 0 ? fromParts(units, ticks) : fromParts(-units, -ticks);
+  return first === 0 ? decimalOfParts(units, ticks) : decimalOfParts(-units, -ticks);
 }
 
 /** As `new Decimal(text)`. */
 export function parseDecimal(text: string): Decimal {
   return parseShortDecimal(text) ?? new Decimal(text);
+}
+
+/** Puts a short decimal's units and ticks in `parts`. False for any other. */
+export function splitDecimal({ s: sign, e: exponent, d: groups }: Decimal, parts: Float64Array): boolean {
+  const wholeGroups = exponent < 0 ? 0 : exponent < GROUP_DIGITS ? 1 : 2;
+  if (!(exponent >= -GROUP_DIGITS && exponent < 2 * GROUP_DIGITS) || groups.length > wholeGroups + 1) return false;
+  let units = 0;
+  for (let at = 0; at < wholeGroups; at++) units = units * TICKS + (at < groups.length ? groups[at]! : 0);
+  parts[0] = sign * units;
+  parts[1] = groups.length > wholeGroups ? sign * groups[wholeGroups]! : 0;
+  return true;
+}
+
+/** All of a decimal in ticks. NaN where a double cannot hold that, and for the zero with a minus sign. */
+export function ticksOf(decimal: Decimal): number {
+  const ticks = splitDecimal(decimal, scratch) ? scratch[0]! * TICKS + scratch[1]! : NaN;
+  return Math.abs(ticks) < MOST && (ticks !== 0 || decimal.s > 0) ? ticks : NaN;
+}
+
+/** Adds to the units, which may be NaN for none, and the ticks at `at`. False, with nothing changed, if they are full. */
+export function addToParts(parts: Float64Array, at: number, units: number, ticks: number): boolean {
+  const allUnits = (parts[at] || 0) + units;
+  const allTicks = parts[at + 1]! + ticks;
+  if (Math.abs(allUnits) >= MOST || Math.abs(allTicks) >= MOST) return false;
+  parts[at] = allUnits;
+  parts[at + 1] = allTicks;
+  return true;
 }
 
 /** A sum of decimals. The short ones are added up apart, and join the rest only when it is read. */
@@ -57,7 +86,7 @@ export class DecimalSum {
   /** Null until something is added. */
   get decimal(): Decimal | null {
     if (Number.isNaN(this.units)) return this.rest;
-    const short = fromParts(this.units, this.ticks);
+    const short = decimalOfParts(this.units, this.ticks);
     return this.rest?.plus(short) ?? short;
   }
 
@@ -68,15 +97,8 @@ export class DecimalSum {
   }
 
   addDecimal(addend: Decimal): void {
-    const { s: sign, e: exponent, d: groups } = addend;
-    const wholeGroups = exponent < 0 ? 0 : exponent < GROUP_DIGITS ? 1 : 2;
-    if (!(exponent >= -GROUP_DIGITS && exponent < 2 * GROUP_DIGITS) || groups.length > wholeGroups + 1) {
-      this.rest = this.rest?.plus(addend) ?? addend;
-      return;
-    }
-    let units = 0;
-    for (let at = 0; at < wholeGroups; at++) units = units * TICKS + (at < groups.length ? groups[at]! : 0);
-    this.addParts(sign * units, groups.length > wholeGroups ? sign * groups[wholeGroups]! : 0);
+    if (splitDecimal(addend, scratch)) this.addParts(scratch[0]!, scratch[1]!);
+    else this.rest = this.rest?.plus(addend) ?? addend;
   }
 
   mergeDecimals({ rest, units, ticks }: DecimalSum): void {
@@ -94,7 +116,7 @@ export class DecimalSum {
 }
 
 /** The two may have any signs, and `allTicks` may come to many units. */
-function fromParts(someUnits: number, allTicks: number): Decimal {
+export function decimalOfParts(someUnits: number, allTicks: number): Decimal {
   let carried = Math.floor(allTicks / TICKS);
   if (carried * TICKS > allTicks) carried--;
   let units = someUnits + carried;

@@ -61,10 +61,10 @@ export class KeyTotals {
       if (start === NO_COLUMN) this.overflowOf(number)[i] = undefined;
       else if (
         start !== NO_CELLS &&
-        !columns.cells[i]!.merge(cells, at + starts[i]!, partial.cells, partial.at + start)
+        !partial.folds[i]!.merge(cells, at + starts[i]!, partial.cells, partial.at + start)
       ) {
         const state = this.overflowOf(number)[i];
-        if (state !== undefined) columns.cells[i]!.mergeInto(state, partial.cells, partial.at + start);
+        if (state !== undefined) partial.folds[i]!.mergeInto(state, partial.cells, partial.at + start);
       }
     }
     if (partial.states !== undefined) columns.merge(this.overflowOf(number), partial.states);

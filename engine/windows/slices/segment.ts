@@ -4,7 +4,7 @@ import { createReader, endOfField } from '../../bytes/wire.ts';
 import type { ByteWriter } from '../../bytes/writer.ts';
 import { readCells, writeCell, writeCells } from '../../shuffle/cell-codec.ts';
 import { type Bytes, bytesOf, PackedKey } from '../../shuffle/packed-key.ts';
-import { COUNT, NO_CELLS, NO_COLUMN, PartialResult } from '../../shuffle/partial.ts';
+import { COUNT, NO_COLUMN, PartialResult } from '../../shuffle/partial.ts';
 import { Row, type RowCodec } from '../../state/row.ts';
 import { type KeyId, NULL_KEY } from '../../values/key-id.ts';
 import type { KeyTotals } from './key-totals.ts';
@@ -98,18 +98,17 @@ export class SegmentReader {
   private hasStates = false;
 
   constructor({ bytes, layout }: Segment, columns: Columns) {
-    const starts = columns.ids.map(() => NO_COLUMN);
+    this.row = new PartialResult(columns, columns.ids.map(() => NO_COLUMN));
     let width = COUNT + 1;
     this.indexes = layout.ids.map((id, position) => {
       const index = columns.indexOf(id);
-      if (index >= 0) starts[index] = layout.widths[position] === 0 ? NO_CELLS : width;
+      if (index >= 0) this.row.placeColumn(index, width, layout.widths[position]!);
       width += layout.widths[position]!;
       return index;
     });
     this.reader = createReader(bytes);
     this.bytes = bytesOf(bytes);
     this.columns = columns;
-    this.row = new PartialResult(columns, starts);
     this.row.cells = new Float64Array(KEY_CELLS + width);
     this.row.at = KEY_CELLS;
     this.readHead();

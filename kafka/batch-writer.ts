@@ -35,9 +35,10 @@ export type Content = Buffer | string | ByteWriter | null;
 export class Batch {
   count = 0;
   private codec = 0;
-  private readonly writer = new ByteWriter(FIRST_BUFFER_BYTES, SPARE_BUFFERS);
+  private readonly writer: ByteWriter;
 
-  constructor() {
+  constructor(capacity = FIRST_BUFFER_BYTES) {
+    this.writer = new ByteWriter(capacity, SPARE_BUFFERS);
     this.writer.length = At.records;
   }
 
@@ -141,7 +142,8 @@ export class Writes {
     const writes = (this.lastPartitions[partition] ??= this.writesTo(topic, partition));
     let batch = writes.batches.at(-1);
     if (!batch || batch.lengthWith(contentBytes) > Math.min(writes.limit, USUAL_BATCH_BYTES)) {
-      batch = new Batch();
+      // One that follows a full batch is likely to fill too.
+      batch = new Batch(batch && Math.min(writes.limit, USUAL_BATCH_BYTES));
       const needed = batch.lengthWith(contentBytes);
       if (needed > writes.limit) {
         const limit = `max.message.bytes of topic ${topic} is ${writes.limit}`;

@@ -1,3 +1,4 @@
+import { ByteWriter } from '../engine/bytes/writer.ts';
 import type { Header } from '../engine/record.ts';
 import type { RecordCursor } from '../kafka/record-cursor.ts';
 import type { FlowContext } from './context.ts';
@@ -19,7 +20,8 @@ const GROUP_NAME = /^[\w.-]{1,249}$/;
 /** Puts the header on a task's results for one topic. */
 export class WatermarkHeaderWriter {
   private readonly committed: ResultsWatermark;
-  private readonly group: string;
+  private readonly group: ByteWriter;
+  private readonly text = new ByteWriter();
   private time = NaN;
   private watermark = NaN;
   /** Windows that fire together have one time, and so share it. */
@@ -27,7 +29,7 @@ export class WatermarkHeaderWriter {
 
   constructor({ peers, names }: Pick<FlowContext, 'peers' | 'names'>, topic: string) {
     this.committed = peers.resultsWatermark(topic);
-    this.group = names.group;
+    this.group = new ByteWriter().text(names.group);
   }
 
   /** Gives the headers of a result with this event time. */
@@ -36,16 +38,17 @@ export class WatermarkHeaderWriter {
     if (time !== this.time || watermark !== this.watermark) {
       this.time = time;
       this.watermark = watermark;
-      this.ours = [
-        { name: WATERMARK_HEADER, value: Buffer.from(`${textOf(time)},${textOf(watermark)},${this.group}`, 'latin1') },
-      ];
+      const text = writeTime(writeTime(this.text.reset(), time), watermark).append(this.group);
+      const value = Buffer.allocUnsafe(text.length);
+      text.buffer.copy(value);
+      this.ours = [{ name: WATERMARK_HEADER, value }];
     }
     return headers.length === 0 ? this.ours : [...this.ours, ...headers];
   }
 }
 
-function textOf(time: number): string {
-  return Number.isFinite(time) ? String(Math.floor(time)) : '';
+function writeTime(text: ByteWriter, time: number): ByteWriter {
+  return (Number.isFinite(time) ? text.numeral(Math.floor(time)) : text).byte(COMMA);
 }
 
 /** Reads the header in place. Its fields are those of the last record for which `read` gave true. */

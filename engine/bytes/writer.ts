@@ -3,10 +3,12 @@ const FIRST_BYTES = 256;
 const KEPT_BYTES = 1024 * 1024;
 /** From these lengths, a call into C++ is quicker than a loop. */
 const LONG_TEXT = 24;
-const LONG_COPY = 96;
+const LONG_COPY = 384;
+const MILLION = 1e6;
 const BILLION = 1e9;
 const DIGIT_ZERO = 0x30;
 const MINUS = 0x2d;
+const POINT = 0x2e;
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
 const EACH_BYTE = 0x01010101;
@@ -85,7 +87,7 @@ export class ByteWriter {
     const to = this.length | 0;
     this.length = to + count;
     if (count >= LONG_COPY) from.buffer.copy(this.buffer, to, start, end);
-    else if (count >= 4) copyWords(from.view, start | 0, this.view, to, count);
+    else if (count >= 8) copyWords(from.view, start | 0, this.view, to, count);
     else for (let at = 0; at < count; at++) this.buffer[to + at] = from.buffer[start + at]!;
     return this;
   }
@@ -116,7 +118,7 @@ export class ByteWriter {
 
   /** As `${value}` spells it. */
   numeral(value: number): this {
-    if (!Number.isSafeInteger(value)) return this.text(`${value}`);
+    if (!Number.isSafeInteger(value)) return this.fraction(value);
     this.reserve(17);
     if (value < 0) this.buffer[this.length++] = MINUS;
     const size = Math.abs(value);
@@ -194,6 +196,21 @@ export class ByteWriter {
     this.uint32(count).length += count;
   }
 
+  /** Within these bounds, digits that give the value back are the shortest that do, since they are at most 15. */
+  private fraction(value: number): this {
+    const size = Math.abs(value);
+    const millionths = Math.round(size * MILLION);
+    if (!(size < BILLION && millionths / MILLION === size)) return this.text(`${value}`);
+    const whole = size | 0;
+    this.reserve(17);
+    if (value < 0) this.buffer[this.length++] = MINUS;
+    this.digits(whole, digitCount(whole))
+      .byte(POINT)
+      .digits((millionths - whole * MILLION) | 0, 6);
+    while (this.buffer[this.length - 1] === DIGIT_ZERO) this.length--;
+    return this;
+  }
+
   private digits(value: number, count: number): this {
     const { buffer, length } = this;
     for (let at = length + count - 1, rest = value; at >= length; at--) {
@@ -226,11 +243,14 @@ export function varintBytes(value: number): number {
   return ((38 - Math.clz32(value | 1)) / 7) | 0;
 }
 
-/** At least four bytes. The last word may overlap the one before. */
+/**
+ * At least eight bytes. The last word may overlap the one before. With `setInt32`, V8's middle compiler fails a bounds
+ * check that it should pass, and from then on never inlines the call.
+ */
 function copyWords(source: DataView, from: number, target: DataView, to: number, count: number): void {
-  const last = count - 4;
-  for (let at = 0; at < last; at += 4) target.setInt32(to + at, source.getInt32(from + at, true), true);
-  target.setInt32(to + last, source.getInt32(from + last, true), true);
+  const last = count - 8;
+  for (let at = 0; at < last; at += 8) target.setBigInt64(to + at, source.getBigInt64(from + at, true), true);
+  target.setBigInt64(to + last, source.getBigInt64(from + last, true), true);
 }
 
 /** For ASCII. Subtracting from each byte of a word sets the top bit of one that is too low: a control character, or a match. */

@@ -1,6 +1,7 @@
 import type { FieldTree } from '../record.ts';
 import { Refusal } from '../refusal.ts';
-import { TypeValue, type Value } from '../values/value.ts';
+import { generate, literalKey } from '../values/accessors.ts';
+import { TypeValue } from '../values/value.ts';
 import { buildMap } from './access.ts';
 import { calculate, negate } from './arithmetic.ts';
 import { checkCall, nameAdvice, NAMESPACES, qualifiedName, unknownFunction, unknownVariable } from './checks.ts';
@@ -125,13 +126,8 @@ export class Compiler implements Context {
     const repeat = names.findIndex((name, position) => names.indexOf(name) < position);
     if (repeat >= 0)
       throw new ExpressionError(`the map has the key "${names[repeat]}" twice`, entries[repeat]![0].column);
-    // The copy already owns every name, so even `__proto__` is assigned as data.
-    const template: Record<string, Value> = Object.fromEntries(names.map((name) => [name, null]));
-    return this.fold(pairs.flat(), column, (scope) => {
-      const map = { ...template };
-      for (let at = 0; at < names.length; at++) map[names[at]!] = values[at]!(scope);
-      return map;
-    });
+    const fields = names.map((name, at) => `${literalKey(name)}: values[${at}](scope)`);
+    return this.fold(pairs.flat(), column, generate(`return (scope) => ({ ${fields.join(', ')} })`, { values }));
   }
 
   private operator({ name, args, column }: Call): Node | undefined {

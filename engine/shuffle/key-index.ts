@@ -6,6 +6,8 @@ const FIRST_BITS = 4;
 const MULTIPLIER = (0x9e3779b1 ^ (Math.random() * 2 ** 20)) | 1;
 const WEIGHTS = Int32Array.from({ length: 256 }, () => Math.random() * 2 ** 32);
 
+let rehashing = new Int32Array(0);
+
 /** What a key is looked up by: a 32-bit integer is its own tag, and any other key has a hash. */
 export function tagOf(key: PackedKey): number {
   const { number } = key;
@@ -49,8 +51,11 @@ export class KeyIndex {
   }
 
   clear(): void {
+    const { slots, size } = this;
     this.size = this.texts.length = 0;
-    this.slots.fill(0);
+    // Few keys are found sooner in few slots. The others stay zero, and are used again as it grows.
+    slots.fill(0, 0, 2 << this.bits);
+    while (this.bits > FIRST_BITS && 8 * size < 1 << this.bits) this.bits--;
   }
 
   private homeOf(tag: number): number {
@@ -59,8 +64,9 @@ export class KeyIndex {
 
   private slotOf(key: PackedKey, tag: number): number {
     const { slots } = this;
+    const mask = (2 << this.bits) - 1;
     const isOwnTag = key.number === tag;
-    for (let slot = this.homeOf(tag); ; slot = (slot + 2) & (slots.length - 1)) {
+    for (let slot = this.homeOf(tag); ; slot = (slot + 2) & mask) {
       const entry = slots[slot + 1]!;
       if (entry === 0) return slot;
       if (slots[slot] === tag && (isOwnTag ? entry > 0 : entry < 0 && this.holds(-entry - 1, key))) return slot;
@@ -85,7 +91,7 @@ export class KeyIndex {
     const number = this.size++;
     this.slots[slot] = tag;
     this.slots[slot + 1] = key.number === tag ? number + 1 : -number - 1;
-    if (number === this.wholes.length) this.grow();
+    if (number === 1 << (this.bits - 1)) this.grow();
     this.wholes[number] = key.number;
     if (key.isText) this.texts.range(key, key.start, key.end);
     this.bounds[number + 1] = this.texts.length;
@@ -93,18 +99,29 @@ export class KeyIndex {
   }
 
   private grow(): void {
-    const { slots: old, wholes, bounds } = this;
+    const used = 2 << this.bits;
+    if (rehashing.length < used) rehashing = new Int32Array(used);
+    const old = rehashing.subarray(0, used);
+    old.set(this.slots.subarray(0, used));
     this.bits += this.bits < 12 ? 2 : 1;
-    const slots = (this.slots = new Int32Array(2 << this.bits));
-    (this.wholes = new Float64Array(1 << (this.bits - 1))).set(wholes);
-    (this.bounds = new Int32Array(this.wholes.length + 1)).set(bounds);
+    const mask = (2 << this.bits) - 1;
+    if (mask < this.slots.length) this.slots.fill(0, 0, used);
+    else this.makeRoom();
+    const { slots } = this;
     for (let from = 0; from < old.length; from += 2) {
       if (old[from + 1] === 0) continue;
       let slot = this.homeOf(old[from]!);
-      while (slots[slot + 1] !== 0) slot = (slot + 2) & (slots.length - 1);
+      while (slots[slot + 1] !== 0) slot = (slot + 2) & mask;
       slots[slot] = old[from]!;
       slots[slot + 1] = old[from + 1]!;
     }
+  }
+
+  private makeRoom(): void {
+    const { wholes, bounds } = this;
+    this.slots = new Int32Array(2 << this.bits);
+    (this.wholes = new Float64Array(1 << (this.bits - 1))).set(wholes);
+    (this.bounds = new Int32Array(this.wholes.length + 1)).set(bounds);
   }
 }
 

@@ -19,7 +19,8 @@ export const NULL_KEY: KeyId = `${MARKER}null`;
 
 export function keyIdOf(key: Value): KeyId {
   if (typeof key === 'number' && Number.isSafeInteger(key)) return key + 0;
-  if (typeof key === 'string' && key.length < SURELY_SHORT && !key.startsWith(MARKER)) return key;
+  if (key === null) return NULL_KEY;
+  if (typeof key === 'string' && key.length < SURELY_SHORT && isPlainString(key)) return key;
   return keyIdOfText(key instanceof Uint8Array ? BYTES_MARK + keyText(key) : keyText(key));
 }
 
@@ -47,7 +48,8 @@ export function textOfKey(id: KeyId): string {
 }
 
 export function valueOfKey(id: KeyId): Value {
-  if (typeof id !== 'string' || !id.startsWith(MARKER)) return id;
+  if (typeof id !== 'string' || isPlainString(id)) return id;
+  if (id === NULL_KEY) return null;
   if (!id.startsWith(MARKED_BYTES)) return keyValue(id.slice(1));
   return new Uint8Array(Buffer.from(withoutBytesMark(id) as string, 'base64'));
 }

@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { checkDecimal, decimalFromBytes } from '../../values/decimal.ts';
 import { printText } from '../../values/json.ts';
 import { toDecimal } from '../../values/order.ts';
+import { parseShortDecimal, shortDecimalOf } from '../../values/short-decimal.ts';
 import { Decimal, Duration, fromBigInt, kindOf, Timestamp, TypeValue, type Value } from '../../values/value.ts';
 import { describeOperand, isNumeric } from '../arithmetic.ts';
 import { WHOLE_NUMBER_TYPE } from '../comparison.ts';
@@ -81,6 +82,9 @@ function decimal(value: Value, scale?: number): Value {
     if (!isBase64) wrongArgument('decimal', 'base64 string or bytes before a scale', value);
     return decimalFromBytes(Buffer.from(value, 'base64'), Number(scale));
   }
+  const short =
+    typeof value === 'string' ? parseShortDecimal(value) : typeof value === 'number' && shortDecimalOf(value);
+  if (short) return short;
   if (isNumeric(value)) return checkDecimal(new Decimal(toDecimal(value)));
   if (typeof value === 'string' && NUMERAL.test(value)) return checkDecimal(new Decimal(value));
   return refuse(`decimal() cannot convert ${describeOperand(value)}`);

@@ -1,4 +1,5 @@
 import { Refusal } from '../../refusal.ts';
+import { generate } from '../../values/accessors.ts';
 import type { Value } from '../../values/value.ts';
 import type { Meter } from '../meter.ts';
 import { keepingDigits, type Operand } from '../operand.ts';
@@ -33,16 +34,20 @@ export function bindBuiltin(name: string, builtin: Builtin, operands: readonly O
   const readers = operands.map((operand, position) =>
     position === 0 && builtin.takesWrittenDigits ? keepingDigits(operand) : operand.evaluate,
   );
-  return (scope) => {
-    const args = readers.map((read) => read(scope));
-    if (args.includes(null)) return null;
-    meter.charge(10);
-    for (const [position, value] of args.entries()) {
-      check(value, position);
-      if (typeof value === 'string' || value instanceof Uint8Array) meter.chargeText(value.length);
-    }
-    return run(meter, ...args);
+  const admit = (value: Value, position: number): void => {
+    check(value, position);
+    if (typeof value === 'string' || value instanceof Uint8Array) meter.chargeText(value.length);
   };
+  // It has source of its own, for the reason that accessors.ts gives.
+  const args = readers.map((_, position) => `arg${position}`);
+  const source = `return (scope) => {
+    ${args.map((arg, position) => `const ${arg} = readers[${position}](scope);`).join(' ')}
+    ${args.map((arg) => `if (${arg} === null) return null;`).join(' ')}
+    meter.charge(10);
+    ${args.map((arg, position) => `admit(${arg}, ${position});`).join(' ')}
+    return run(${['meter', ...args].join(', ')});
+  }`;
+  return generate(source, { readers, meter, admit, run });
 }
 
 /** Why a call that `bindBuiltin` accepts will fail. That includes the literal in `coalesce(event.zone, "Europe/Pariss")`. */

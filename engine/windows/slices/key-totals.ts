@@ -7,7 +7,13 @@ import type { KeyId } from '../../values/key-id.ts';
 
 const FIRST_ROWS = 4;
 
+/** Fewer rows than this are cheaper to make than to keep. */
+const SPARE_ROWS = 256;
+const MOST_SPARES = 32;
+
 const scratchKey = new PackedKey();
+/** New typed arrays make V8 collect its whole heap. These are held weakly, so an idle worker lets them go. */
+const spares = new WeakMap<Columns, WeakRef<KeyTotals>[]>();
 
 /**
  * Hot code: a row of totals for each key, in one typed array. A row holds doubles. A value that a double cannot hold
@@ -29,6 +35,23 @@ export class KeyTotals {
     this.width = emptyRow.length;
     this.row = new PartialResult(columns, starts);
     this.row.cells = new Float64Array(FIRST_ROWS * this.width);
+  }
+
+  /** An empty one, which may have room from an earlier use. */
+  static borrow(columns: Columns): KeyTotals {
+    const own = spares.get(columns) ?? [];
+    let spare: KeyTotals | undefined;
+    while (spare === undefined && own.length > 0) spare = own.pop()!.deref();
+    return spare ?? new KeyTotals(columns);
+  }
+
+  /** It must not be used again. */
+  giveBack(): void {
+    const own = spares.get(this.columns) ?? [];
+    if (this.row.cells.length < SPARE_ROWS * this.width || own.length >= MOST_SPARES) return;
+    this.clear();
+    own.push(new WeakRef(this));
+    spares.set(this.columns, own);
   }
 
   get size(): number {

@@ -6,11 +6,14 @@ import type { WindowTable } from '../window-table.ts';
 import type { Window } from '../window.ts';
 import { KeyTotals } from './key-totals.ts';
 import { hashesFor } from './segment-table.ts';
-import { HASHES, hashOfKey } from './segment.ts';
+import { HASHES, hashOfKey, hashOfPackedKey } from './segment.ts';
 import type { Slices } from './slices.ts';
 
 /** A count looks at about this many rows, and scales up from those. */
 const SAMPLED_ROWS = 20_000;
+/** While its slices keep changing, a count of more windows than this is made at most this often. */
+const FEW_WINDOWS = 1000;
+const RECOUNT_MS = 5000;
 
 /** The totals of one range of hashes, for each slice in order. */
 type Sample = readonly (readonly [slice: number, totals: KeyTotals])[];
@@ -22,19 +25,25 @@ export class SliceListing implements WindowListing {
   private readonly grid: Grid;
   private readonly step: string;
   private readonly columns: Columns;
-  private counted = { version: -1, windows: 0 };
+  private readonly time: ProcessorHost['time'];
+  private counted = { version: -1, clock: -Infinity, windows: 0 };
+  private askedAtVersion = -1;
 
-  constructor(slices: Slices, table: WindowTable<Window>, grid: Grid, { step }: ProcessorHost) {
+  constructor(slices: Slices, table: WindowTable<Window>, grid: Grid, { step, time }: ProcessorHost) {
     this.slices = slices;
     this.table = table;
     this.grid = grid;
+    this.time = time;
     this.step = step.name;
     this.columns = step.columns;
   }
 
   count(): number {
-    const { slices, grid } = this;
-    if (this.counted.version !== slices.version) {
+    const { slices, grid, counted, time } = this;
+    const isChanging = slices.version !== this.askedAtVersion;
+    const mayWait = isChanging && counted.windows > FEW_WINDOWS && time.clock < counted.clock + RECOUNT_MS;
+    this.askedAtVersion = slices.version;
+    if (counted.version !== slices.version && !mayWait) {
       const to = this.rangeWidth();
       const countedUpTo = new Map<KeyId, number>();
       let windows = 0;
@@ -47,7 +56,7 @@ export class SliceListing implements WindowListing {
           countedUpTo.set(keyId, grid.lastEndOf(slice));
         }
       }
-      this.counted = { version: slices.version, windows: Math.round((windows * HASHES) / to) };
+      this.counted = { version: slices.version, clock: time.clock, windows: Math.round((windows * HASHES) / to) };
     }
     return this.counted.windows + this.table.count();
   }
@@ -111,9 +120,10 @@ export class SliceListing implements WindowListing {
       const totals = new KeyTotals(this.columns);
       for (const reader of stored.readersOf(slice, from)) reader.read(from, to, totals);
       const added = fresh.get(slice);
-      for (const keyId of added === undefined ? [] : keysOf(added)) {
-        const hash = hashOfKey(keyId);
-        if (hash >= from && hash < to) totals.addPartial(added!.rowOf(keyId)!);
+      for (let number = 0; added !== undefined && number < added.size; number++) {
+        const row = added.rowAt(number);
+        const hash = hashOfPackedKey(row.key);
+        if (hash >= from && hash < to) totals.addPartial(row);
       }
       return [slice, totals];
     });

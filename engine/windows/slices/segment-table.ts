@@ -84,10 +84,11 @@ export class SegmentTable {
 
   /** Merges crowded buckets, until it has written about this many bytes. */
   consolidate(mostBytes: number): void {
-    const totals = new KeyTotals(this.columns);
+    if (this.crowded.size === 0) return;
+    const totals = KeyTotals.borrow(this.columns);
     let bytes = 0;
     for (const [id, bucket] of this.crowded) {
-      if (bytes >= mostBytes) return;
+      if (bytes >= mostBytes) break;
       this.crowded.delete(id);
       totals.clear();
       for (const segment of this.segmentsIn(bucket)) {
@@ -96,6 +97,7 @@ export class SegmentTable {
       }
       if (totals.size > 0) bytes += this.write(totals, bucket);
     }
+    totals.giveBack();
   }
 
   /** Deletes the first segment. */

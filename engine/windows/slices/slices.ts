@@ -201,9 +201,8 @@ export class Slices implements Deferred {
       };
     }
     const { readers, step } = this.reading;
-    const totals = new KeyTotals(this.host.step.columns);
-    while (hash < HASHES) {
-      if (budget.left <= 0) return false;
+    const totals = KeyTotals.borrow(this.host.step.columns);
+    while (hash < HASHES && budget.left > 0) {
       const from = hash;
       hash = Math.min(HASHES, from + step);
       for (const reader of readers) reader.read(from, hash, totals);
@@ -212,8 +211,9 @@ export class Slices implements Deferred {
       budget.left -= totals.size;
       totals.clear();
     }
-    this.reading = undefined;
-    return true;
+    totals.giveBack();
+    if (hash === HASHES) this.reading = undefined;
+    return hash === HASHES;
   }
 
   /** The stored slices that start within these bounds. */

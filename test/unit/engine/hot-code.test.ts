@@ -12,7 +12,10 @@ const text = fc.string({ unit: 'grapheme', maxLength: 200, size: 'max' });
 const nearBillions = fc
   .tuple(fc.integer({ min: -9_007_199, max: 9_007_199 }), fc.integer({ min: -1, max: 1 }))
   .map(([billions, off]) => billions * 1e9 + off);
-const number = fc.oneof(fc.integer(), fc.maxSafeInteger(), nearBillions, fc.double());
+const fraction = fc
+  .tuple(fc.oneof(fc.integer(), fc.maxSafeInteger()), fc.nat(9))
+  .map(([digits, places]) => digits / 10 ** places);
+const number = fc.oneof(fc.integer(), fc.maxSafeInteger(), nearBillions, fraction, fc.double());
 
 describe('ByteWriter', () => {
   it("writes what Protobuf's own writer does", () => {

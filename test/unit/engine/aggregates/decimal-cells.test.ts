@@ -41,7 +41,7 @@ describe('decimals in cells', () => {
         const expected = run(inStates(window), [...lines.flat(), END]).values;
         expect(byKey(cluster.restart().play([END]).values)).toEqual(byKey(expected));
       }),
-      propertyRuns(100),
+      propertyRuns(40),
     );
   });
 

@@ -14,6 +14,7 @@ import { idle, spread } from './suites/footprint.ts';
 import { latency } from './suites/latency.ts';
 import { lookup } from './suites/lookup.ts';
 import { memory } from './suites/memory.ts';
+import { nexmark } from './suites/nexmark.ts';
 import { soak } from './suites/soak.ts';
 import { spill, tenfold } from './suites/spill.ts';
 import { restart, restore, sliding } from './suites/state.ts';
@@ -22,6 +23,7 @@ import { throughput } from './suites/throughput.ts';
 
 const USUAL_SUITES = {
   throughput,
+  nexmark,
   latency,
   spread,
   idle,

@@ -1,0 +1,1 @@
+SELECT auction, bidder, price, `time`, SIDE_LABEL(auction % 10000) AS label FROM bids

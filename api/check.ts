@@ -3,11 +3,12 @@ import type { ValidateFunction } from 'ajv';
 import { explainErrors } from './explain.ts';
 import type { WrittenFlow } from './flow.ts';
 import type { KafkaConnection } from './kafka.ts';
-import { CONNECTION_KIND, FLOW_KIND, manifestSchema, STORE_KIND } from './kinds.ts';
+import { CONNECTION_KIND, FLOW_KIND, manifestSchema, SNAPSHOT_KIND, STORE_KIND } from './kinds.ts';
 import type { Problem } from './problem.ts';
 import { RuleChecker } from './rules.ts';
 import { childSchema, isObject } from './schema.ts';
 import type { Schema } from './schema.ts';
+import type { FlowSnapshot } from './snapshot.ts';
 import type { WindowStore } from './store.ts';
 
 /** Gives a copy of its input with the defaults filled in, or else at least one problem. */
@@ -22,6 +23,7 @@ export interface CheckOptions {
 export const checkFlow = checker<WrittenFlow>(manifestSchema(FLOW_KIND));
 export const checkStore = checker<WindowStore>(manifestSchema(STORE_KIND));
 export const checkConnection = checker<KafkaConnection>(manifestSchema(CONNECTION_KIND));
+export const checkSnapshot = checker<FlowSnapshot>(manifestSchema(SNAPSHOT_KIND));
 
 export function checker<T>(schema: Schema): Check<T> {
   const rules = new RuleChecker();

@@ -3,6 +3,7 @@ import type { Rule } from './fields.ts';
 import { FlowSpec, MAX_FLOW_NAME } from './flow.ts';
 import { KafkaConnectionSpec } from './kafka.ts';
 import type { Schema } from './schema.ts';
+import { MAX_SNAPSHOT_NAME, SnapshotSpec } from './snapshot.ts';
 import {
   CONNECTION_COLUMNS,
   ConnectionStatus,
@@ -11,6 +12,7 @@ import {
   STORE_COLUMNS,
   StoreStatus,
 } from './status.ts';
+import { SNAPSHOT_COLUMNS, SnapshotStatus } from './status.ts';
 import type { PrinterColumn } from './status.ts';
 import { StoreSpec } from './store.ts';
 
@@ -75,7 +77,24 @@ export const CONNECTION_KIND: Kind = {
   scalable: false,
 };
 
-export const KINDS = [FLOW_KIND, STORE_KIND, CONNECTION_KIND] as const;
+export const SNAPSHOT_KIND: Kind = {
+  kind: 'FlowSnapshot',
+  plural: 'flowsnapshots',
+  shortNames: ['fsnap'],
+  description: "A flow's state and positions at one cut, in a topic of its own. It outlives the flow.",
+  spec: SnapshotSpec,
+  status: SnapshotStatus,
+  rules: [
+    {
+      rule: `size(self.metadata.name) <= ${MAX_SNAPSHOT_NAME}`,
+      message: `A snapshot's name may have at most ${MAX_SNAPSHOT_NAME} characters.`,
+    },
+  ],
+  columns: SNAPSHOT_COLUMNS,
+  scalable: false,
+};
+
+export const KINDS = [FLOW_KIND, STORE_KIND, CONNECTION_KIND, SNAPSHOT_KIND] as const;
 
 const SERVER_METADATA = [
   'generateName',

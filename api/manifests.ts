@@ -1,15 +1,16 @@
 import { resolve } from 'node:path';
-import { checkConnection, checkFlow, checkStore } from './check.ts';
+import { checkConnection, checkFlow, checkSnapshot, checkStore } from './check.ts';
 import type { Check, CheckOptions } from './check.ts';
 import { API_VERSION, GROUP } from './fields.ts';
 import type { AggregationFlow, WrittenFlow } from './flow.ts';
 import type { KafkaConnection, KafkaConnectionSpec } from './kafka.ts';
-import { CONNECTION_KIND, FLOW_KIND, KINDS, STORE_KIND } from './kinds.ts';
+import { CONNECTION_KIND, FLOW_KIND, KINDS, SNAPSHOT_KIND, STORE_KIND } from './kinds.ts';
 import { namespaceOf } from './metadata.ts';
 import type { FieldPath, Problem } from './problem.ts';
 import { connectionsOf, resolveFlow } from './resolve-kafka.ts';
 import { isObject } from './schema.ts';
 import { SecretManifests, type SecretValues } from './secret-manifests.ts';
+import type { FlowSnapshot } from './snapshot.ts';
 import type { WindowStore } from './store.ts';
 import { didYouMean, suggest } from './suggest.ts';
 import { expandFolder, fileFault, readText } from './text-file.ts';
@@ -24,6 +25,7 @@ const KIND_NAMES = KINDS.map(({ kind }) => kind);
 export class Manifests {
   readonly stores: WindowStore[] = [];
   readonly connections: KafkaConnection[] = [];
+  readonly snapshots: FlowSnapshot[] = [];
   readonly diagnostics: Diagnostic[] = [];
   private readonly writtenFlows: WrittenFlow[] = [];
   private resolvedFlows: AggregationFlow[] | undefined;
@@ -99,6 +101,7 @@ export class Manifests {
       return this.addObject(document, [...base, 'items'], value.items);
     if (kind === FLOW_KIND.kind) return this.addChecked(document, base, value, checkFlow, this.writtenFlows);
     if (kind === CONNECTION_KIND.kind) return this.addChecked(document, base, value, checkConnection, this.connections);
+    if (kind === SNAPSHOT_KIND.kind) return this.addChecked(document, base, value, checkSnapshot, this.snapshots);
     if (kind === STORE_KIND.kind) return this.addChecked(document, base, value, checkStore, this.stores);
     this.note(document, base, kind === 'Secret' ? this.secrets.add(value) : mistakenKind(value));
   }

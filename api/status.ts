@@ -67,11 +67,47 @@ export const StateRecord = object('One state version of the flow.', {
       stateOfStage: optional(integer('The stage whose state log it is.')),
     }),
   ),
+  generation: optional(integer('The set of topics and rows that holds its state. Each move begins another. 0 if left out.')),
+  formerTopics: optional(
+    list('The topics that moves have left, and that are kept or have yet to be deleted.', text('A topic.'), {
+      maxItems: 256,
+    }),
+  ),
+  formerStores: optional(
+    list(
+      'The stores that still hold rows of an earlier generation.',
+      object('A store.', {
+        name: text('Its name.'),
+        spec: text('Its spec at the time, as JSON.', { maxLength: 1_048_576 }),
+        retained: optional(flag('Its rows stay by `deletionPolicy: Retain`, so the store may be deleted.')),
+      }),
+      { maxItems: 256 },
+    ),
+  ),
+  target: optional(
+    text('The spec that its state is moving to, as JSON. It becomes `accepted` at the switch.', {
+      maxLength: 1_048_576,
+    }),
+  ),
   accepted: text('The last spec that was accepted for it, as JSON. Workers run this while an edit is refused.', {
     maxLength: 1_048_576,
   }),
 });
 export type StateRecord = Static<typeof StateRecord>;
+
+const MoveStatus = object('Present while the state moves, or is read from a snapshot.', {
+  phase: choice('How far it has come. The workers get the new spec between `Cutting` and `Copying`.', [
+    'Preparing',
+    'Cutting',
+    'Copying',
+    'Cleaning',
+  ]),
+  generation: optional(integer('The generation that the state goes to. 0 for a restore.')),
+  fields: optional(list('The fields whose edit it carries out.', text('A field.', { maxLength: 1024 }), { maxItems: 1024 })),
+  tasksDone: optional(integer('How many tasks have finished this phase.')),
+  tasks: optional(integer('How many must. It grows as the stages say how many tasks they have.')),
+});
+export type MoveStatus = Static<typeof MoveStatus>;
 
 const AutoscalingStatus = object('What the autoscaler last decided. A new operator goes on from it.', {
   replicas: integer('How many workers it wants.'),
@@ -99,6 +135,7 @@ export const FlowStatus = object(
     consumerGroup: optional(text("The workers' consumer group, for lag tools and KEDA.", { maxLength: 1024 })),
     autoscaling: optional(AutoscalingStatus),
     upgrade: optional(UpgradeStatus),
+    move: optional(MoveStatus),
     installation: optional(text("This installation's id, for `adoptFrom` in another.")),
     stateVersion: optional(integer('The state version that the workers run on.')),
     warnings: optional(
@@ -139,6 +176,30 @@ export const ConnectionStatus = object(
 );
 export type ConnectionStatus = Static<typeof ConnectionStatus>;
 
+const SnapshotOrigin = object('Where it was taken. With this the snapshot needs its flow no more.', {
+  flowId: text("The flow's id."),
+  stateVersion: integer("The flow's `stateVersion`."),
+  kafka: text("The flow's Kafka settings, as JSON. They name Secrets, and hold no value of one.", {
+    maxLength: 1_048_576,
+  }),
+});
+export type SnapshotOrigin = Static<typeof SnapshotOrigin>;
+
+export const SnapshotStatus = object(
+  'What the operator last saw.',
+  {
+    ...common,
+    topic: optional(text('The topic that holds it.')),
+    time: optional(text('When it became whole.', { format: 'date-time' })),
+    watermark: optional(text("The lowest watermark of the flow's tasks at the cut.", { format: 'date-time' })),
+    sizeBytes: optional(integer('How much state it holds.', { format: 'int64', maximum: Number.MAX_SAFE_INTEGER })),
+    owned: optional(flag('The topic was made for this object, so `deletionPolicy: Delete` may remove it.')),
+    origin: optional(SnapshotOrigin),
+  },
+  unseen,
+);
+export type SnapshotStatus = Static<typeof SnapshotStatus>;
+
 /** A column of `kubectl get`. One with a `priority` shows only with `-o wide`. */
 export interface PrinterColumn {
   readonly name: string;
@@ -165,6 +226,7 @@ export const FLOW_COLUMNS: readonly PrinterColumn[] = [
   { name: 'State', type: 'integer', jsonPath: '.status.stateVersion', priority: 1 },
   { name: 'Sink', type: 'string', jsonPath: '.spec.sink.topic', priority: 1 },
   { name: 'Store', type: 'string', jsonPath: '.spec.storeRef.name', priority: 1 },
+  { name: 'Move', type: 'string', jsonPath: '.status.move.phase', priority: 1 },
   { name: 'Upgrade', type: 'string', jsonPath: '.status.upgrade.phase', priority: 1 },
   ...lastColumns,
 ];
@@ -180,5 +242,15 @@ export const CONNECTION_COLUMNS: readonly PrinterColumn[] = [
   ...readyColumns,
   { name: 'Broker', type: 'string', jsonPath: '.spec.bootstrapServers[0]' },
   { name: 'Flows', type: 'integer', jsonPath: '.status.flows' },
+  ...lastColumns,
+];
+
+export const SNAPSHOT_COLUMNS: readonly PrinterColumn[] = [
+  { name: 'Flow', type: 'string', jsonPath: '.spec.flowRef.name' },
+  ...readyColumns,
+  { name: 'Taken', type: 'date', jsonPath: '.status.time' },
+  { name: 'Bytes', type: 'integer', jsonPath: '.status.sizeBytes' },
+  { name: 'Watermark', type: 'string', jsonPath: '.status.watermark' },
+  { name: 'Topic', type: 'string', jsonPath: '.status.topic', priority: 1 },
   ...lastColumns,
 ];

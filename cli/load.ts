@@ -33,7 +33,8 @@ export async function loadManifests(paths: readonly string[], options: LoadOptio
   await checkManifests(manifests, checkPlan);
   const report = manifests.diagnostics.map(formatDiagnostic).join('\n');
   if (!manifests.valid || (strict && report !== '')) throw new Failure(report, EXIT_USAGE);
-  if (manifests.flows.length + manifests.stores.length + manifests.connections.length === 0) {
+  const { flows, stores, connections, snapshots } = manifests;
+  if ([flows, stores, connections, snapshots].every(({ length }) => length === 0)) {
     throw new Failure(`There is no AggregationFlow or WindowStore in ${paths.join(', ')}.`, EXIT_USAGE);
   }
   if (report !== '') warn(report);

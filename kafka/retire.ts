@@ -42,15 +42,13 @@ export async function deleteStateVersion(
 /** As `deleteStateVersion`, and in between has `dropRows` remove what a table store holds for the version. */
 export async function deleteStateAndRows(
   cluster: Cluster,
-  names: FlowNames,
+  groupId: string,
   topics: readonly InternalTopic[],
-  dropRows: (jobs: readonly string[]) => Promise<void>,
+  dropRows: () => Promise<void>,
 ): Promise<void> {
   // The group first, since that fails while any worker, of any installation, is in it.
-  await deleteStateVersion(cluster, names.group, []);
+  await deleteStateVersion(cluster, groupId, []);
   // Rows before topics: a topic's id is the only way to find them.
-  await dropRows(
-    topics.flatMap(({ id, stateOfStage }) => (stateOfStage === undefined ? [] : names.job(stateOfStage, id))),
-  );
-  await deleteStateVersion(cluster, names.group, topics);
+  await dropRows();
+  await deleteStateVersion(cluster, groupId, topics);
 }

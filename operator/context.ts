@@ -2,6 +2,7 @@ import type { FlowSpec, WrittenFlow } from '../api/flow.ts';
 import type { KafkaConnection } from '../api/kafka.ts';
 import type { Log } from '../api/log.ts';
 import type { WorkerPodDefaults } from '../api/pod.ts';
+import type { FlowSnapshot } from '../api/snapshot.ts';
 import type { WindowStore } from '../api/store.ts';
 import type { UpgradeGate } from './flow/upgrade/gate.ts';
 import type { Deployment, Pod } from './flow/workers/pods.ts';
@@ -18,6 +19,7 @@ export type Flow = Omit<WrittenFlow, 'metadata'> & KubeObject;
 /** With its connections' settings in its spec. `unresolved` says which connection is missing, if one is. */
 export type ResolvedFlow = Omit<Flow, 'spec'> & { readonly spec: FlowSpec; readonly unresolved?: Outcome };
 export type Connection = Omit<KafkaConnection, 'metadata'> & KubeObject;
+export type Snapshot = Omit<FlowSnapshot, 'metadata'> & KubeObject;
 export type Store = Omit<WindowStore, 'metadata'> & KubeObject;
 
 /** What the installation decides about worker pods. */
@@ -51,6 +53,7 @@ export interface Context {
   readonly flows: Informer<Flow>;
   readonly stores: Informer<Store>;
   readonly connections: Informer<Connection>;
+  readonly snapshots: Informer<Snapshot>;
   readonly pods: Informer<Pod>;
   readonly deployments: Children<Deployment>;
   readonly configMaps: Children<KubeObject>;

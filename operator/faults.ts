@@ -10,10 +10,14 @@ function outcomeFor(reason: ReadyReason, message: string): Outcome {
 }
 
 /** Runs a call to an outside system. A fault whose message was written for users becomes an outcome. */
-export async function faultOf(call: () => Promise<unknown>): Promise<Outcome | undefined> {
+export function faultOf(call: () => Promise<unknown>): Promise<Outcome | undefined> {
+  return outcomeOf(() => call().then(() => undefined));
+}
+
+/** The same, for a call that may give an outcome of its own. */
+export async function outcomeOf(call: () => Promise<Outcome | undefined>): Promise<Outcome | undefined> {
   try {
-    await call();
-    return undefined;
+    return await call();
   } catch (error) {
     if (error instanceof SecretMissing) return waiting('SecretMissing', error.message);
     if (error instanceof StoreError) return outcomeFor(error.reason, error.message);

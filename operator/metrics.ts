@@ -52,7 +52,7 @@ export class OperatorMetrics {
     });
   }
 
-  observeConditions(noun: 'flow' | 'store' | 'connection', objects: () => readonly Conditioned[]): void {
+  observeConditions(noun: 'flow' | 'store' | 'connection' | 'snapshot', objects: () => readonly Conditioned[]): void {
     new Gauge({
       name: `mullion_${noun}_condition`,
       help: `1 for each condition of each ${noun}, as it now stands.`,

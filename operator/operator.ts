@@ -62,10 +62,12 @@ export async function runOperator(options: OperatorOptions, stop: AbortSignal): 
   metrics.observeConditions('flow', () => (state.leading ? wiring.context.flows.list() : []));
   metrics.observeConditions('store', () => (state.leading ? wiring.context.stores.list() : []));
   metrics.observeConditions('connection', () => (state.leading ? wiring.context.connections.list() : []));
+  metrics.observeConditions('snapshot', () => (state.leading ? wiring.context.snapshots.list() : []));
   metrics.observeQueues({
     AggregationFlow: wiring.flows.queue,
     WindowStore: wiring.stores.queue,
     KafkaConnection: wiring.connections.queue,
+    FlowSnapshot: wiring.snapshots.queue,
   });
   await Promise.all(wiring.informers.map((informer) => informer.start(stop)));
   state.synced = true;
@@ -87,8 +89,8 @@ export async function runOperator(options: OperatorOptions, stop: AbortSignal): 
   return lead(wiring, election, stop);
 }
 
-async function lead({ flows, stores, connections }: Wiring, election: Election, stop: AbortSignal): Promise<void> {
-  const queues = [connections.queue, stores.queue, flows.queue];
+async function lead({ flows, stores, connections, snapshots }: Wiring, election: Election, stop: AbortSignal): Promise<void> {
+  const queues = [connections.queue, stores.queue, flows.queue, snapshots.queue];
   for (const queue of queues) queue.start();
   await election.hold(stop);
   const drained = Promise.all(queues.map((queue) => queue.stop()));

@@ -3,7 +3,7 @@ import type { Log } from '../api/log.ts';
 import { connectionsOf } from '../api/resolve-kafka.ts';
 import { ConnectionReconciler } from './connection/reconciler.ts';
 import { usesConnection, withConnections } from './connection/users.ts';
-import type { Connection, Context, Flow, Store, Timing, WorkerDefaults } from './context.ts';
+import type { Connection, Context, Flow, Snapshot, Store, Timing, WorkerDefaults } from './context.ts';
 import { Controller } from './controller.ts';
 import { errorText } from './faults.ts';
 import { secretRefsOfFlow } from './flow/accepted.ts';
@@ -14,10 +14,12 @@ import { Children } from './kube/children.ts';
 import type { KubeClient } from './kube/client.ts';
 import { Informer, type InformerOptions } from './kube/informer.ts';
 import { Limiter } from './kube/limiter.ts';
-import { BUDGETS, CONFIG_MAPS, CONNECTIONS, DEPLOYMENTS, FLOWS, PODS, SECRETS, STORES } from './kube/objects.ts';
+import { BUDGETS, CONFIG_MAPS, CONNECTIONS, DEPLOYMENTS, FLOWS, PODS, SECRETS, SNAPSHOTS, STORES } from './kube/objects.ts';
 import type { KubeObject, Resource } from './kube/objects.ts';
 import type { OperatorMetrics } from './metrics.ts';
 import { secretRefsOf, Secrets } from './secrets.ts';
+import { secretRefsOfSnapshot } from './snapshot/plan.ts';
+import { SnapshotReconciler } from './snapshot/reconciler.ts';
 import { StoreReconciler } from './store/reconciler.ts';
 import { SyncBoard } from './store/sync-board.ts';
 import { storesUsedBy } from './store/users.ts';
@@ -41,6 +43,7 @@ export interface Wiring {
   readonly flows: Controller<Flow>;
   readonly stores: Controller<Store>;
   readonly connections: Controller<Connection>;
+  readonly snapshots: Controller<Snapshot>;
 }
 
 function withoutBookkeeping<T extends KubeObject>(object: T): T {
@@ -70,6 +73,7 @@ export function wire(setup: Setup): Wiring {
     flows: inform<Flow>(FLOWS, { trim: withoutBookkeeping }),
     stores: inform<Store>(STORES, { trim: withoutBookkeeping }),
     connections: inform<Connection>(CONNECTIONS, { trim: withoutBookkeeping }),
+    snapshots: inform<Snapshot>(SNAPSHOTS, { trim: withoutBookkeeping }),
     pods: inform<Pod>(PODS, { labelSelector, trim: trimPod }),
     deployments: new Children(client, inform<Deployment>(DEPLOYMENTS, { labelSelector })),
     configMaps: new Children(client, inform(CONFIG_MAPS, { labelSelector })),
@@ -90,6 +94,7 @@ export function wire(setup: Setup): Wiring {
     (store) => new StoreReconciler(context, store),
   );
   const connections = new Controller(context, metrics, context.connections, () => new ConnectionReconciler(context));
+  const snapshots = new Controller(context, metrics, context.snapshots, (snapshot) => new SnapshotReconciler(context, snapshot));
   const children = [context.pods, context.deployments.cache, context.configMaps.cache, context.budgets.cache];
 
   for (const cache of children) {
@@ -102,7 +107,12 @@ export function wire(setup: Setup): Wiring {
       ...context.flows.list(namespace).flatMap(secretRefsOfFlow),
       ...secretRefsOf(context.stores.list(namespace).map(({ spec }) => spec)),
       ...secretRefsOf(context.connections.list(namespace).map(({ spec }) => spec)),
+      ...context.snapshots.list(namespace).flatMap(secretRefsOfSnapshot),
     ]);
+  context.snapshots.onChange(({ metadata: { namespace, name } }, { deleted }) => {
+    flows.wakeWhere(namespace, (flow) => flow.spec.restoreFrom?.snapshot === name);
+    if (deleted) forgetUnusedSecrets(namespace);
+  });
   context.connections.onChange(({ metadata: { namespace, name, generation } }, { before, deleted }) => {
     if (deleted || before?.metadata.generation !== generation)
       flows.wakeWhere(namespace, (flow) => usesConnection(flow, name));
@@ -120,6 +130,10 @@ export function wire(setup: Setup): Wiring {
       stores.wake({ namespace, name });
     for (const { name } of [flow, before].flatMap((either) => (either ? connectionsOf(either.spec) : [])))
       connections.wake({ namespace, name });
+    snapshots.wakeWhere(
+      namespace,
+      ({ metadata, spec }) => spec.flowRef.name === flow.metadata.name || metadata.deletionTimestamp !== undefined,
+    );
     if (deleted || deletionTimestamp) flows.wakeWhere(namespace, (other) => flowIdOf(other) === flowIdOf(flow));
     if (!deleted) return;
     context.syncBoard.set(flow.metadata, undefined);
@@ -143,9 +157,10 @@ export function wire(setup: Setup): Wiring {
 
   return {
     context,
-    informers: [context.flows, context.stores, context.connections, secretVersions, ...children],
+    informers: [context.flows, context.stores, context.connections, context.snapshots, secretVersions, ...children],
     flows,
     stores,
     connections,
+    snapshots,
   };
 }

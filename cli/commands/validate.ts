@@ -18,8 +18,8 @@ export function register(program: Command): void {
     .addHelpText('after', MORE_HELP)
     .action(async (paths: string[], { strict }: { strict?: boolean }) => {
       const { loadManifests } = await import('../load.ts');
-      const { flows, stores, connections } = await loadManifests(paths, { strict, offline: true });
-      for (const { kind, metadata } of [...connections, ...stores, ...flows])
+      const { flows, stores, connections, snapshots } = await loadManifests(paths, { strict, offline: true });
+      for (const { kind, metadata } of [...connections, ...stores, ...flows, ...snapshots])
         console.log(`${kind} ${metadata.name} is valid`);
     });
 }

@@ -1,9 +1,17 @@
 import type { FlowSpec } from '../../api/flow.ts';
-import type { SecretRef } from '../../api/secrets.ts';
+import type { SecretReader, SecretRef } from '../../api/secrets.ts';
 import type { StateRecord } from '../../api/status.ts';
 import type { StoreSpec } from '../../api/store.ts';
+import { definitionOf } from '../../generations/judge.ts';
+import type { Definition } from '../../generations/record.ts';
 import type { Flow, ResolvedFlow, Store } from '../context.ts';
 import { secretRefsOf } from '../secrets.ts';
+import { formerStoresOf } from './moves/former-stores.ts';
+
+export interface NamedStore {
+  readonly name: string;
+  readonly spec: StoreSpec;
+}
 
 /**
  * A spec that passed every check, with its store. Workers are made from this and never from the live spec, so a
@@ -11,7 +19,7 @@ import { secretRefsOf } from '../secrets.ts';
  */
 export interface Accepted {
   readonly spec: FlowSpec;
-  readonly store?: { readonly name: string; readonly spec: StoreSpec };
+  readonly store?: NamedStore;
   /** A digest of the Secret values that the two refer to. */
   readonly secrets: string;
 }
@@ -32,10 +40,20 @@ export function acceptedOf(record: StateRecord): Accepted {
   return JSON.parse(record.accepted) as Accepted;
 }
 
+export function targetOf({ target }: StateRecord): Accepted | undefined {
+  return target === undefined ? undefined : (JSON.parse(target) as Accepted);
+}
+
+/** As the ledger has it. */
+export function definitionFor({ spec, store }: Accepted, secrets: SecretReader | undefined): Promise<Definition> {
+  return definitionOf({ spec }, store && { metadata: { name: store.name }, spec: store.spec }, secrets);
+}
+
 /** The Secret keys that the flow names, and those that a cleanup of any of its state versions may need. */
 export function secretRefsOfFlow({ spec, status }: Flow): SecretRef[] {
-  const accepted = status?.states?.map(acceptedOf) ?? [];
-  return secretRefsOf([{ ...spec, worker: undefined }, accepted.map((old) => [old.spec.kafka, old.store])]);
+  const records = status?.states ?? [];
+  const accepted = records.flatMap((record) => [acceptedOf(record), targetOf(record) ?? []]).flat();
+  return secretRefsOf([{ ...spec, worker: undefined }, accepted.map((old) => [old.spec.kafka, old.store]), records.map(formerStoresOf)]);
 }
 
 export function wantedReplicas(flow: Flow): number {

@@ -1,17 +1,30 @@
+import { namespaceOf } from '../../api/metadata.ts';
+import type { StateRecord } from '../../api/status.ts';
+import type { Ledger } from '../../generations/ledger.ts';
+import { advance, judgeStart } from '../../generations/moves.ts';
 import type { Context, Flow, ResolvedFlow, Store } from '../context.ts';
 import { canonicalJson } from '../digest.ts';
-import { faultOf } from '../faults.ts';
+import { faultOf, outcomeOf } from '../faults.ts';
 import { conditionOf } from '../kube/conditions.ts';
 import { waiting, type Outcome } from '../outcome.ts';
 import { Recheck } from '../recheck.ts';
 import type { Reporter } from '../reporter.ts';
 import { secretRefsOf } from '../secrets.ts';
-import { toAccepted, type Accepted } from './accepted.ts';
-import { changedField, judgeEdit, judgeFlowId, judgeSpec, type Verdict } from './checks.ts';
+import { acceptedOf, definitionFor, toAccepted, type Accepted } from './accepted.ts';
+import { judgeEdit, judgeFlowId, judgeSpec, type Verdict } from './checks.ts';
 import { discoverVersions } from './discovery.ts';
+import { foreignOwner, generationIn, lostLedger, misfitWith, startHindrance } from './moves/ledger-checks.ts';
+import type { WantedMove } from './moves/mover.ts';
 import { StateTopics } from './state-topics.ts';
 import type { StateVersions } from './state-versions.ts';
 import { addedAggregates, seenSinks } from './warnings.ts';
+
+/** A live spec that has passed every check. */
+export interface Admitted {
+  /** What workers can run on the state as it lies: the live spec or, until the state has moved, the recorded one. */
+  readonly runnable: Accepted;
+  readonly move?: WantedMove;
+}
 
 function storeHindrance({ metadata, status }: Store, alreadyUsed: boolean): Outcome | undefined {
   const { name, generation, deletionTimestamp } = metadata;
@@ -48,7 +61,7 @@ export class Admission {
   }
 
   /** Gives the live spec if it passes every check, or else what stands in its way. It changes nothing. */
-  async examine(flow: ResolvedFlow): Promise<Accepted | Outcome> {
+  async examine(flow: ResolvedFlow): Promise<Admitted | Outcome> {
     const { flows, stores, secrets } = this.context;
     const { namespace } = flow.metadata;
     const { storeRef, stateVersion } = flow.spec;
@@ -73,10 +86,22 @@ export class Admission {
       const refs = secretRefsOf([{ ...flow.spec, worker: undefined }, store?.spec]);
       wanted = { ...wanted, secrets: await secrets.digest(namespace, refs) };
     });
-    if (record?.phase === 'Active' && record.accepted === canonicalJson(wanted)) return wanted;
-    const misfit = await judgeEdit(record, wanted, secrets.reader(namespace));
+    if (record?.phase === 'Active' && record.accepted === canonicalJson(wanted)) return { runnable: wanted };
+    const fields = record && !record.disputed ? await this.movedFields(record, wanted, namespace) : [];
+    if ('reason' in fields) return fields;
     // New workers would have to restore from the store, so an edit waits for it. Running workers do not.
-    return misfit ?? hindrance ?? (store && storeHindrance(store, record !== undefined)) ?? wanted;
+    const alreadyUsed = record !== undefined && acceptedOf(record).store?.name === storeRef?.name;
+    const obstacle = hindrance ?? (store && storeHindrance(store, alreadyUsed));
+    if (obstacle) return obstacle;
+    return fields.length > 0 ? { runnable: acceptedOf(record!), move: { target: wanted, fields } } : { runnable: wanted };
+  }
+
+  /** A refusal is told at once, even while a Secret that names a store's server is missing. */
+  private async movedFields(record: StateRecord, wanted: Accepted, namespace: string): Promise<string[] | Outcome> {
+    let judged = await judgeEdit(record, wanted, undefined);
+    if ('reason' in judged || acceptedOf(record).store?.name === wanted.store?.name) return judged;
+    const secrets = this.context.secrets.cleanupReader(namespace);
+    return (await faultOf(async () => (judged = await judgeEdit(record, wanted, secrets)))) ?? judged;
   }
 
   private judge(flow: ResolvedFlow): Verdict {
@@ -89,31 +114,49 @@ export class Admission {
   /** Makes or checks the spec's topics, and then records it as accepted. */
   provision(flow: Flow, accepted: Accepted, reporter: Reporter<Flow>): Promise<Outcome | undefined> {
     return this.topicCheck.run(accepted, () =>
-      faultOf(async () => {
-        await this.accept(flow, accepted);
-        if (!this.versions.active) await discoverVersions(this.context, { flow, accepted, reporter }, this.versions);
+      outcomeOf(async () => {
+        const kafka = new StateTopics(this.context, flow, accepted);
+        const hindrance = await kafka.withLedger((ledger) => this.accept(kafka, ledger, accepted), { withSources: true });
+        if (!hindrance && !this.versions.active)
+          await discoverVersions(this.context, { flow, accepted, reporter }, this.versions);
+        return hindrance;
       }),
     );
   }
 
-  private async accept(flow: Flow, wanted: Accepted): Promise<void> {
+  /** Nothing is made or recorded for a spec that the stored state, or the snapshot of `restoreFrom`, does not fit. */
+  private async accept(kafka: StateTopics, ledger: Ledger, wanted: Accepted): Promise<Outcome | undefined> {
+    const { secrets, workers } = this.context;
+    const definition = await definitionFor(wanted, secrets.reader(namespaceOf(ledger.flow)));
+    const recorded = await ledger.read();
+    const hindrance =
+      lostLedger(ledger, this.versions.find(wanted.spec.stateVersion)) ??
+      (recorded ? misfitWith(ledger, definition) : startHindrance(await judgeStart(ledger, definition)));
+    if (hindrance) return hindrance;
+    await this.record(kafka, ledger, wanted);
+    if (recorded || (await foreignOwner(ledger, workers.installation, wanted.spec.adoptFrom))) return undefined;
+    // Workers learn from the ledger that there is a snapshot to start from, so it is written before any of them runs.
+    return startHindrance(await advance(ledger, definition));
+  }
+
+  private async record(kafka: StateTopics, ledger: Ledger, wanted: Accepted): Promise<void> {
     const version = wanted.spec.stateVersion;
     const record = this.versions.find(version);
-    const accepted = canonicalJson(wanted);
-    const kept = record?.disputed && changedField(record, wanted) !== undefined ? undefined : record;
-    const { topics, madeAll, sinks, warnings } = await new StateTopics(this.context, flow, wanted).provision(
-      kept?.topics ?? [],
-    );
+    const edit = record?.disputed ? await judgeEdit(record, wanted, undefined) : [];
+    const kept = 'reason' in edit || edit.length > 0 ? undefined : record;
+    const generation = generationIn(ledger);
+    const { topics, madeAll, sinks, warnings } = await kafka.provision(ledger.cluster, generation, kept?.topics ?? []);
     this.topicWarnings = warnings;
     this.versions.put({
       ...kept,
       version,
       phase: record?.phase ?? 'Retained',
       owned: madeAll || (kept?.owned ?? false),
+      generation: generation || undefined,
       topics,
       ...seenSinks(kept, sinks),
       addedAggregates: kept && addedAggregates(kept, wanted.spec),
-      accepted,
+      accepted: canonicalJson(wanted),
     });
   }
 }

@@ -4,13 +4,10 @@ import { formatProblem, type Problem } from '../../api/problem.ts';
 import type { SecretReader } from '../../api/secrets.ts';
 import type { StateRecord } from '../../api/status.ts';
 import { checkPlan } from '../../engine/plan/check.ts';
-import { incompatibleEdit, stateShape } from '../../engine/plan/shape.ts';
-import { storeLocation } from '../../stores/open.ts';
+import { judgeChange } from '../../generations/judge.ts';
 import type { Flow, ResolvedFlow, WorkerDefaults } from '../context.ts';
-import { faultOf } from '../faults.ts';
 import { stalled, waiting, type Outcome } from '../outcome.ts';
-import { placeOf } from '../store/backend.ts';
-import { acceptedOf, type Accepted } from './accepted.ts';
+import { acceptedOf, definitionFor, type Accepted } from './accepted.ts';
 
 /** The spec is repeated in the status and in a ConfigMap, and Kubernetes bounds both. */
 const MAX_SPEC_BYTES = 256 * 1024;
@@ -67,42 +64,16 @@ export function judgeFlowId(flow: Flow, hasState: boolean, neighbours: readonly 
   );
 }
 
-/** The first field that the recorded state depends on and that `wanted` changes. */
-export function changedField(record: StateRecord, wanted: Omit<Accepted, 'secrets'>): string | undefined {
-  const old = acceptedOf(record);
-  if (old.spec.kafka.resourcePrefix !== wanted.spec.kafka.resourcePrefix) return 'spec.kafka.resourcePrefix';
-  // A store may be renamed, as long as it names the same tables.
-  const [before, after] = [old, wanted].map(({ store }) => store && storeLocation(store.spec));
-  if (before !== after) {
-    return old.store?.name === wanted.store?.name
-      ? `The backend or table of the WindowStore ${old.store?.name}`
-      : 'spec.storeRef';
-  }
-  const field = incompatibleEdit(stateShape(old.spec), stateShape(wanted.spec));
-  return wanted.spec.sources ? field?.replace(/^spec\.source\./, 'spec.sources[].') : field;
-}
-
-/** Stores on different servers often have the same table's name, so a new `storeRef` must lead to the same server. */
-async function isOnAnotherServer(record: StateRecord, { store }: Accepted, secrets: SecretReader): Promise<boolean> {
-  const old = acceptedOf(record).store;
-  if (!old || !store || old.name === store.name) return false;
-  const places = await Promise.all([old, store].map(({ spec }) => placeOf(spec, secrets)));
-  return places[0] !== places[1];
-}
-
+/** Gives the fields whose edit moves the recorded state, or else why the state cannot follow the edit. */
 export async function judgeEdit(
-  record: StateRecord | undefined,
+  record: StateRecord,
   wanted: Accepted,
-  secrets: SecretReader,
-): Promise<Outcome | undefined> {
-  if (!record || record.disputed) return undefined;
-  let field = changedField(record, wanted);
-  const fault = await faultOf(async () => {
-    field ??= (await isOnAnotherServer(record, wanted, secrets)) ? 'spec.storeRef' : undefined;
-  });
-  if (field === undefined) return fault;
+  secrets: SecretReader | undefined,
+): Promise<string[] | Outcome> {
+  const verdict = judgeChange(await definitionFor(acceptedOf(record), secrets), await definitionFor(wanted, secrets));
+  if (verdict.kind !== 'refusal') return verdict.kind === 'move' ? verdict.fields : [];
   return stalled(
     'IncompatibleEdit',
-    `${field} has changed, and the state of stateVersion ${record.version} depends on it. Undo the edit, or set a new spec.stateVersion to start from empty state. Until then the workers keep the last accepted spec.`,
+    `${verdict.field} has changed, and the state of stateVersion ${record.version} depends on it. ${verdict.why} Undo the edit, or set a new spec.stateVersion to start from empty state. Until then the workers keep the last accepted spec.`,
   );
 }

@@ -8,25 +8,25 @@ import { hasCode } from '../kube/client.ts';
 import { conditionOf } from '../kube/conditions.ts';
 import { done, waiting } from '../outcome.ts';
 import { Reporter } from '../reporter.ts';
-import { secretRefsOfFlow, type Accepted } from './accepted.ts';
+import { secretRefsOfFlow } from './accepted.ts';
 import { Admission } from './admission.ts';
 import { FlowFinalizer } from './finalizer.ts';
 import { Observer } from './health/observer.ts';
 import { problemsOf, tasksOf } from './health/reports.ts';
-import { planFlow, type FlowPlan, type Observed } from './plan.ts';
+import { Mover } from './moves/mover.ts';
+import { duringMove } from './moves/progress.ts';
+import { planFlow, type FlowPlan, type Observed, type WorkersPlan } from './plan.ts';
 import { Retirement } from './retirement.ts';
 import { StateVersions } from './state-versions.ts';
-import { flowStatus, type Summary } from './status.ts';
+import { flowStatus } from './status.ts';
+import { PROVISIONING, summarize, type Summary } from './summary.ts';
 import { Supervision } from './workers/supervision.ts';
 import { Workers } from './workers/workers.ts';
 
 /** How soon the topics are checked again when a worker misses one, as after a source topic has grown. */
 const TOPIC_RECHECK_MS = 5000;
-
-const PROVISIONING: Summary = {
-  outcome: waiting('Provisioning', 'The flow is being checked and its topics made.'),
-  continues: true,
-};
+/** The same for the snapshot of `restoreFrom`, once its object says that it is whole. */
+const SNAPSHOT_RECHECK_MS = 1000;
 
 /** What one reconcile works on. */
 interface Pass {
@@ -40,6 +40,7 @@ export class FlowReconciler implements Reconciler<Flow> {
   private readonly context: Context;
   private readonly versions: StateVersions;
   private readonly admission: Admission;
+  private readonly mover: Mover;
   private readonly retirement: Retirement;
   private readonly finalizer: FlowFinalizer;
   private readonly supervision: Supervision;
@@ -50,6 +51,7 @@ export class FlowReconciler implements Reconciler<Flow> {
     this.context = context;
     this.versions = new StateVersions(status?.states);
     this.admission = new Admission(context, this.versions);
+    this.mover = new Mover(context, this.versions, status?.move);
     this.retirement = new Retirement(context, this.versions);
     this.finalizer = new FlowFinalizer(context, this.versions, this.retirement);
     this.supervision = new Supervision(context, flow);
@@ -89,13 +91,15 @@ export class FlowReconciler implements Reconciler<Flow> {
     const { stateVersion } = flow.spec;
     const { active } = this.versions;
     const examined = this.versions.find(stateVersion)?.completed ? undefined : await this.admission.examine(flow);
+    const runnable = examined && 'runnable' in examined ? examined.runnable : undefined;
     return {
       flow,
       active,
       examined,
-      hasTopics: this.admission.topicCheck.hasPassed(examined) && this.versions.find(stateVersion) !== undefined,
+      hasTopics: this.admission.topicCheck.hasPassed(runnable) && this.versions.find(stateVersion) !== undefined,
       hasStrayWorkers: workers.runOtherThan(stateVersion),
-      reports: active && !active.completed ? await this.observer.poll(flow, active.version, workers.pods) : [],
+      isMoving: this.mover.status !== undefined,
+      reports: active && !active.completed ? await this.observer.poll(flow, active, workers.pods) : [],
     };
   }
 
@@ -103,14 +107,20 @@ export class FlowReconciler implements Reconciler<Flow> {
     const { flow, reporter } = pass;
     if (active) this.versions.update(active.version, plan.recordUpdates);
     const topicFault = plan.provision && (await this.admission.provision(flow, plan.provision, reporter));
+    if (topicFault?.reason === 'SnapshotNotReady' && this.hasWholeSnapshot(flow)) this.admission.topicCheck.hurry(SNAPSHOT_RECHECK_MS);
+    const drives = plan.ledger && (!topicFault || this.mover.status);
+    const moveFault = drives ? await this.mover.drive(flow, reporter, plan.ledger.wanted) : undefined;
     const running = await this.applyWorkers(pass, plan, reports);
     const sweeping = await this.retirement.sweep(flow, reporter);
+    const now = this.versions.active;
+    if (now?.generation !== active?.generation) this.observer = new Observer(undefined);
+    const moveWentOn = now?.target !== active?.target || now?.generation !== active?.generation;
+    const summary = summarize(plan, { topicFault, moveFault, running, sweeping });
+    return { ...summary, continues: summary.continues === true || moveWentOn };
+  }
 
-    const warnings = [...(running.warnings ?? []), ...(sweeping ? [sweeping.message] : [])];
-    const hindrance = plan.hindrance ?? topicFault;
-    if (!hindrance) return { ...running, ...(plan.isNewSpec && PROVISIONING), warnings };
-    const isWorse = running.outcome.kind === 'stalled' && hindrance.kind !== 'stalled';
-    return { producing: running.producing, outcome: isWorse ? running.outcome : hindrance, warnings };
+  private hasWholeSnapshot({ metadata: { namespace }, spec }: Flow): boolean {
+    return this.context.snapshots.get({ namespace, name: spec.restoreFrom?.snapshot ?? '' })?.status?.time !== undefined;
   }
 
   private async applyWorkers(pass: Pass, plan: FlowPlan, reports: readonly WorkerReport[]): Promise<Summary> {
@@ -119,7 +129,7 @@ export class FlowReconciler implements Reconciler<Flow> {
       case 'none':
         return PROVISIONING;
       case 'run': {
-        const running = await this.runWorkers(pass, plan.workers.accepted, reports);
+        const running = await this.runWorkers(pass, plan.workers, reports);
         // The workers go once the status holds the completion.
         const stopping = { outcome: waiting('WorkersStopping', 'The flow has completed.'), continues: true };
         return plan.recordUpdates.completed ? stopping : running;
@@ -135,19 +145,21 @@ export class FlowReconciler implements Reconciler<Flow> {
         const obstacle = stopping ?? (await this.retirement.switchVersion(flow, reporter));
         if (obstacle) return { outcome: obstacle };
         this.observer = new Observer(undefined);
+        this.mover.status = undefined;
         return PROVISIONING;
       }
     }
   }
 
-  private async runWorkers(pass: Pass, accepted: Accepted, reports: readonly WorkerReport[]): Promise<Summary> {
+  private async runWorkers(pass: Pass, { accepted, generation }: Extract<WorkersPlan, { kind: 'run' }>, reports: readonly WorkerReport[]): Promise<Summary> {
     const { flow, reporter, workers } = pass;
     const { flows, syncBoard } = this.context;
-    const deployment = await workers.run(accepted, this.supervision.upgrade);
-    const summary: Summary =
+    const deployment = await workers.run(accepted, generation, this.supervision.upgrade);
+    const health: Summary =
       'reason' in deployment
         ? { outcome: deployment }
         : this.observer.assess(flow, accepted, { deployment, pods: workers.pods, reports });
+    const summary = { ...health, outcome: duringMove(health.outcome, this.mover.status, reports) };
     await this.supervision.observe(flow, reporter, { outcome: summary.outcome, reports, byPod: this.observer.byPod });
     const problem = tasksOf(reports).find(({ sync }) => sync?.problem)?.sync?.problem;
     // The flow may have gone while its workers were asked, and then nothing would ever take its trouble off the board.
@@ -167,6 +179,7 @@ export class FlowReconciler implements Reconciler<Flow> {
         deployment: workers.deployment,
         installation: this.context.workers.installation,
         specWarnings: [...this.admission.warnings, ...warnings],
+        move: this.mover.status,
         supervised,
       }),
     );
@@ -179,6 +192,7 @@ export class FlowReconciler implements Reconciler<Flow> {
       workers.pods.length > 0 ? jitter(pollMs) : Infinity,
       outcome.kind === 'done' ? Infinity : pollMs * 6,
       this.admission.topicCheck.dueInMs,
+      this.mover.dueInMs,
       this.retirement.dueInMs,
       this.finalizer.dueInMs,
     );

@@ -3,18 +3,20 @@ import type { StoreSpec } from '../../api/store.ts';
 import { storeLocation } from '../../stores/open.ts';
 import type { Context, Flow, ResolvedFlow } from '../context.ts';
 import { faultOf } from '../faults.ts';
+import { shareABroker } from '../kafka-access.ts';
 import { FLOWS } from '../kube/objects.ts';
 import { waiting, type Outcome } from '../outcome.ts';
 import { Recheck } from '../recheck.ts';
 import type { Reporter } from '../reporter.ts';
 import { withStoreAdmin } from '../store/backend.ts';
-import { acceptedOf, type Accepted } from './accepted.ts';
+import { acceptedOf, targetOf, type Accepted } from './accepted.ts';
+import { formerStoresOf, isSameStore } from './moves/former-stores.ts';
 import { otherInstallation, successorOf } from './ownership.ts';
 import { StateTopics } from './state-topics.ts';
 import type { StateVersions } from './state-versions.ts';
 
 function onSameCluster({ spec }: ResolvedFlow, old: Accepted): boolean {
-  return spec.kafka.bootstrapServers.some((server) => old.spec.kafka.bootstrapServers.includes(server));
+  return shareABroker(spec.kafka, old.spec.kafka);
 }
 
 /** Ends state versions: fences the one that is left, and deletes those that `deletionPolicy` gives up. */
@@ -41,7 +43,7 @@ export class Retirement {
     if (old) {
       const accepted = this.reachable(flow, old);
       const fault = await this.fencing.run([flow.metadata.generation, old.version], () =>
-        faultOf(() => new StateTopics(this.context, flow, accepted).fence()),
+        faultOf(() => new StateTopics(this.context, flow, accepted).fence(old.generation)),
       );
       if (fault && onSameCluster(flow, accepted))
         return { ...fault, message: `The tasks of stateVersion ${old.version} could not be fenced. ${fault.message}` };
@@ -55,6 +57,7 @@ export class Retirement {
       this.versions.update(old.version, {
         phase: flow.spec.deletionPolicy === 'Delete' ? 'Deleting' : 'Retained',
         completed: undefined,
+        target: undefined,
       });
     }
     this.versions.update(flow.spec.stateVersion, { phase: 'Active' });
@@ -103,21 +106,21 @@ export class Retirement {
 
   /** Gives why the version is not this installation's to delete, or nothing once it is deleted. */
   private async delete(flow: ResolvedFlow, record: StateRecord, reporter: Reporter<Flow>): Promise<string | undefined> {
-    const { version, topics, owned } = record;
+    const { version, owned } = record;
     if (!owned) return "nothing shows it to be this installation's";
     const { secrets, servers, workers } = this.context;
     const reader = secrets.cleanupReader(flow.metadata.namespace);
     const accepted = this.reachable(flow, record);
     const kafka = new StateTopics(this.context, flow, accepted, reader);
     // It may have been adopted while this flow had no worker to notice.
-    const provenance = await kafka.provenance(topics);
-    const adopter = otherInstallation(provenance, workers.installation);
+    const holdings = await kafka.holdings(record.topics);
+    const adopter = otherInstallation(holdings, workers.installation);
     if (adopter !== undefined) return `the installation ${adopter} has written to it`;
-    const stores = this.storesWithRows(flow, accepted, provenance.tables);
-    await kafka.delete(topics, async (jobs) => {
-      for (const spec of stores) await withStoreAdmin(servers, reader, spec, (admin) => admin.dropJobs(jobs));
+    const stores = this.storesWithRows(flow, record, accepted, holdings.tables);
+    await kafka.delete(holdings, async () => {
+      for (const spec of stores) await withStoreAdmin(servers, reader, spec, (admin) => admin.dropJobs(holdings.jobs));
     });
-    const missed = provenance.tables.filter((table) => !stores.some((spec) => storeLocation(spec) === table));
+    const missed = holdings.tables.filter((table) => !stores.some((spec) => storeLocation(spec) === table));
     const message =
       missed.length === 0
         ? `The topics and rows of stateVersion ${version} were deleted.`
@@ -126,11 +129,20 @@ export class Retirement {
     return undefined;
   }
 
-  /** The record's own store, unless the checkpoints name other tables, as those of an earlier flow may. */
-  private storesWithRows({ metadata }: Flow, { store }: Accepted, tables: readonly string[]): StoreSpec[] {
-    if (tables.every((table) => store && storeLocation(store.spec) === table)) return store ? [store.spec] : [];
-    const specs = this.context.stores.list(metadata.namespace).map(({ spec }) => spec);
-    return specs.filter((spec) => tables.includes(storeLocation(spec)));
+  /** The stores on record that name those tables. For any other table, as an earlier flow may have left, those that exist. */
+  private storesWithRows(flow: Flow, record: StateRecord, { store }: Accepted, tables: readonly string[]): StoreSpec[] {
+    const live = this.context.stores.list(flow.metadata.namespace).map(({ metadata: { name }, spec }) => ({ name, spec }));
+    // A retained store that has been deleted since has most likely taken its Secret along.
+    const former = formerStoresOf(record).filter(({ name, retained }) => !retained || live.some((each) => each.name === name));
+    const recorded = [store, targetOf(record)?.store, ...former].flatMap((each) =>
+      each ? (live.find((other) => isSameStore(other, each)) ?? each) : [],
+    );
+    if (tables.length === 0) return store ? [store.spec] : [];
+    return tables.flatMap((table) => {
+      const naming = (stores: typeof live): StoreSpec[] =>
+        stores.flatMap(({ spec }) => (storeLocation(spec) === table ? spec : []));
+      return naming(recorded).length > 0 ? naming(recorded) : naming(live);
+    });
   }
 
   /** The record's spec, with today's addresses and credentials where they lead to the same place. */

@@ -3,14 +3,17 @@ import { flowIdOf } from '../../api/metadata.ts';
 import type { SecretReader } from '../../api/secrets.ts';
 import type { SeenSink, StateRecord } from '../../api/status.ts';
 import { planStages } from '../../engine/plan/stages.ts';
+import { Ledger } from '../../generations/ledger.ts';
 import { Cluster } from '../../kafka/cluster.ts';
+import { KafkaFault } from '../../kafka/faults.ts';
 import { flowLayout, namesOf } from '../../kafka/layout.ts';
-import type { FlowNames } from '../../kafka/names.ts';
 import { provision } from '../../kafka/provision.ts';
 import { deleteStateAndRows, fenceStateVersion } from '../../kafka/retire.ts';
 import { findStoredVersions, readProvenance, type Provenance, type StoredVersion } from '../../kafka/stored-state.ts';
 import type { Context, Flow, ResolvedFlow } from '../context.ts';
+import { withCluster } from '../kafka-access.ts';
 import { keyOf } from '../kube/objects.ts';
+import { readHoldings, type Holdings } from '../stored-version.ts';
 import type { Accepted } from './accepted.ts';
 
 type Topics = StateRecord['topics'];
@@ -28,7 +31,6 @@ export class StateTopics {
   private readonly context: Context;
   private readonly flow: ResolvedFlow;
   private readonly store: Accepted['store'];
-  private readonly names: FlowNames;
   private readonly secrets: SecretReader;
 
   constructor(
@@ -41,29 +43,41 @@ export class StateTopics {
     this.context = context;
     this.flow = { ...flow, spec };
     this.store = store;
-    this.names = namesOf(this.flow);
   }
 
-  async provision(known: Topics): Promise<ProvisionedTopics> {
+  /** `withSources` is for work that also reaches the sources' own clusters. */
+  withLedger<T>(work: (ledger: Ledger) => Promise<T>, { withSources = false } = {}): Promise<T> {
+    const sources = withSources ? sourcesOf(this.flow.spec) : [];
+    const otherServers = sources.flatMap(({ kafka }) => kafka?.bootstrapServers ?? []);
+    return this.use((cluster) => work(new Ledger(cluster, this.flow)), otherServers);
+  }
+
+  async provision(cluster: Cluster, generation: number, known: Topics): Promise<ProvisionedTopics> {
     const stages = planStages(this.flow.spec);
-    const layout = flowLayout(this.flow, stages, this.store?.spec);
+    const layout = flowLayout(this.flow, stages, this.store?.spec, generation);
     const knownIds = new Map(known.map(({ name, id }) => [name, id]));
-    const otherServers = sourcesOf(this.flow.spec).flatMap(({ kafka }) => kafka?.bootstrapServers ?? []);
-    const { topics, changes, warnings } = await this.use(
-      (cluster) => provision(cluster, layout, knownIds),
-      otherServers,
-    );
+    const { topics, changes, warnings } = await provision(cluster, layout, knownIds);
     for (const change of changes)
       this.context.log.info(change, { kind: this.flow.kind, object: keyOf(this.flow.metadata) });
     const internal = topics.filter(({ role }) => role === 'state' || role === 'shuffle');
     const stageOf = (name: string): number | undefined =>
-      stages.find(({ index }) => this.names.stateTopic(index) === name)?.index;
+      stages.find(({ index }) => layout.names.stateTopic(index) === name)?.index;
     return {
       sinks: topics.filter(({ role }) => role === 'sink').map(({ name, id }) => ({ name, id })),
       topics: internal.map(({ name, id }) => ({ name, id, stateOfStage: stageOf(name) })),
       madeAll: internal.every(({ created }) => created),
       warnings,
     };
+  }
+
+  /** An edit that moves the state may change the address or the login too, and must still lead to that state. */
+  async checkStateIsThere(known: Topics): Promise<void> {
+    const cluster = new Cluster(this.flow.spec.kafka, this.secrets);
+    const found = await cluster.topics(known.map(({ name }) => name)).finally(() => cluster.close());
+    const lost = known.find(({ name, id, stateOfStage }) => stateOfStage !== undefined && found.get(name)?.id !== id);
+    if (!lost) return;
+    const fix = 'State moves within one cluster only. Check kafka.bootstrapServers, or raise stateVersion to start from empty state.';
+    throw new KafkaFault('StateLost', `The state topic ${lost.name} is not on the cluster that the edit names. ${fix}`);
   }
 
   /** Every state version that the cluster holds under the flow's name. */
@@ -77,24 +91,26 @@ export class StateTopics {
     return this.use((cluster) => readProvenance(cluster, topics));
   }
 
-  fence(): Promise<void> {
-    return this.use((cluster) => fenceStateVersion(cluster, this.names));
+  /** The recorded topics by their recorded ids, and all that moves have made beside them. */
+  async holdings(recorded: Topics): Promise<Holdings> {
+    const { metadata, spec } = this.flow;
+    const { stateVersion, kafka } = spec;
+    const stored = (await this.storedVersions()).find((version) => version.stateVersion === stateVersion);
+    const others = stored?.topics.filter(({ name }) => !recorded.some((topic) => topic.name === name)) ?? [];
+    const identity = { ...kafka, namespace: metadata.namespace, flowId: flowIdOf(this.flow), stateVersion };
+    return this.use((cluster) => readHoldings(cluster, kafka, { ...identity, topics: [...recorded, ...others] }));
   }
 
-  delete(topics: Topics, dropRows: (jobs: readonly string[]) => Promise<void>): Promise<void> {
-    return this.use((cluster) => deleteStateAndRows(cluster, this.names, topics, dropRows));
+  fence(generation = 0): Promise<void> {
+    return this.use((cluster) => fenceStateVersion(cluster, namesOf(this.flow, this.flow.spec.stateVersion, generation)));
   }
 
-  /** Work that also waits for `otherServers` queues apart, so that their outage delays no other flow. */
+  delete({ topics }: Holdings, dropRows: () => Promise<void>): Promise<void> {
+    return this.use((cluster) => deleteStateAndRows(cluster, namesOf(this.flow).group, topics, dropRows));
+  }
+
   private use<T>(work: (cluster: Cluster) => Promise<T>, otherServers: readonly string[] = []): Promise<T> {
-    const { spec } = this.flow;
-    return this.context.servers.run([...spec.kafka.bootstrapServers, ...otherServers].join(), async () => {
-      const cluster = new Cluster(spec.kafka, this.secrets);
-      try {
-        return await work(cluster);
-      } finally {
-        await cluster.close();
-      }
-    });
+    const access = { kafka: this.flow.spec.kafka, secrets: this.secrets, otherServers };
+    return withCluster(this.context.servers, access, work);
   }
 }

@@ -1,31 +1,24 @@
 import type { FlowStatus } from '../../api/status.ts';
 import { namesOf } from '../../kafka/layout.ts';
 import type { ResolvedFlow } from '../context.ts';
-import { clip, conditionOf, stamp, type Finding } from '../kube/conditions.ts';
-import { findingsOf, steadied, type Outcome } from '../outcome.ts';
+import { clip, conditionOf, stamp } from '../kube/conditions.ts';
+import { findingsOf, steadied } from '../outcome.ts';
 import { acceptedOf } from './accepted.ts';
 import { NOT_RUNNING } from './health/observer.ts';
 import type { StateVersions } from './state-versions.ts';
+import type { Summary } from './summary.ts';
 import { recordWarnings } from './warnings.ts';
 import { selectorOf } from './workers/manifests.ts';
 import type { Deployment } from './workers/pods.ts';
 
 const MAX_WARNINGS = 16;
 
-/** How a reconcile ended. */
-export interface Summary {
-  readonly outcome: Outcome;
-  readonly producing?: Finding;
-  readonly warnings?: readonly string[];
-  /** The next step need only wait for this status to be written. */
-  readonly continues?: boolean;
-}
-
 export interface StatusFacts {
   readonly versions: StateVersions;
   readonly deployment: Deployment | undefined;
   readonly installation: string;
   readonly specWarnings: readonly string[];
+  readonly move: FlowStatus['move'];
   readonly supervised: Pick<FlowStatus, 'autoscaling' | 'upgrade'>;
 }
 
@@ -49,6 +42,7 @@ export function flowStatus(flow: ResolvedFlow, summary: Summary, facts: StatusFa
       .join(),
     consumerGroup: versions.active && namesOf({ ...flow, spec: acceptedOf(versions.active).spec }).group,
     ...facts.supervised,
+    move: facts.move,
     installation,
     stateVersion: versions.active?.version,
     warnings: warnings.length > 0 ? warnings.map((warning) => clip(warning, 1024)) : undefined,

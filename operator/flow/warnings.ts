@@ -26,6 +26,21 @@ export function startsOf(spec: FlowSpec): Pick<StateRecord, 'startedFrom' | 'oth
   return { startedFrom, othersStartedFrom: unlessEmpty(others) };
 }
 
+/** What to record when a move takes the state to `spec`. Starts go by a source's place, and a new step lacks nothing. */
+export function notesAfterMove(record: StateRecord, spec: FlowSpec): Partial<StateRecord> {
+  const before = acceptedOf(record).spec;
+  const isOfOldStep = (field: string): boolean => before.steps.some(({ name }) => field.startsWith(`spec.steps[${name}].`));
+  return {
+    ...(!hasSameSources(before, spec) && { startedFrom: undefined, othersStartedFrom: undefined }),
+    addedAggregates: unlessEmpty(addedAggregates(record, spec)?.filter(isOfOldStep) ?? []),
+  };
+}
+
+function hasSameSources(a: FlowSpec, b: FlowSpec): boolean {
+  const [before, after] = [a, b].map((spec) => sourcesOf(spec).map(({ topics }) => topics.toSorted()));
+  return canonicalJson(before) === canonicalJson(after);
+}
+
 /** What to record of the sinks' topics as they are now. */
 export function seenSinks(
   record: StateRecord | undefined,
@@ -83,8 +98,11 @@ function recreatedSinks(record: StateRecord): string[] {
 
 function unusedStartFrom(
   { spec }: ResolvedFlow,
-  { version, startedFrom, othersStartedFrom = [] }: StateRecord,
+  record: StateRecord,
 ): string[] {
+  // An added topic does start at startFrom.
+  if (!hasSameSources(acceptedOf(record).spec, spec)) return [];
+  const { version, startedFrom, othersStartedFrom = [] } = record;
   const starts = [startedFrom, ...othersStartedFrom];
   return sourcesOf(spec).flatMap(({ startFrom }, index) =>
     (starts[index] ?? startFrom) === startFrom

@@ -4,13 +4,14 @@ import type { StoreSpec } from '../../api/store.ts';
 import { Cluster } from '../../kafka/cluster.ts';
 import { FlowNames } from '../../kafka/names.ts';
 import { deleteStateAndRows } from '../../kafka/retire.ts';
-import { findStoredVersions, readProvenance, type Provenance, type StoredVersion } from '../../kafka/stored-state.ts';
+import { findStoredVersions, type Provenance, type StoredVersion } from '../../kafka/stored-state.ts';
 import { storeLocation } from '../../stores/open.ts';
 import type { ResolvedFlow } from '../context.ts';
 import { faultOf } from '../faults.ts';
 import { otherInstallation } from '../flow/ownership.ts';
 import { Limiter } from '../kube/limiter.ts';
 import { withStoreAdmin } from '../store/backend.ts';
+import { readHoldings, type Holdings } from '../stored-version.ts';
 import { claims } from './claims.ts';
 
 /** A way to reach a server: a spec, and the Secrets of its namespace. */
@@ -64,7 +65,7 @@ export class Collector {
       const versions = await findStoredVersions(cluster, spec.resourcePrefix);
       const flows = await this.options.flows();
       for (const version of versions)
-        if (this.isInScope(version) && !isClaimed(version, flows)) yield await this.handle(cluster, version);
+        if (this.isInScope(version) && !isClaimed(version, flows)) yield await this.handle(cluster, spec, version);
     } finally {
       await cluster.close();
     }
@@ -75,25 +76,26 @@ export class Collector {
     return wanted && !topics.some(({ id }) => this.seen.has(id));
   }
 
-  private async handle(cluster: Cluster, version: StoredVersion): Promise<Unclaimed> {
+  private async handle(cluster: Cluster, kafka: FlowSpec['kafka'], version: StoredVersion): Promise<Unclaimed> {
     const { namespace, flowId, stateVersion, topics } = version;
     for (const { id } of topics) this.seen.add(id);
     let provenance: Provenance = { installations: [], tables: [] };
     let verdict: Verdict = { action: 'Failed', reason: '' };
     const fault = await faultOf(async () => {
-      provenance = await readProvenance(cluster, topics);
-      verdict = await this.removeIfAllowed(cluster, version, provenance);
+      const holdings = await readHoldings(cluster, kafka, version);
+      provenance = { installations: holdings.installations, tables: holdings.tables };
+      verdict = await this.removeIfAllowed(cluster, version, holdings);
     });
     const { group } = new FlowNames(version);
     const found = { namespace, flowId, stateVersion, group, topics: topics.map(({ name }) => name), ...provenance };
     return { ...found, action: verdict.action, reason: fault?.message ?? verdict.reason };
   }
 
-  private async removeIfAllowed(cluster: Cluster, version: StoredVersion, provenance: Provenance): Promise<Verdict> {
+  private async removeIfAllowed(cluster: Cluster, version: StoredVersion, holdings: Holdings): Promise<Verdict> {
     const { options } = this;
-    const { installations, tables } = provenance;
+    const { installations, tables, jobs } = holdings;
     if (installations.length === 0) return kept('No task has run on it, so nothing shows whose it is.');
-    const owner = otherInstallation(provenance, options.installation);
+    const owner = otherInstallation(holdings, options.installation);
     if (owner !== undefined) return kept(`It belongs to the installation ${owner}.`);
     const candidates = tables.length > 0 && !options.leaveRows ? await options.stores(version.namespace) : [];
     const stores = candidates.filter(({ spec }) => tables.includes(storeLocation(spec)));
@@ -102,7 +104,7 @@ export class Collector {
       return kept(`No WindowStore names ${missing}, which holds its rows. Pass a manifest of one, or --leave-rows.`);
     if (!options.delete) return { action: 'Removable', reason: '' };
     if (isClaimed(version, await options.flows())) return kept('A flow has just claimed it.');
-    await deleteStateAndRows(cluster, new FlowNames(version), version.topics, async (jobs) => {
+    await deleteStateAndRows(cluster, new FlowNames(version).group, version.topics, async () => {
       for (const { spec, secrets } of stores)
         await withStoreAdmin(this.servers, secrets, spec, (admin) => admin.dropJobs(jobs));
     });

@@ -10,6 +10,7 @@ export interface Resource {
 export const FLOWS: Resource = { apiVersion: API_VERSION, kind: 'AggregationFlow', plural: 'aggregationflows' };
 export const STORES: Resource = { apiVersion: API_VERSION, kind: 'WindowStore', plural: 'windowstores' };
 export const CONNECTIONS: Resource = { apiVersion: API_VERSION, kind: 'KafkaConnection', plural: 'kafkaconnections' };
+export const SNAPSHOTS: Resource = { apiVersion: API_VERSION, kind: 'FlowSnapshot', plural: 'flowsnapshots' };
 export const CONFIG_MAPS: Resource = { apiVersion: 'v1', kind: 'ConfigMap', plural: 'configmaps' };
 export const EVENTS: Resource = { apiVersion: 'v1', kind: 'Event', plural: 'events' };
 export const NAMESPACES: Resource = { apiVersion: 'v1', kind: 'Namespace', plural: 'namespaces' };

@@ -1,9 +1,16 @@
 import type { Flow, Store } from '../context.ts';
-import { acceptedOf, type Accepted } from '../flow/accepted.ts';
+import { acceptedOf, targetOf, type NamedStore } from '../flow/accepted.ts';
+import { formerStoresOf } from '../flow/moves/former-stores.ts';
 
-/** The store that a flow's workers run on, and any that it has rows to delete from, as each was when it was accepted. */
-export function storesInUseBy({ status }: Flow): NonNullable<Accepted['store']>[] {
-  return (status?.states ?? []).flatMap((record) => (record.phase !== 'Retained' && acceptedOf(record).store) || []);
+/** The stores that a flow's workers run on or move to, and any that it has rows to delete from, as each was when it was accepted. */
+export function storesInUseBy({ status }: Flow): NamedStore[] {
+  const records = status?.states?.filter(({ phase }) => phase !== 'Retained') ?? [];
+  const stores = records.flatMap((record) => [
+    acceptedOf(record).store,
+    targetOf(record)?.store,
+    ...formerStoresOf(record).filter(({ retained }) => !retained),
+  ]);
+  return stores.filter((store) => store !== undefined);
 }
 
 /** The names of those, and of the store that the flow names. */

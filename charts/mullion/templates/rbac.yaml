@@ -1,9 +1,9 @@
 {{- define "mullion.watchRules" -}}
 - apiGroups: [mullion.dev]
-  resources: [aggregationflows, windowstores, kafkaconnections]
+  resources: [aggregationflows, windowstores, kafkaconnections, flowsnapshots]
   verbs: [get, list, watch, patch]
 - apiGroups: [mullion.dev]
-  resources: [aggregationflows/status, windowstores/status, kafkaconnections/status]
+  resources: [aggregationflows/status, windowstores/status, kafkaconnections/status, flowsnapshots/status]
   verbs: [patch]
 # Some clusters ask this of whoever sets an owner reference.
 - apiGroups: [mullion.dev]

@@ -6,10 +6,10 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: 'true'
 rules:
   - apiGroups: [mullion.dev]
-    resources: [aggregationflows, windowstores, kafkaconnections]
+    resources: [aggregationflows, windowstores, kafkaconnections, flowsnapshots]
     verbs: [get, list, watch]
   - apiGroups: [mullion.dev]
-    resources: [aggregationflows/status, aggregationflows/scale, windowstores/status, kafkaconnections/status]
+    resources: [aggregationflows/status, aggregationflows/scale, windowstores/status, kafkaconnections/status, flowsnapshots/status]
     verbs: [get]
 ---
 # Status is the operator's record of what it made and may delete, so no user role writes it.
@@ -20,7 +20,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-edit: 'true'
 rules:
   - apiGroups: [mullion.dev]
-    resources: [aggregationflows, windowstores, kafkaconnections]
+    resources: [aggregationflows, windowstores, kafkaconnections, flowsnapshots]
     verbs: [get, list, watch, create, update, patch, delete, deletecollection]
   - apiGroups: [mullion.dev]
     resources: [aggregationflows/scale]

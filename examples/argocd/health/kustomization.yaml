@@ -9,6 +9,7 @@ configMapGenerator:
       - resource.customizations.health.mullion.dev_AggregationFlow=health.lua
       - resource.customizations.health.mullion.dev_WindowStore=health.lua
       - resource.customizations.health.mullion.dev_KafkaConnection=health.lua
+      - resource.customizations.health.mullion.dev_FlowSnapshot=health.lua
     options:
       disableNameSuffixHash: true
       labels:

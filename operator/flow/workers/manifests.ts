@@ -1,5 +1,6 @@
 import { stringify } from 'yaml';
 import { API_VERSION } from '../../../api/fields.ts';
+import { GENERATION_ANNOTATION } from '../../../api/metadata.ts';
 import type { WorkerSpec } from '../../../api/pod.ts';
 import type { SecretRef } from '../../../api/secrets.ts';
 import type { Flow, WorkerDefaults } from '../../context.ts';
@@ -7,7 +8,7 @@ import { canonicalJson, digestOf } from '../../digest.ts';
 import { controlledBy, FLOWS, type Draft, type ObjectName } from '../../kube/objects.ts';
 import { secretRefsOf } from '../../secrets.ts';
 import { wantedReplicas, type Accepted } from '../accepted.ts';
-import { FLOW_LABEL, MANAGED_BY_LABEL, STATE_VERSION_LABEL, WORKER_PORT_NAME } from './pods.ts';
+import { FLOW_LABEL, GENERATION_LABEL, MANAGED_BY_LABEL, STATE_VERSION_LABEL, WORKER_PORT_NAME } from './pods.ts';
 import { localDisk } from './storage.ts';
 
 const CONFIG_DIR = '/etc/mullion/flow';
@@ -29,6 +30,14 @@ export interface WorkerObjects {
   readonly budget: Draft & { readonly spec: object };
 }
 
+export interface Rollout {
+  readonly generation: number;
+  /** Some pods are of a generation that the state has left. They do no work, so all are replaced at once. */
+  readonly hasIdlePods: boolean;
+}
+
+const FIRST_GENERATION: Rollout = { generation: 0, hasIdlePods: false };
+
 export function childName({ metadata: { namespace, name } }: Flow): ObjectName {
   return { namespace, name: `${name}-worker` };
 }
@@ -38,7 +47,7 @@ export function selectorOf({ metadata }: Flow): Record<string, string> {
 }
 
 /** None of the flow's own labels or annotations is copied: Argo CD would take the copy for its own, and prune it. */
-export function workerObjects(flow: Flow, accepted: Accepted, defaults: WorkerDefaults): WorkerObjects {
+export function workerObjects(flow: Flow, accepted: Accepted, defaults: WorkerDefaults, { generation, hasIdlePods }: Rollout = FIRST_GENERATION): WorkerObjects {
   const selector = { matchLabels: selectorOf(flow) };
   const labels = {
     ...selector.matchLabels,
@@ -46,7 +55,7 @@ export function workerObjects(flow: Flow, accepted: Accepted, defaults: WorkerDe
     [STATE_VERSION_LABEL]: `${accepted.spec.stateVersion}`,
   };
   const metadata = { ...childName(flow), labels, ownerReferences: [controlledBy(FLOWS, flow)] };
-  const documents = workerDocuments(flow, accepted);
+  const documents = workerDocuments(flow, accepted, generation);
   const { podLabels, podAnnotations } = accepted.spec.worker ?? {};
   const annotations = {
     ...podAnnotations,
@@ -54,10 +63,11 @@ export function workerObjects(flow: Flow, accepted: Accepted, defaults: WorkerDe
     [SECRETS_ANNOTATION]: accepted.secrets,
   };
   const template = {
-    metadata: { labels: { ...podLabels, ...labels }, annotations },
+    metadata: { labels: { ...podLabels, ...labels, [GENERATION_LABEL]: generation > 0 ? `${generation}` : undefined }, annotations },
     spec: podSpec(metadata.name, accepted, secretRefsOf(documents), defaults),
   };
-  const strategy = { type: 'RollingUpdate', rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } };
+  const rollingUpdate = hasIdlePods ? { maxSurge: '100%', maxUnavailable: '100%' } : { maxSurge: 1, maxUnavailable: 0 };
+  const strategy = { type: 'RollingUpdate', rollingUpdate };
   const deploymentSpec = { replicas: wantedReplicas(flow), revisionHistoryLimit: 2, strategy, selector, template };
   const text = documents
     .map((document) => stringify(JSON.parse(canonicalJson(document)), { lineWidth: 0 }))
@@ -69,11 +79,11 @@ export function workerObjects(flow: Flow, accepted: Accepted, defaults: WorkerDe
   };
 }
 
-function workerDocuments({ metadata: { namespace, name } }: Flow, { spec, store }: Accepted): object[] {
+function workerDocuments({ metadata: { namespace, name } }: Flow, { spec, store }: Accepted, generation: number): object[] {
   const flow = {
     apiVersion: API_VERSION,
     kind: 'AggregationFlow',
-    metadata: { namespace, name },
+    metadata: { namespace, name, ...(generation > 0 && { annotations: { [GENERATION_ANNOTATION]: `${generation}` } }) },
     spec: { ...spec, worker: undefined },
   };
   if (!store) return [flow];

@@ -2,6 +2,7 @@ import type { KubeObject } from '../../kube/objects.ts';
 
 export const FLOW_LABEL = 'mullion.dev/flow';
 export const STATE_VERSION_LABEL = 'mullion.dev/state-version';
+export const GENERATION_LABEL = 'mullion.dev/generation';
 export const MANAGED_BY_LABEL = 'app.kubernetes.io/managed-by';
 export const WORKER_PORT_NAME = 'http';
 

@@ -5,7 +5,7 @@ import { stalled, waiting, type Outcome } from '../../outcome.ts';
 import type { Accepted } from '../accepted.ts';
 import type { FlowUpgrade, TemplateChange } from '../upgrade/flow-upgrade.ts';
 import { childName, SECRETS_ANNOTATION, SPEC_ANNOTATION, workerObjects, type WorkerObjects } from './manifests.ts';
-import { FLOW_LABEL, mayBeRunning, STATE_VERSION_LABEL, type Deployment, type Pod } from './pods.ts';
+import { FLOW_LABEL, GENERATION_LABEL, mayBeRunning, STATE_VERSION_LABEL, type Deployment, type Pod } from './pods.ts';
 
 function isRefusal(error: unknown): error is KubeError {
   if (!(error instanceof KubeError)) return false;
@@ -43,7 +43,7 @@ export class Workers {
   }
 
   /** Gives the Deployment as it then is, or why it cannot be made. */
-  async run(accepted: Accepted, upgrade: FlowUpgrade): Promise<Deployment | Outcome> {
+  async run(accepted: Accepted, generation: number, upgrade: FlowUpgrade): Promise<Deployment | Outcome> {
     const { deployments, configMaps, budgets, workers } = this.context;
     const name = childName(this.flow);
     const live = await Promise.all([configMaps.find(name), deployments.find(name), budgets.find(name)]);
@@ -55,7 +55,8 @@ export class Workers {
         `A ${kind} named ${name.name} exists and is not this flow's. Remove it, or give the flow another name.`,
       );
     }
-    const { configMap, deployment, budget } = workerObjects(this.flow, accepted, workers);
+    const hasIdlePods = this.pods.some(({ metadata }) => Number(metadata.labels?.[GENERATION_LABEL] ?? 0) !== generation);
+    const { configMap, deployment, budget } = workerObjects(this.flow, accepted, workers, { generation, hasIdlePods });
     try {
       await configMaps.ensure(live[0], configMap, { '/data': configMap.data });
       await budgets.ensure(live[2], budget, { '/spec': budget.spec });

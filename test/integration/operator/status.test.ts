@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { packagePath } from '../../../api/package-root.ts';
 import { STALL_REASONS } from '../../../api/worker-report.ts';
-import { BUDGETS, CONFIG_MAPS, DEPLOYMENTS, FLOWS, PODS, STORES } from '../../../operator/kube/objects.ts';
+import { BUDGETS, CONFIG_MAPS, CONNECTIONS, DEPLOYMENTS, FLOWS, PODS, STORES } from '../../../operator/kube/objects.ts';
 import { attempt, createTopic, freePort, run, tool, uniqueName, withAdmin } from '../../sandbox/index.ts';
 import { startProxy } from './proxy.ts';
 import { input, task } from '../../support/reports.ts';
@@ -193,13 +193,14 @@ describe.concurrent("the workers' reports", () => {
     });
     await scene.reaches('ResultsWritten', { type: 'Producing' });
     await scene.polls(2);
-    const before = world.writesIn(scene.namespace);
+    const writes = () => world.writesIn(scene.namespace).filter((write) => !write.includes('-worker-report'));
+    const before = writes();
     for (const count of [2, 3, 4]) {
       scene.report = progress(count);
       await scene.polls(2);
     }
     expect(before).not.toEqual([]);
-    expect(world.writesIn(scene.namespace)).toEqual(before);
+    expect(writes()).toEqual(before);
   });
 
   test('complete the flow, whose workers then go for good unless stateVersion changes', async (context) => {
@@ -321,6 +322,19 @@ describe.concurrent('Argo CD', () => {
     await scene.applyStore({ kafka: {}, keepClosed: '99999999999d' });
     await scene.storeReaches('InvalidSpec');
     expect(await health(await scene.find(STORES, 'state'))).toBe('Degraded');
+  });
+
+  test("gives each health to the connection's statuses", async (context) => {
+    const scene = await Scene.open(world, context);
+    const metadata = { namespace: scene.namespace, name: 'main' };
+    const apply = (spec: object) =>
+      world.client.apply(CONNECTIONS, { metadata, spec: { bootstrapServers: [scene.kafka], ...spec } });
+    expect(await health(await apply({}))).toBe('Progressing');
+    await scene.reaches('Available', { resource: CONNECTIONS, name: 'main' });
+    expect(await health(await scene.find(CONNECTIONS, 'main'))).toBe('Healthy');
+    await apply({ tls: {} });
+    await scene.reaches('TlsFailed', { resource: CONNECTIONS, name: 'main' });
+    expect(await health(await scene.find(CONNECTIONS, 'main'))).toBe('Degraded');
   });
 
   test.for(['staging', 'production'])("finds the example's %s overlay as it was applied", async (overlay) => {

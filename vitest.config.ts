@@ -10,6 +10,7 @@ const SUITES = {
   unit: { testTimeout: 60_000, isolate: false },
   integration: { testTimeout: 180_000, hookTimeout: 300_000, globalSetup: SHARED_KAFKA },
   e2e: { testTimeout: 400_000, hookTimeout: 900_000 },
+  moves: { testTimeout: 900_000, hookTimeout: 900_000, globalSetup: SHARED_KAFKA, maxWorkers: 1 },
   upgrade: { testTimeout: 900_000, hookTimeout: 900_000, globalSetup: SHARED_KAFKA, maxWorkers: 1 },
 };
 

@@ -1,5 +1,3 @@
-import type { WrittenFlow } from './flow.ts';
-
 /** The parts of a Kubernetes object's metadata that Mullion reads. */
 export interface Metadata {
   name: string;
@@ -19,7 +17,7 @@ export function namespaceOf({ metadata }: { readonly metadata: Pick<Metadata, 'n
   return metadata.namespace ?? 'default';
 }
 
-export function flowIdOf(flow: WrittenFlow): string {
+export function flowIdOf(flow: { readonly metadata: Metadata; readonly spec: { readonly flowId?: string } }): string {
   return flow.spec.flowId ?? flow.metadata.name;
 }
 

@@ -4,8 +4,10 @@ import type { Manifests } from '../api/manifests.ts';
 import { namespaceOf } from '../api/metadata.ts';
 import type { StagePlan } from '../engine/plan.ts';
 import { planStages } from '../engine/plan/stages.ts';
-import { type Acl, operatorAcls, sourceClusterAcls, workerAcls } from '../kafka/acls.ts';
-import { flowLayout, isInternal, type WantedTopic } from '../kafka/layout.ts';
+import { rowsPartition } from '../generations/cut-format.ts';
+import { type Acl, operatorAcls, type SnapshotTopics, sourceClusterAcls, workerAcls } from '../kafka/acls.ts';
+import { type FlowLayout, flowLayout, isInternal, recordTopic, type WantedTopic } from '../kafka/layout.ts';
+import { snapshotTopic } from '../kafka/names.ts';
 import { describeStore } from '../stores/open.ts';
 import type { StoreDescription } from '../stores/schema.ts';
 import { storeOf } from './load.ts';
@@ -41,9 +43,15 @@ export interface Description {
   readonly stores: readonly NamedStoreDescription[];
 }
 
-export function describeManifests(manifests: Manifests): Description {
+const PURPOSES: Partial<Record<WantedTopic['role'], string>> = {
+  deadLetter: 'dead letters',
+  ledger: 'ledger; under Verify, only moves, snapshots and restoreFrom need it',
+  cut: 'the state at a cut',
+};
+
+export function describeManifests(manifests: Manifests, generation = 0): Description {
   return {
-    flows: manifests.flows.map((flow) => describeFlow(flow, manifests)),
+    flows: manifests.flows.map((flow) => describeFlow(flow, manifests, generation)),
     stores: manifests.stores.map((store) => ({
       namespace: namespaceOf(store),
       name: store.metadata.name,
@@ -52,18 +60,38 @@ export function describeManifests(manifests: Manifests): Description {
   };
 }
 
-function describeFlow(flow: AggregationFlow, manifests: Manifests): FlowDescription {
+function describeFlow(flow: AggregationFlow, manifests: Manifests, generation: number): FlowDescription {
   const stages = planStages(flow.spec);
-  const layout = flowLayout(flow, stages, storeOf(manifests, flow)?.spec);
+  const layout = flowLayout(flow, stages, storeOf(manifests, flow)?.spec, generation);
+  const snapshots = snapshotTopicsOf(flow, manifests);
   return {
     namespace: namespaceOf(flow),
     name: flow.metadata.name,
     group: layout.names.group,
     stages: stages.map((stage) => describeStage(stage, flow.spec)),
-    topics: layout.topics,
-    acls: { workers: workerAcls(layout), operator: operatorAcls(layout) },
+    topics: [...layout.topics, ...recordTopics(layout, snapshots)],
+    acls: { workers: workerAcls(layout, snapshots), operator: operatorAcls(layout, snapshots) },
     sourceAcls: sourceClusterAcls(layout),
   };
+}
+
+function snapshotTopicsOf(flow: AggregationFlow, { snapshots }: Manifests): SnapshotTopics {
+  const namespace = namespaceOf(flow);
+  const { kafka, restoreFrom } = flow.spec;
+  const topicOf = (name: string): string => snapshotTopic(kafka.resourcePrefix, namespace, name);
+  const taken = snapshots.filter(
+    ({ metadata, spec }) => spec.flowRef.name === flow.metadata.name && (metadata.namespace ?? namespace) === namespace,
+  );
+  return { taken: taken.map(({ metadata }) => topicOf(metadata.name)), restored: restoreFrom && topicOf(restoreFrom.snapshot) };
+}
+
+/** The ledger, the cut that fills a later generation, and the snapshots. */
+function recordTopics({ flow: { spec }, names }: FlowLayout, { taken }: SnapshotTopics): WantedTopic[] {
+  const cuts = [...(names.generation > 0 ? [names.cutTopic] : []), ...taken];
+  return [
+    recordTopic(spec.kafka, names.ledgerTopic, 'ledger', 1),
+    ...cuts.map((name) => recordTopic(spec.kafka, name, 'cut', rowsPartition(spec.shufflePartitions))),
+  ];
 }
 
 function describeStage(stage: StagePlan, spec: FlowSpec): StageDescription {
@@ -115,7 +143,7 @@ function topicLines(topic: WantedTopic): string[] {
   const { name, role, partitions, maxPartitions, replicationFactor, settings, required } = topic;
   const width =
     partitions === 'source' ? `as many as the widest source topic${upTo(maxPartitions)}` : (partitions ?? 'any');
-  const purpose = role === 'deadLetter' ? 'dead letters' : role;
+  const purpose = PURPOSES[role] ?? role;
   return [
     `${name} (${purpose}${isInternal(topic) ? '' : '; left as it is, if it exists'})`,
     `  partitions: ${width}; replicas: ${replicationFactor ?? "the broker's default"}`,

@@ -1,10 +1,9 @@
-import type { AggregationFlow } from '../api/flow.ts';
 import { checkFormatVersion } from '../engine/format-version.ts';
 import { Writes } from '../kafka/batch-writer.ts';
 import type { Cluster } from '../kafka/cluster.ts';
 import { publish } from '../kafka/delivery.ts';
 import { KafkaFault } from '../kafka/faults.ts';
-import { namesOf } from '../kafka/layout.ts';
+import { type FlowOnKafka, namesOf } from '../kafka/layout.ts';
 import { PartitionTail } from '../kafka/tail.ts';
 import type { CopyReceipt, LedgerRecord } from './record.ts';
 
@@ -26,7 +25,7 @@ interface Stored {
 export class Ledger {
   readonly cluster: Cluster;
   /** It gives the ledger's name, and the flow's identity. */
-  readonly flow: AggregationFlow;
+  readonly flow: FlowOnKafka;
   readonly topic: string;
   /** As last read. Undefined until someone has recorded the flow, which then has only generation 0. */
   record: LedgerRecord | undefined;
@@ -35,7 +34,7 @@ export class Ledger {
   private allReceipts: CopyReceipt[] = [];
   private opened: { readonly topicId: string; readonly tail: PartitionTail } | undefined;
 
-  constructor(cluster: Cluster, flow: AggregationFlow) {
+  constructor(cluster: Cluster, flow: FlowOnKafka) {
     this.cluster = cluster;
     this.flow = flow;
     this.topic = namesOf(flow).ledgerTopic;

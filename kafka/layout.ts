@@ -55,7 +55,10 @@ const KEPT_UNTIL_TRIMMED = {
   ...NO_LOST_WRITES,
 };
 
-export function namesOf(flow: AggregationFlow, stateVersion = flow.spec.stateVersion, generation = 0): FlowNames {
+/** As much of a flow as names its topics and says how they are made. */
+export type FlowOnKafka = Omit<AggregationFlow, 'spec'> & { spec: Pick<FlowSpec, 'kafka' | 'flowId' | 'stateVersion'> };
+
+export function namesOf(flow: FlowOnKafka, stateVersion = flow.spec.stateVersion, generation = 0): FlowNames {
   const { resourcePrefix } = flow.spec.kafka;
   return new FlowNames(
     { resourcePrefix, namespace: namespaceOf(flow), flowId: flowIdOf(flow), stateVersion },

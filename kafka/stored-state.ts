@@ -7,7 +7,9 @@ import { metadata } from './protocol/requests.ts';
 import { PartitionReader } from './reader.ts';
 
 /** The inverse of `FlowNames`, after the prefix. A namespace has no dot, and a flowId may. */
-const INTERNAL_TOPIC = /^([a-z0-9-]+)\.([a-z0-9.-]+)\.v(0|[1-9]\d{0,9})\.(state|shuffle)-(\d+)$/;
+const INTERNAL_TOPIC =
+  /^([a-z0-9-]+)\.([a-z0-9.-]+)\.v(0|[1-9]\d{0,9})\.(?:generations|g\d+\.cut|(?:g\d+\.)?(state|shuffle)-(\d+))$/;
+const SNAPSHOT_TOPIC = /^([a-z0-9-]+)\.([a-z0-9.-]+)\.snapshot$/;
 const CHECKPOINT_KEY = Buffer.from('checkpoint');
 const FETCH_LIMITS = { maxWaitMs: 500, maxBytes: 1 << 20 };
 /** A checkpoint ends every transaction, so one is nearly always this close to the end of its log. */
@@ -25,6 +27,12 @@ export interface StoredVersion extends FlowIdentity {
   readonly topics: InternalTopic[];
 }
 
+export interface StoredSnapshot {
+  readonly namespace: string;
+  readonly name: string;
+  readonly topic: InternalTopic;
+}
+
 /** What the last checkpoints of a state version's tasks say. Both lists are empty if no task has ever run. */
 export interface Provenance {
   readonly installations: readonly string[];
@@ -39,12 +47,9 @@ interface CheckpointHeader {
 
 /** Every state version under the prefix whose topics the Kafka user may describe, in order of name and version. */
 export async function findStoredVersions(cluster: Cluster, resourcePrefix: string): Promise<StoredVersion[]> {
-  // The reply's error code is left aside: it is that of any topic in the cluster, such as one with no leader.
-  const { body } = await cluster.brokers.sendToAny(metadata(null, false, false));
-  const topics = body.topics.map(({ name, topicId }) => ({ name: name ?? '', id: topicId }));
   const versions = new Map<string, StoredVersion>();
-  for (const { name, id } of topics.sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }))) {
-    const match = name.startsWith(resourcePrefix) ? INTERNAL_TOPIC.exec(name.slice(resourcePrefix.length)) : null;
+  for (const { name, id } of await topicsUnder(cluster, resourcePrefix)) {
+    const match = INTERNAL_TOPIC.exec(name.slice(resourcePrefix.length));
     if (!match) continue;
     const [, namespace = '', flowId = '', version, role, stage] = match;
     const key = `${namespace}/${flowId}/${version}`;
@@ -53,6 +58,23 @@ export async function findStoredVersions(cluster: Cluster, resourcePrefix: strin
     versions.set(key, found);
   }
   return [...versions.values()];
+}
+
+/** The same for snapshots, whole or not. */
+export async function findStoredSnapshots(cluster: Cluster, resourcePrefix: string): Promise<StoredSnapshot[]> {
+  return (await topicsUnder(cluster, resourcePrefix)).flatMap((topic) => {
+    const [, namespace, name] = SNAPSHOT_TOPIC.exec(topic.name.slice(resourcePrefix.length)) ?? [];
+    return namespace && name ? { namespace, name, topic } : [];
+  });
+}
+
+async function topicsUnder(cluster: Cluster, resourcePrefix: string): Promise<InternalTopic[]> {
+  // The reply's error code is left aside: it is that of any topic in the cluster, such as one with no leader.
+  const { body } = await cluster.brokers.sendToAny(metadata(null, false, false));
+  return body.topics
+    .map(({ name, topicId }) => ({ name: name ?? '', id: topicId }))
+    .filter(({ name }) => name.startsWith(resourcePrefix))
+    .sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }));
 }
 
 /** It reads the state logs, since the group's offsets, which name the installation too, expire within days. */

@@ -1,7 +1,13 @@
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 
 interface Flags {
+  readonly generation: number;
   readonly output: 'text' | 'json' | 'mermaid';
+}
+
+function generationNumber(text: string): number {
+  if (!/^\d{1,9}$/.test(text)) throw new InvalidArgumentError('It must be a whole number, such as 1.');
+  return Number(text);
 }
 
 export function register(program: Command): void {
@@ -13,19 +19,20 @@ export function register(program: Command): void {
         'It connects to nothing.',
     )
     .argument('<file...>', 'manifests: flows, and the WindowStores that they use')
+    .option('--generation <number>', 'the topics of this generation, which a move under Verify needs', generationNumber, 0)
     .addOption(
       new Option('-o, --output <format>', "how to print it; mermaid draws each flow's graph")
         .choices(['text', 'json', 'mermaid'])
         .default('text'),
     )
-    .action(async (files: string[], { output }: Flags) => {
+    .action(async (files: string[], { output, generation }: Flags) => {
       const [{ loadManifests }, { describeManifests, descriptionText }] = await Promise.all([
         import('../load.ts'),
         import('../description.ts'),
       ]);
       const manifests = await loadManifests(files);
       if (output === 'mermaid') return console.log((await import('../mermaid.ts')).mermaidOf(manifests.flows));
-      const description = describeManifests(manifests);
+      const description = describeManifests(manifests, generation);
       console.log(output === 'json' ? JSON.stringify(description, null, 2) : descriptionText(description));
     });
 }

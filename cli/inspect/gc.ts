@@ -7,6 +7,7 @@ import type { StoreSpec } from '../../api/store.ts';
 import { faultOf } from '../../operator/faults.ts';
 import { type Access, Collector, type Unclaimed } from '../../operator/gc/collector.ts';
 import { Inventory } from '../../operator/gc/inventory.ts';
+import { SnapshotCollector, type UnclaimedSnapshot } from '../../operator/gc/snapshots.ts';
 import { EXIT_FAILED, EXIT_USAGE, Failure } from '../failure.ts';
 import { loadManifests } from '../load.ts';
 import { printable } from '../words.ts';
@@ -19,13 +20,16 @@ export interface GcFlags extends InspectFlags {
   readonly delete: boolean;
   readonly leaveRows: boolean;
   readonly flowId?: string;
+  readonly snapshot?: string;
   readonly installation?: string;
 }
 
 export async function collectGarbage(files: readonly string[], flags: GcFlags): Promise<void> {
+  if (flags.snapshot !== undefined && (flags.namespace === undefined || flags.flowId !== undefined))
+    throw new Failure('--snapshot needs --namespace, and does not go with --flow-id.', EXIT_USAGE);
   const manifests = files.length > 0 ? await loadManifests(files, { warn: () => undefined }) : undefined;
   const inventory = new Inventory(flags);
-  const found: Unclaimed[] = [];
+  const found: (Unclaimed | UnclaimedSnapshot)[] = [];
   try {
     const given = manifests ? kafkaClustersIn(manifests) : [];
     const clusters = given.length > 0 ? given : await inventory.kafkaClusters();
@@ -45,10 +49,21 @@ export async function collectGarbage(files: readonly string[], flags: GcFlags): 
         return stores.length > 0 ? stores : inventory.stores(namespace);
       },
     });
+    const snapshotCollector = new SnapshotCollector({
+      namespace: flags.namespace,
+      snapshot: flags.snapshot,
+      delete: flags.delete,
+      flows: () => inventory.flows(),
+      snapshots: () => inventory.snapshots(),
+    });
+    const collectors = [
+      ...(flags.snapshot === undefined ? [collector] : []),
+      ...(flags.flowId === undefined ? [snapshotCollector] : []),
+    ];
     let searchedAll = true;
     for (const cluster of clusters) {
       const fault = await faultOf(async () => {
-        for await (const unclaimed of collector.collect(cluster)) found.push(unclaimed);
+        for (const each of collectors) for await (const unclaimed of each.collect(cluster)) found.push(unclaimed);
       });
       if (!fault) continue;
       searchedAll = false;
@@ -81,14 +96,11 @@ function accessIn<Spec>(manifests: Manifests, spec: Spec, namespace: string): Ac
   return { spec, secrets: secretReader(manifests.secretsIn(namespace), namespace) };
 }
 
-function textOf(found: readonly Unclaimed[]): string {
-  const rows = found.map(({ group, topics, tables, action, reason }) => [
-    group,
-    topics.length,
-    tables.join(', ') || '-',
-    action,
-    reason,
-  ]);
+function textOf(found: readonly (Unclaimed | UnclaimedSnapshot)[]): string {
+  const rows = found.map((each) => {
+    const { group, tables } = 'group' in each ? each : { group: each.topics.join(), tables: [] };
+    return [group, each.topics.length, tables.join(', ') || '-', each.action, each.reason];
+  });
   const text = table(['STATE', 'TOPICS', 'ROWS IN', 'ACTION', 'REASON'], rows);
   const removable = found.some(({ action }) => action === 'Removable');
   return removable ? `${text}\n\nNothing was changed. Add --delete to remove what is Removable.` : text;

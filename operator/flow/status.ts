@@ -1,3 +1,4 @@
+import { sinksOf } from '../../api/endpoints.ts';
 import type { FlowStatus } from '../../api/status.ts';
 import { namesOf } from '../../kafka/layout.ts';
 import type { ResolvedFlow } from '../context.ts';
@@ -40,6 +41,7 @@ export function flowStatus(flow: ResolvedFlow, summary: Summary, facts: StatusFa
     selector: Object.entries(selectorOf(flow))
       .map((pair) => pair.join('='))
       .join(),
+    sinks: clip([...new Set(sinksOf(flow.spec).map(({ topic }) => topic))].join(), 4096),
     consumerGroup: versions.active && namesOf({ ...flow, spec: acceptedOf(versions.active).spec }).group,
     ...facts.supervised,
     move: facts.move,

@@ -1,13 +1,13 @@
 import type { FlowSpec } from '../../api/flow.ts';
 import { connectionsOf, resolveFlow, resolveKafka } from '../../api/resolve-kafka.ts';
 import type { StoreSpec } from '../../api/store.ts';
-import type { Connection, Flow, ResolvedFlow, Store } from '../context.ts';
+import type { Connection, Flow, ResolvedFlow, Snapshot, Store } from '../context.ts';
 import { canonicalJson } from '../digest.ts';
 import type { ClusterFlags } from '../inspect/inspector.ts';
 import { findInstallation } from '../installation.ts';
 import { hasCode, KubeClient } from '../kube/client.ts';
 import { defaultNamespace, loadKubeConfig } from '../kube/config.ts';
-import { CONNECTIONS, FLOWS, keyOf, STORES } from '../kube/objects.ts';
+import { CONNECTIONS, FLOWS, keyOf, SNAPSHOTS, STORES } from '../kube/objects.ts';
 import { uncachedSecretReader } from '../secrets.ts';
 import type { Access } from './collector.ts';
 
@@ -32,6 +32,10 @@ export class Inventory {
       if (this.namespace === undefined || !hasCode(error, 403)) throw error;
       return this.resolvedFlows(this.namespace);
     }
+  }
+
+  snapshots(): Promise<Snapshot[]> {
+    return this.client.listAll<Snapshot>(SNAPSHOTS, { namespace: this.namespace });
   }
 
   async stores(namespace: string): Promise<Access<StoreSpec>[]> {

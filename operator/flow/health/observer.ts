@@ -70,9 +70,9 @@ export class Observer {
     return this.poller.byPod;
   }
 
-  poll(flow: Flow, stateVersion: number, pods: readonly Pod[]): Promise<WorkerReport[]> {
+  poll(flow: Flow, record: StateRecord, pods: readonly Pod[]): Promise<WorkerReport[]> {
     const staying = pods.filter(({ metadata }) => !metadata.deletionTimestamp);
-    return this.poller.poll(staying, flowIdOf(flow), stateVersion);
+    return this.poller.poll(staying, flowIdOf(flow), record);
   }
 
   assess(flow: Flow, accepted: Accepted, sighting: Sighting): Health {

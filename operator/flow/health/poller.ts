@@ -2,6 +2,7 @@ import { get } from 'node:http';
 import { Type } from '@sinclair/typebox';
 import { Ajv } from 'ajv';
 import { GAP_CAUSES } from '../../../api/input-gap.ts';
+import type { StateRecord } from '../../../api/status.ts';
 import type { WorkerReport } from '../../../api/worker-report.ts';
 import { statusPortOf, type Pod } from '../workers/pods.ts';
 
@@ -48,6 +49,7 @@ const isReport = new Ajv().compile<WorkerReport>(
   Type.Object({
     flowId: Type.String(),
     stateVersion: Count,
+    generation: Type.Optional(Count),
     problem: Problem,
     completed: Type.Boolean(),
     flowTasks: Count,
@@ -88,7 +90,7 @@ export class ReportPoller {
   }
 
   /** The reports of those pods that have answered lately, for that life of the flow. */
-  async poll(pods: readonly Pod[], flowId: string, stateVersion: number): Promise<WorkerReport[]> {
+  async poll(pods: readonly Pod[], flowId: string, { version, generation = 0 }: StateRecord): Promise<WorkerReport[]> {
     const fetched = await Promise.all(pods.map(fetchReport));
     const at = performance.now();
     const before = this.answers;
@@ -99,6 +101,6 @@ export class ReportPoller {
       if (answer && at - answer.at < KEEP_MS) this.answers.set(metadata.uid, answer);
     }
     const reports = [...this.answers.values()].map(({ report }) => report);
-    return reports.filter((report) => report.flowId === flowId && report.stateVersion === stateVersion);
+    return reports.filter((report) => report.flowId === flowId && report.stateVersion === version && (report.generation ?? 0) === generation);
   }
 }

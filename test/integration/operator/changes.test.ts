@@ -4,12 +4,10 @@ import { BUDGETS, CONFIG_MAPS, DEPLOYMENTS, FLOWS, STORES } from '../../../opera
 import { createTopic, withAdmin } from '../../sandbox/index.ts';
 import { startProxy } from './proxy.ts';
 import { CUSTOMERS, ENRICHED, PAYMENTS, TOTALS } from '../../support/payments.ts';
-import { task } from '../../support/reports.ts';
-import { FLOW, Scene, STEP, WORKER } from './scene.ts';
+import { FLOW, Scene, STEP, topicsOf, WORKER } from './scene.ts';
 import { World } from './world.ts';
 
-const V0 = ['v0.shuffle-1', 'v0.state-0', 'v0.state-1'];
-const V1 = ['v1.shuffle-1', 'v1.state-0', 'v1.state-1'];
+const [V0, V1] = [topicsOf(0), topicsOf(1)];
 
 let world: World;
 
@@ -61,29 +59,36 @@ describe.concurrent('an edit', () => {
     expect(await scene.template()).toEqual(template);
   });
 
-  test('that moves the flow to another prefix or store stalls', async (context) => {
+  test('of the prefix stalls, and naming a Kafka store moves nothing', async (context) => {
     const scene = await Scene.open(world, context);
     await scene.run();
     await scene.applyFlow({ kafka: { bootstrapServers: [scene.kafka], resourcePrefix: 'other.' } });
     expect((await scene.reaches('IncompatibleEdit')).message).toContain('spec.kafka.resourcePrefix');
     await scene.applyStore({ kafka: {} });
-    await scene.applyFlow({ storeRef: { name: 'state' } });
-    expect((await scene.reaches('IncompatibleEdit')).message).toContain('spec.storeRef');
+    await scene.run({ storeRef: { name: 'state' } });
+    expect(await scene.topics()).toEqual(V0);
+  });
+
+  test('that moves the state under Verify names each topic that an administrator must make', async (context) => {
+    const scene = await Scene.open(world, context);
+    await scene.run();
+    const kafka = { bootstrapServers: [scene.kafka], topics: { provisioning: 'Verify' } };
+    await scene.run({ kafka });
+    await scene.applyFlow({ kafka, shufflePartitions: 3 });
+    await scene.reaches('TopicMissing', { saying: scene.internal('g1.state-1') });
+    await withAdmin(scene.kafka, (admin) => admin.deleteTopics({ topics: [scene.internal('generations')] }));
+    await scene.reaches('TopicMissing', { saying: scene.internal('generations') });
+    await scene.applyFlow({ kafka });
+    await scene.settles(0);
   });
 
   test('can be undone when a recreated flow turns out not to fit its retained state', async (context) => {
     const scene = await Scene.open(world, context);
     await scene.run();
     await scene.delete(FLOWS, FLOW);
-    scene.report = {
-      tasks: [task({ phase: 'Stalled', problem: { reason: 'IncompatibleEdit', message: 'The key differs.' } })],
-    };
     await scene.applyFlow({ steps: [{ ...STEP, key: 'event.player' }] });
-    await scene.reaches('IncompatibleEdit', { saying: 'The key differs.' });
+    await scene.reaches('IncompatibleEdit', { saying: 'written with another spec.steps[totals].key' });
     await scene.applyFlow();
-    await scene.until('the old key', async () => (await scene.manifests()).includes('event.team'));
-    scene.report = {};
-    await scene.startPods();
     await scene.reaches('Running');
   });
 
@@ -253,8 +258,8 @@ describe.concurrent('a new stateVersion', () => {
     const [first] = (await scene.flow()).status!.states!;
     await switchTo(scene, { stateVersion: 1, shufflePartitions: 3 });
     await scene.hasTopics(...V0, ...V1);
-    await scene.applyFlow({ shufflePartitions: 3 });
-    expect((await scene.reaches('IncompatibleEdit')).message).toContain('shufflePartitions');
+    await scene.applyFlow({ steps: [{ ...STEP, key: 'event.player' }] });
+    expect((await scene.reaches('IncompatibleEdit')).message).toContain('key');
     await switchTo(scene, {});
     expect((await scene.flow()).status).toMatchObject({
       stateVersion: 0,

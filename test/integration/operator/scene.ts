@@ -5,7 +5,7 @@ import type { TestContext } from 'vitest';
 import { inject } from 'vitest';
 import type { Condition } from '../../../api/status.ts';
 import type { WorkerReport } from '../../../api/worker-report.ts';
-import type { Flow, Store } from '../../../operator/context.ts';
+import type { Flow, Snapshot, Store } from '../../../operator/context.ts';
 import { hasCode } from '../../../operator/kube/client.ts';
 import {
   CONFIG_MAPS,
@@ -15,6 +15,7 @@ import {
   NAMESPACES,
   PODS,
   SECRETS,
+  SNAPSHOTS,
   STORES,
 } from '../../../operator/kube/objects.ts';
 import type { KubeObject, Resource } from '../../../operator/kube/objects.ts';
@@ -34,6 +35,13 @@ export const STEP = {
   window: { tumbling: { size: '2m' } },
   aggregates: { total: 'sum(event.score)' },
 };
+
+/** The internal topics of a flow of `STEP`, as `Scene.topics` gives them. */
+export function topicsOf(version: number, ...generations: number[]): string[] {
+  const stems = (generations.length > 0 ? generations : [0]).map((number) => (number === 0 ? '' : `g${number}.`));
+  const names = stems.flatMap((stem) => [`${stem}shuffle-1`, `${stem}state-0`, `${stem}state-1`]);
+  return [...names, 'generations'].map((name) => `v${version}.${name}`).sort();
+}
 
 /** One test's namespace and source topic. It also plays the Deployment controller, the kubelet and the workers. */
 export class Scene {
@@ -93,6 +101,11 @@ export class Scene {
 
   applyStore(spec: Fields, name = 'state'): Promise<Store> {
     return this.world.client.apply(STORES, { metadata: { namespace: this.namespace, name }, spec });
+  }
+
+  applySnapshot(name: string, spec: Fields = {}): Promise<Snapshot> {
+    const metadata = { namespace: this.namespace, name };
+    return this.world.client.apply(SNAPSHOTS, { metadata, spec: { flowRef: { name: this.flowName }, ...spec } });
   }
 
   async applySecret(name: string, values: Record<string, string>): Promise<void> {
@@ -162,6 +175,25 @@ export class Scene {
     return this.reaches(reason, { type, name, resource: STORES });
   }
 
+  snapshotReaches(name: string, reason: string): Promise<Condition> {
+    return this.reaches(reason, { name, resource: SNAPSHOTS });
+  }
+
+  movePhase(phase: string): Promise<true> {
+    return this.until(`the phase ${phase}`, async () => (await this.flow()).status?.move?.phase === phase);
+  }
+
+  /** Waits until the flow runs its present spec on that generation, with no move left to finish. */
+  async settles(generation: number): Promise<void> {
+    await this.until(`generation ${generation}`, async () => {
+      const { metadata, status } = await this.flow();
+      const active = status?.states?.find(({ phase }) => phase === 'Active');
+      const isCurrent = status?.observedGeneration === metadata.generation;
+      return isCurrent && active && (active.generation ?? 0) === generation && !status?.move;
+    });
+    await this.reaches('Running');
+  }
+
   event(reason: string): Promise<Loose> {
     return this.until(`the Event ${reason}`, async () =>
       (await this.list(EVENTS)).find((event) => event.reason === reason),
@@ -185,7 +217,7 @@ export class Scene {
   }
 
   hasTopics(...names: string[]): Promise<true> {
-    return this.until(`exactly the topics ${names.join()}`, async () => (await this.topics()).join() === names.join());
+    return this.until(`exactly the topics ${names.join()}`, async () => (await this.topics()).join() === names.toSorted().join());
   }
 
   /** Applies the flow and takes it to Running. */
@@ -259,7 +291,7 @@ export class Scene {
   async close(): Promise<void> {
     const { client } = this.world;
     this.server?.close();
-    for (const resource of [FLOWS, STORES]) {
+    for (const resource of [SNAPSHOTS, FLOWS, STORES]) {
       for (const { metadata } of await this.list(resource)) {
         await client.delete(resource, metadata);
         const left = await this.find(resource, metadata.name);

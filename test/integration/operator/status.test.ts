@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { packagePath } from '../../../api/package-root.ts';
 import { STALL_REASONS } from '../../../api/worker-report.ts';
-import { BUDGETS, CONFIG_MAPS, CONNECTIONS, DEPLOYMENTS, FLOWS, PODS, STORES } from '../../../operator/kube/objects.ts';
+import { BUDGETS, CONFIG_MAPS, CONNECTIONS, DEPLOYMENTS, FLOWS, PODS, SNAPSHOTS, STORES } from '../../../operator/kube/objects.ts';
 import { attempt, createTopic, freePort, run, tool, uniqueName, withAdmin } from '../../sandbox/index.ts';
 import { startProxy } from './proxy.ts';
 import { input, task } from '../../support/reports.ts';
@@ -306,6 +306,9 @@ describe.concurrent('Argo CD', () => {
     await scene.rollOut();
     expect(await health(await scene.flow())).toBe('Healthy');
     expect(await health(await scene.applyFlow({ shufflePartitions: 3 }))).toBe('Progressing');
+    await scene.reaches('MovingState');
+    expect(await health(await scene.flow())).toBe('Progressing');
+    await scene.applyFlow({ steps: [{ ...STEP, key: 'event.player' }] });
     await scene.reaches('IncompatibleEdit');
     expect(await health(await scene.flow())).toBe('Degraded');
     await scene.applyFlow({ suspend: true });
@@ -335,6 +338,19 @@ describe.concurrent('Argo CD', () => {
     await apply({ tls: {} });
     await scene.reaches('TlsFailed', { resource: CONNECTIONS, name: 'main' });
     expect(await health(await scene.find(CONNECTIONS, 'main'))).toBe('Degraded');
+  });
+
+  test("gives each health to the snapshot's statuses", async (context) => {
+    const scene = await Scene.open(world, context);
+    expect(await health(await scene.applySnapshot('saved'))).toBe('Progressing');
+    await scene.snapshotReaches('saved', 'FlowNotFound');
+    await scene.run();
+    await scene.snapshotReaches('saved', 'Cutting');
+    expect(await health(await scene.find(SNAPSHOTS, 'saved'))).toBe('Progressing');
+    await expect(scene.applySnapshot('saved', { flowRef: { name: 'other' } })).rejects.toThrow('flowRef cannot change');
+    await scene.delete(FLOWS, FLOW);
+    await scene.snapshotReaches('saved', 'SnapshotFailed');
+    expect(await health(await scene.find(SNAPSHOTS, 'saved'))).toBe('Degraded');
   });
 
   test.for(['staging', 'production'])("finds the example's %s overlay as it was applied", async (overlay) => {

@@ -256,14 +256,15 @@ describe.concurrent('with PostgreSQL', () => {
     await scene.storeReaches('InSync', { type: 'Synced' });
   });
 
-  test('another table under a running flow is an incompatible edit', async (context) => {
+  test('another table under a running flow begins a move, and the workers keep the old one until the switch', async (context) => {
     const scene = await Scene.open(world, context);
     await scene.applySecret(STORE_SECRET, postgres.secrets);
     const table = newTable();
     await scene.applyStore(postgres.backend(table));
     await scene.run(USES_STORE);
     await scene.applyStore(postgres.backend(newTable()));
-    expect((await scene.reaches('IncompatibleEdit')).message).toContain('WindowStore state');
+    await scene.movePhase('Cutting');
+    expect((await scene.flow()).status?.move).toMatchObject({ generation: 1, fields: ['spec.storeRef'] });
     expect(await scene.manifests()).toContain(table);
   });
 

@@ -1,12 +1,13 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test, type TestContext } from 'vitest';
 import { DEPLOYMENTS, FLOWS } from '../../../operator/kube/objects.ts';
-import { attempt, consumeJson, freePort, produce } from '../../sandbox/index.ts';
+import { attempt, consumeJson, createTopic, produce } from '../../sandbox/index.ts';
 import { startPostgres, STORE_SECRET, type Postgres } from '../../sandbox/stores/index.ts';
 import { secretManifest, storeManifest } from '../../support/flows.ts';
 import { Workers } from '../../support/workers.ts';
-import { FLOW, Scene, STEP, WORKER } from './scene.ts';
+import { launchWorker } from './kubelet.ts';
+import { FLOW, Scene, STEP, topicsOf, WORKER } from './scene.ts';
 import { MULLION, World } from './world.ts';
 
 const EVENTS = [1, 2, 3].map((score) =>
@@ -26,29 +27,9 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([world?.stop(), postgres?.stop(), standalone.stop()]));
 
-/** Runs the command of the Deployment's container, with its volumes in a folder and its ports on the loopback. */
-async function startWorker(scene: Scene, { onTestFinished }: TestContext, secrets: Record<string, string> = {}) {
+async function startWorker(scene: Scene, context: TestContext, secrets: Record<string, string> = {}) {
   await scene.reaches('WorkersStarting');
-  const root = join(world.supervisor.dir, scene.namespace);
-  const { containers, volumes } = (await scene.template()).spec;
-  const [flowDir, secretsDir] = containers[0].volumeMounts.map(({ mountPath }: { mountPath: string }) =>
-    join(root, mountPath),
-  );
-  const files = { [join(flowDir, 'manifests.yaml')]: await scene.manifests() };
-  for (const { key, path } of volumes[1].projected?.sources[0].secret.items ?? [])
-    files[join(secretsDir, path)] = secrets[key]!;
-  for (const [file, text] of Object.entries(files)) {
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, text);
-  }
-  const port = await freePort();
-  const local: Record<string, string> = { '0.0.0.0': '127.0.0.1', 8080: `${port}` };
-  const args = containers[0].args.map((arg: string) => (arg.startsWith('/') ? join(root, arg) : (local[arg] ?? arg)));
-  const worker = world.supervisor.start('worker', [...MULLION, ...args, '--windows-port', '0']);
-  onTestFinished(async () => void (await worker.kill()));
-  await worker.ready(async () => (await fetch(`http://127.0.0.1:${port}/readyz`)).ok);
-  await scene.startPods(port);
-  return worker;
+  return launchWorker(scene, context, secrets);
 }
 
 test.concurrent(
@@ -81,8 +62,7 @@ test.concurrent(
   },
 );
 
-const V0 = ['v0.shuffle-1', 'v0.state-0', 'v0.state-1'];
-const V1 = ['v1.shuffle-1', 'v1.state-0', 'v1.state-1'];
+const [V0, V1] = [topicsOf(0), topicsOf(1)];
 
 async function installation(): Promise<string> {
   return (await world.api.get<{ metadata: { uid: string } }>('namespace', 'kube-system')).metadata.uid;
@@ -212,12 +192,23 @@ describe.concurrent('mullion gc', () => {
     await scene.applySecret(STORE_SECRET, postgres.secrets);
     await scene.applyStore(postgres.backend('collected'));
     const listing = (await gc(scene, file)).stdout.toString();
-    expect(listing).toMatch(/totals\.v0 +3 +postgres:"mullion"."collected" +Removable[^]*Nothing was changed/);
-    expect([(await scene.topics()).length, await rowsIn('collected')]).toEqual([9, 1]);
+    expect(listing).toMatch(/totals\.v0 +4 +postgres:"mullion"."collected" +Removable[^]*Nothing was changed/);
+    expect([(await scene.topics()).length, await rowsIn('collected')]).toEqual([12, 1]);
 
     expect(await actions(scene, file, '--delete')).toEqual(['v0 Removed', ...others]);
-    await scene.hasTopics(...V1, 'v2.shuffle-1', 'v2.state-0', 'v2.state-1');
+    await scene.hasTopics(...V1, ...topicsOf(2));
     expect(await rowsIn('collected')).toBe(0);
+  });
+
+  test("lists a snapshot's topic that nothing claims, and removes it only by name", async (context) => {
+    const scene = await Scene.open(world, context);
+    const file = fileOf(scene, scene.flowManifest());
+    for (const name of ['left', 'held']) await createTopic(scene.kafka, `mullion.${scene.namespace}.${name}.snapshot`);
+    await scene.applySnapshot('held');
+    const listed = async (...args: string[]) => (await gc(scene, file, '--delete', ...args)).stdout.toString().trim().split('\n');
+    expect((await listed()).slice(1)).toEqual([expect.stringMatching(/left\.snapshot +1 +- +Kept +It is a snapshot/)]);
+    expect((await listed('--snapshot', 'left')).slice(1)).toEqual([expect.stringMatching(/left\.snapshot .* Removed/)]);
+    expect(await listed()).toEqual(['There is no state that no flow claims.']);
   });
 
   test('fails, and removes nothing, while a worker runs on the state', async (context) => {

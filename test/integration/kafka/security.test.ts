@@ -4,6 +4,8 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import type { Log } from '../../../api/log.ts';
 import type { Description } from '../../../cli/description.ts';
 import { planStages } from '../../../engine/plan/stages.ts';
+import { Ledger } from '../../../generations/ledger.ts';
+import { advance } from '../../../generations/moves.ts';
 import { operatorAcls, workerAcls } from '../../../kafka/acls.ts';
 import { Cluster } from '../../../kafka/cluster.ts';
 import { flowLayout } from '../../../kafka/layout.ts';
@@ -162,6 +164,7 @@ describe.concurrent('provisioning, from creation to deletion,', () => {
       const { topics } = await provision(cluster, layoutOf(edited));
       await fenceStateVersion(cluster, layout.names);
       await new PartitionReader(cluster, layout.names.stateTopic(0), 0, 0).fetch(LIMITS);
+      await advance(new Ledger(cluster, layout.flow), { spec: layout.flow.spec });
       await deleteStateVersion(cluster, layout.names.group, topics.slice(0, 3));
     });
     await expectOutcome(life, denied);
@@ -174,7 +177,13 @@ describe.concurrent('provisioning with Verify', () => {
     const { name, layout } = await prepare();
     await createTopic(kafka.bootstrap, `${name}-in`);
     await provisionAsAdministrator(name);
-    const work = (cluster: Cluster) => provision(cluster, layout).then(() => fenceStateVersion(cluster, layout.names));
+    const { flow } = layoutOf(totalsFlow(name, {}));
+    await using(on('PLAINTEXT'), (cluster) => advance(new Ledger(cluster, flow), { spec: flow.spec }));
+    const work = async (cluster: Cluster) => {
+      await provision(cluster, layout);
+      await advance(new Ledger(cluster, layout.flow), { spec: layout.flow.spec });
+      await fenceStateVersion(cluster, layout.names);
+    };
     await expectOutcome(using(layout.flow.spec.kafka, work), denied);
   });
 });

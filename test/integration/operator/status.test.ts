@@ -8,7 +8,7 @@ import { BUDGETS, CONFIG_MAPS, CONNECTIONS, DEPLOYMENTS, FLOWS, PODS, SNAPSHOTS,
 import { attempt, createTopic, freePort, run, tool, uniqueName, withAdmin } from '../../sandbox/index.ts';
 import { startProxy } from './proxy.ts';
 import { input, task } from '../../support/reports.ts';
-import { FLOW, Scene, STEP, WORKER } from './scene.ts';
+import { FLOW, Scene, STEP, topicsOf, WORKER } from './scene.ts';
 import { World, type Operator } from './world.ts';
 
 let world: World;
@@ -37,7 +37,7 @@ describe.concurrent('a new flow', () => {
     expect(status).toEqual({ observedGeneration: -1 });
     await scene.reaches('WorkersStarting');
     expect(await trueConditions(scene)).toEqual(['Reconciling']);
-    expect(await scene.topics()).toEqual(['v0.shuffle-1', 'v0.state-0', 'v0.state-1']);
+    expect(await scene.topics()).toEqual(topicsOf(0));
     for (const resource of [DEPLOYMENTS, CONFIG_MAPS, BUDGETS]) {
       const child = await scene.find(resource, WORKER);
       expect(child?.metadata.ownerReferences).toMatchObject([{ uid: metadata.uid, controller: true }]);

@@ -152,7 +152,7 @@ describe.concurrent('with PostgreSQL', () => {
     await scene.run(USES_STORE);
     await scene.applyStore(postgres.backend(table, { database: 'another' }), 'elsewhere');
     await scene.applyFlow({ storeRef: { name: 'elsewhere' } });
-    await scene.reaches('IncompatibleEdit', { saying: 'spec.storeRef' });
+    await scene.reaches('StoreNotReady', { saying: 'elsewhere' });
     await scene.applyStore(spec, 'renamed');
     await scene.delete(STORES, 'state');
     await scene.run({ storeRef: { name: 'renamed' } });

@@ -6,7 +6,7 @@ import { makeFlow } from '../../support/flows.ts';
 import { CUSTOMERS, PAYMENTS, PAYMENTS_GRAPH } from '../../support/payments.ts';
 import { input, report, task } from '../../support/reports.ts';
 
-const described = (spec) => descriptionText(describeManifests({ flows: [makeFlow(spec)], stores: [] }));
+const described = (spec) => descriptionText(describeManifests({ flows: [makeFlow(spec)], stores: [], snapshots: [] }));
 
 test("describe says what each of a graph's stages reads and writes", () => {
   const text = described(PAYMENTS_GRAPH);

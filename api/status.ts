@@ -67,7 +67,9 @@ export const StateRecord = object('One state version of the flow.', {
       stateOfStage: optional(integer('The stage whose state log it is.')),
     }),
   ),
-  generation: optional(integer('The set of topics and rows that holds its state. Each move begins another. 0 if left out.')),
+  generation: optional(
+    integer('The set of topics and rows that holds its state. Each move begins another. 0 if left out.'),
+  ),
   formerTopics: optional(
     list('The topics that moves have left, and that are kept or have yet to be deleted.', text('A topic.'), {
       maxItems: 256,
@@ -103,7 +105,9 @@ const MoveStatus = object('Present while the state moves, or is read from a snap
     'Cleaning',
   ]),
   generation: optional(integer('The generation that the state goes to. 0 for a restore.')),
-  fields: optional(list('The fields whose edit it carries out.', text('A field.', { maxLength: 1024 }), { maxItems: 1024 })),
+  fields: optional(
+    list('The fields whose edit it carries out.', text('A field.', { maxLength: 1024 }), { maxItems: 1024 }),
+  ),
   tasksDone: optional(integer('How many tasks have finished this phase.')),
   tasks: optional(integer('How many must. It grows as the stages say how many tasks they have.')),
 });

@@ -82,7 +82,10 @@ function snapshotTopicsOf(flow: AggregationFlow, { snapshots }: Manifests): Snap
   const taken = snapshots.filter(
     ({ metadata, spec }) => spec.flowRef.name === flow.metadata.name && (metadata.namespace ?? namespace) === namespace,
   );
-  return { taken: taken.map(({ metadata }) => topicOf(metadata.name)), restored: restoreFrom && topicOf(restoreFrom.snapshot) };
+  return {
+    taken: taken.map(({ metadata }) => topicOf(metadata.name)),
+    restored: restoreFrom && topicOf(restoreFrom.snapshot),
+  };
 }
 
 /** The ledger, the cut that fills a later generation, and the snapshots. */

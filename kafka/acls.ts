@@ -63,7 +63,10 @@ export function operatorAcls(layout: FlowLayout, { taken, restored } = NO_SNAPSH
   const creates = kafka.topics.provisioning === 'Create';
   return [
     ...grant(sources(layout), { Describe: 'count partitions' }),
-    ...grant(internal(layout, 'Topic'), { ...(creates ? manage : { DescribeConfigs: check.DescribeConfigs }), ...record }),
+    ...grant(internal(layout, 'Topic'), {
+      ...(creates ? manage : { DescribeConfigs: check.DescribeConfigs }),
+      ...record,
+    }),
     ...grant(outputs(layout), { Create: creates && 'create it if it is missing', ...check }),
     ...grant(taken.map(topic), {
       Create: creates && 'create it',

@@ -89,7 +89,11 @@ export async function runOperator(options: OperatorOptions, stop: AbortSignal): 
   return lead(wiring, election, stop);
 }
 
-async function lead({ flows, stores, connections, snapshots }: Wiring, election: Election, stop: AbortSignal): Promise<void> {
+async function lead(
+  { flows, stores, connections, snapshots }: Wiring,
+  election: Election,
+  stop: AbortSignal,
+): Promise<void> {
   const queues = [connections.queue, stores.queue, flows.queue, snapshots.queue];
   for (const queue of queues) queue.start();
   await election.hold(stop);

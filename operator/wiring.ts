@@ -14,7 +14,17 @@ import { Children } from './kube/children.ts';
 import type { KubeClient } from './kube/client.ts';
 import { Informer, type InformerOptions } from './kube/informer.ts';
 import { Limiter } from './kube/limiter.ts';
-import { BUDGETS, CONFIG_MAPS, CONNECTIONS, DEPLOYMENTS, FLOWS, PODS, SECRETS, SNAPSHOTS, STORES } from './kube/objects.ts';
+import {
+  BUDGETS,
+  CONFIG_MAPS,
+  CONNECTIONS,
+  DEPLOYMENTS,
+  FLOWS,
+  PODS,
+  SECRETS,
+  SNAPSHOTS,
+  STORES,
+} from './kube/objects.ts';
 import type { KubeObject, Resource } from './kube/objects.ts';
 import type { OperatorMetrics } from './metrics.ts';
 import { secretRefsOf, Secrets } from './secrets.ts';
@@ -94,7 +104,12 @@ export function wire(setup: Setup): Wiring {
     (store) => new StoreReconciler(context, store),
   );
   const connections = new Controller(context, metrics, context.connections, () => new ConnectionReconciler(context));
-  const snapshots = new Controller(context, metrics, context.snapshots, (snapshot) => new SnapshotReconciler(context, snapshot));
+  const snapshots = new Controller(
+    context,
+    metrics,
+    context.snapshots,
+    (snapshot) => new SnapshotReconciler(context, snapshot),
+  );
   const children = [context.pods, context.deployments.cache, context.configMaps.cache, context.budgets.cache];
 
   for (const cache of children) {

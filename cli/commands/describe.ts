@@ -19,7 +19,12 @@ export function register(program: Command): void {
         'It connects to nothing.',
     )
     .argument('<file...>', 'manifests: flows, and the WindowStores that they use')
-    .option('--generation <number>', 'the topics of this generation, which a move under Verify needs', generationNumber, 0)
+    .option(
+      '--generation <number>',
+      'the topics of this generation, which a move under Verify needs',
+      generationNumber,
+      0,
+    )
     .addOption(
       new Option('-o, --output <format>', "how to print it; mermaid draws each flow's graph")
         .choices(['text', 'json', 'mermaid'])

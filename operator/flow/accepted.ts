@@ -53,7 +53,11 @@ export function definitionFor({ spec, store }: Accepted, secrets: SecretReader |
 export function secretRefsOfFlow({ spec, status }: Flow): SecretRef[] {
   const records = status?.states ?? [];
   const accepted = records.flatMap((record) => [acceptedOf(record), targetOf(record) ?? []]).flat();
-  return secretRefsOf([{ ...spec, worker: undefined }, accepted.map((old) => [old.spec.kafka, old.store]), records.map(formerStoresOf)]);
+  return secretRefsOf([
+    { ...spec, worker: undefined },
+    accepted.map((old) => [old.spec.kafka, old.store]),
+    records.map(formerStoresOf),
+  ]);
 }
 
 export function wantedReplicas(flow: Flow): number {

@@ -1,7 +1,8 @@
 import { namespaceOf } from '../../api/metadata.ts';
 import type { StateRecord } from '../../api/status.ts';
 import type { Ledger } from '../../generations/ledger.ts';
-import { advance, judgeStart } from '../../generations/moves.ts';
+import { advance } from '../../generations/moves.ts';
+import { judgeStart } from '../../generations/start.ts';
 import type { Context, Flow, ResolvedFlow, Store } from '../context.ts';
 import { canonicalJson } from '../digest.ts';
 import { faultOf, outcomeOf } from '../faults.ts';
@@ -93,7 +94,9 @@ export class Admission {
     const alreadyUsed = record !== undefined && acceptedOf(record).store?.name === storeRef?.name;
     const obstacle = hindrance ?? (store && storeHindrance(store, alreadyUsed));
     if (obstacle) return obstacle;
-    return fields.length > 0 ? { runnable: acceptedOf(record!), move: { target: wanted, fields } } : { runnable: wanted };
+    return fields.length > 0
+      ? { runnable: acceptedOf(record!), move: { target: wanted, fields } }
+      : { runnable: wanted };
   }
 
   /** A refusal is told at once, even while a Secret that names a store's server is missing. */
@@ -116,7 +119,9 @@ export class Admission {
     return this.topicCheck.run(accepted, () =>
       outcomeOf(async () => {
         const kafka = new StateTopics(this.context, flow, accepted);
-        const hindrance = await kafka.withLedger((ledger) => this.accept(kafka, ledger, accepted), { withSources: true });
+        const hindrance = await kafka.withLedger((ledger) => this.accept(kafka, ledger, accepted), {
+          withSources: true,
+        });
         if (!hindrance && !this.versions.active)
           await discoverVersions(this.context, { flow, accepted, reporter }, this.versions);
         return hindrance;
@@ -131,12 +136,12 @@ export class Admission {
     const recorded = await ledger.read();
     const hindrance =
       lostLedger(ledger, this.versions.find(wanted.spec.stateVersion)) ??
-      (recorded ? misfitWith(ledger, definition) : startHindrance(await judgeStart(ledger, definition)));
+      (recorded ? misfitWith(ledger, definition) : startHindrance(await judgeStart(ledger, definition), definition));
     if (hindrance) return hindrance;
     await this.record(kafka, ledger, wanted);
     if (recorded || (await foreignOwner(ledger, workers.installation, wanted.spec.adoptFrom))) return undefined;
     // Workers learn from the ledger that there is a snapshot to start from, so it is written before any of them runs.
-    return startHindrance(await advance(ledger, definition));
+    return startHindrance(await advance(ledger, definition), definition);
   }
 
   private async record(kafka: StateTopics, ledger: Ledger, wanted: Accepted): Promise<void> {

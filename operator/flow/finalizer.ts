@@ -36,7 +36,9 @@ export class FlowFinalizer {
     if (delay) return delay;
     const obstacle = stopping ?? (await this.retirement.sweep(flow, reporter));
     if (!obstacle || !(await this.timer.hasExpired(flow))) return obstacle;
-    const left = this.versions.records.flatMap(({ topics, formerTopics = [] }) => [...topics.map(({ name }) => name), ...formerTopics]).join(', ');
+    const left = this.versions.records
+      .flatMap(({ topics, formerTopics = [] }) => [...topics.map(({ name }) => name), ...formerTopics])
+      .join(', ');
     const message = `The flow goes, and leaves these topics and their rows: ${left}. ${obstacle.message}`;
     await reporter.notify('Warning', 'CleanupAbandoned', message);
     return undefined;

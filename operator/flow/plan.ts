@@ -66,7 +66,10 @@ export function planFlow(observed: Observed): FlowPlan {
   if (active?.version !== flow.spec.stateVersion) {
     const leaving = { ...steady, provision: undefined, ledger: hasTarget ? {} : undefined };
     if (!observed.hasTopics) return { ...leaving, provision: runnable, isNewSpec: true };
-    return { ...leaving, workers: { kind: 'switchVersion', stopFirst: active !== undefined || observed.hasStrayWorkers } };
+    return {
+      ...leaving,
+      workers: { kind: 'switchVersion', stopFirst: active !== undefined || observed.hasStrayWorkers },
+    };
   }
   if (move) return isRunning ? { ...steady, ledger: { wanted: move } } : { ...steady, warnings: [heldMove(move)] };
   if (active.accepted === canonicalJson(runnable)) return steady;

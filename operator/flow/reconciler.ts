@@ -107,7 +107,8 @@ export class FlowReconciler implements Reconciler<Flow> {
     const { flow, reporter } = pass;
     if (active) this.versions.update(active.version, plan.recordUpdates);
     const topicFault = plan.provision && (await this.admission.provision(flow, plan.provision, reporter));
-    if (topicFault?.reason === 'SnapshotNotReady' && this.hasWholeSnapshot(flow)) this.admission.topicCheck.hurry(SNAPSHOT_RECHECK_MS);
+    if (topicFault?.reason === 'SnapshotNotReady' && this.hasWholeSnapshot(flow))
+      this.admission.topicCheck.hurry(SNAPSHOT_RECHECK_MS);
     const drives = plan.ledger && (!topicFault || this.mover.status);
     const moveFault = drives ? await this.mover.drive(flow, reporter, plan.ledger.wanted) : undefined;
     const running = await this.applyWorkers(pass, plan, reports);
@@ -120,7 +121,9 @@ export class FlowReconciler implements Reconciler<Flow> {
   }
 
   private hasWholeSnapshot({ metadata: { namespace }, spec }: Flow): boolean {
-    return this.context.snapshots.get({ namespace, name: spec.restoreFrom?.snapshot ?? '' })?.status?.time !== undefined;
+    return (
+      this.context.snapshots.get({ namespace, name: spec.restoreFrom?.snapshot ?? '' })?.status?.time !== undefined
+    );
   }
 
   private async applyWorkers(pass: Pass, plan: FlowPlan, reports: readonly WorkerReport[]): Promise<Summary> {
@@ -151,7 +154,11 @@ export class FlowReconciler implements Reconciler<Flow> {
     }
   }
 
-  private async runWorkers(pass: Pass, { accepted, generation }: Extract<WorkersPlan, { kind: 'run' }>, reports: readonly WorkerReport[]): Promise<Summary> {
+  private async runWorkers(
+    pass: Pass,
+    { accepted, generation }: Extract<WorkersPlan, { kind: 'run' }>,
+    reports: readonly WorkerReport[],
+  ): Promise<Summary> {
     const { flow, reporter, workers } = pass;
     const { flows, syncBoard } = this.context;
     const deployment = await workers.run(accepted, generation, this.supervision.upgrade);

@@ -131,9 +131,13 @@ export class Retirement {
 
   /** The stores on record that name those tables. For any other table, as an earlier flow may have left, those that exist. */
   private storesWithRows(flow: Flow, record: StateRecord, { store }: Accepted, tables: readonly string[]): StoreSpec[] {
-    const live = this.context.stores.list(flow.metadata.namespace).map(({ metadata: { name }, spec }) => ({ name, spec }));
+    const live = this.context.stores
+      .list(flow.metadata.namespace)
+      .map(({ metadata: { name }, spec }) => ({ name, spec }));
     // A retained store that has been deleted since has most likely taken its Secret along.
-    const former = formerStoresOf(record).filter(({ name, retained }) => !retained || live.some((each) => each.name === name));
+    const former = formerStoresOf(record).filter(
+      ({ name, retained }) => !retained || live.some((each) => each.name === name),
+    );
     const recorded = [store, targetOf(record)?.store, ...former].flatMap((each) =>
       each ? (live.find((other) => isSameStore(other, each)) ?? each) : [],
     );

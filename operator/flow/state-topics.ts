@@ -76,7 +76,8 @@ export class StateTopics {
     const found = await cluster.topics(known.map(({ name }) => name)).finally(() => cluster.close());
     const lost = known.find(({ name, id, stateOfStage }) => stateOfStage !== undefined && found.get(name)?.id !== id);
     if (!lost) return;
-    const fix = 'State moves within one cluster only. Check kafka.bootstrapServers, or raise stateVersion to start from empty state.';
+    const fix =
+      'State moves within one cluster only. Check kafka.bootstrapServers, or raise stateVersion to start from empty state.';
     throw new KafkaFault('StateLost', `The state topic ${lost.name} is not on the cluster that the edit names. ${fix}`);
   }
 
@@ -102,7 +103,9 @@ export class StateTopics {
   }
 
   fence(generation = 0): Promise<void> {
-    return this.use((cluster) => fenceStateVersion(cluster, namesOf(this.flow, this.flow.spec.stateVersion, generation)));
+    return this.use((cluster) =>
+      fenceStateVersion(cluster, namesOf(this.flow, this.flow.spec.stateVersion, generation)),
+    );
   }
 
   delete({ topics }: Holdings, dropRows: () => Promise<void>): Promise<void> {

@@ -29,7 +29,8 @@ export function startsOf(spec: FlowSpec): Pick<StateRecord, 'startedFrom' | 'oth
 /** What to record when a move takes the state to `spec`. Starts go by a source's place, and a new step lacks nothing. */
 export function notesAfterMove(record: StateRecord, spec: FlowSpec): Partial<StateRecord> {
   const before = acceptedOf(record).spec;
-  const isOfOldStep = (field: string): boolean => before.steps.some(({ name }) => field.startsWith(`spec.steps[${name}].`));
+  const isOfOldStep = (field: string): boolean =>
+    before.steps.some(({ name }) => field.startsWith(`spec.steps[${name}].`));
   return {
     ...(!hasSameSources(before, spec) && { startedFrom: undefined, othersStartedFrom: undefined }),
     addedAggregates: unlessEmpty(addedAggregates(record, spec)?.filter(isOfOldStep) ?? []),
@@ -96,10 +97,7 @@ function recreatedSinks(record: StateRecord): string[] {
     });
 }
 
-function unusedStartFrom(
-  { spec }: ResolvedFlow,
-  record: StateRecord,
-): string[] {
+function unusedStartFrom({ spec }: ResolvedFlow, record: StateRecord): string[] {
   // An added topic does start at startFrom.
   if (!hasSameSources(acceptedOf(record).spec, spec)) return [];
   const { version, startedFrom, othersStartedFrom = [] } = record;

@@ -57,7 +57,9 @@ export class SnapshotCollector {
     const [flows, snapshots] = await Promise.all([this.options.flows(), this.options.snapshots()]);
     return [
       ...snapshots.map(({ metadata }) => `${metadata.namespace}/${metadata.name}`),
-      ...flows.flatMap(({ metadata, spec }) => (spec.restoreFrom ? `${metadata.namespace}/${spec.restoreFrom.snapshot}` : [])),
+      ...flows.flatMap(({ metadata, spec }) =>
+        spec.restoreFrom ? `${metadata.namespace}/${spec.restoreFrom.snapshot}` : [],
+      ),
     ];
   }
 

@@ -30,7 +30,8 @@ export class SnapshotFinalizer {
 
   /** Gives nothing once the snapshot may go. */
   async finalize(snapshot: Snapshot, reporter: Reporter<Snapshot>): Promise<Outcome | undefined> {
-    const obstacle = reporter.holdsFinalizer && needsCleanup(snapshot) ? await this.cleanUp(snapshot, reporter) : undefined;
+    const obstacle =
+      reporter.holdsFinalizer && needsCleanup(snapshot) ? await this.cleanUp(snapshot, reporter) : undefined;
     if (!obstacle) await reporter.setFinalizer(false);
     return obstacle;
   }
@@ -45,7 +46,9 @@ export class SnapshotFinalizer {
       if (delay) return delay;
     }
     const topic = new SnapshotTopic(this.context, snapshot, status!.origin!);
-    const fault = await this.retry.run(metadata.generation, () => faultOf(() => this.remove(snapshot, reporter, topic)));
+    const fault = await this.retry.run(metadata.generation, () =>
+      faultOf(() => this.remove(snapshot, reporter, topic)),
+    );
     if (!fault) return undefined;
     if (!(await this.timer.hasExpired(snapshot))) {
       const wayOut = status?.time === undefined ? '' : ' To leave it in place, set spec.deletionPolicy to Retain.';
@@ -60,7 +63,11 @@ export class SnapshotFinalizer {
     const isWhole = status?.time !== undefined || (await topic.abandon()) !== undefined;
     if (isWhole && spec.deletionPolicy === 'Retain') return;
     if (!status?.owned)
-      return reporter.notify('Warning', 'StateRetained', `The topic ${topic.name} stays, since this object did not make it.`);
+      return reporter.notify(
+        'Warning',
+        'StateRetained',
+        `The topic ${topic.name} stays, since this object did not make it.`,
+      );
     await topic.delete();
     await reporter.notify('Normal', 'StateDeleted', `The topic ${topic.name} was deleted.`);
   }

@@ -115,10 +115,16 @@ export class SnapshotReconciler implements Reconciler<Snapshot> {
       case 'Waiting':
         return waiting('FlowBusy', "The snapshot waits for the flow's move, restore or other snapshot to end.");
       case 'Cutting':
-        return waiting('Cutting', `The workers are writing their state out. ${standing.done} of ${standing.total} tasks have done so.`);
+        return waiting(
+          'Cutting',
+          `The workers are writing their state out. ${standing.done} of ${standing.total} tasks have done so.`,
+        );
       case 'Failed': {
         const fix = this.record.owned ? AGAIN : 'Have the topic deleted, or use another name.';
-        return stalled('SnapshotFailed', `The topic ${topic.name} holds a snapshot that was never finished, and the flow goes on. Its workers' logs say why. ${fix}`);
+        return stalled(
+          'SnapshotFailed',
+          `The topic ${topic.name} holds a snapshot that was never finished, and the flow goes on. Its workers' logs say why. ${fix}`,
+        );
       }
     }
   }

@@ -50,7 +50,8 @@ async function startFlow(context: TestContext, table: string) {
   const accepted = acceptedOf(flow.status!.states![0]!);
   const cluster = new Cluster(accepted.spec.kafka, () => Promise.reject(new Error('The broker needs no login.')));
   context.onTestFinished(() => cluster.close());
-  const cutIsWhole = (topic: string) => scene.until('a whole cut', async () => (await CutMarks.read(cluster, topic))?.isWhole);
+  const cutIsWhole = (topic: string) =>
+    scene.until('a whole cut', async () => (await CutMarks.read(cluster, topic))?.isWhole);
   return { scene, kubelet, scores, edit, cluster, cutIsWhole, ledger: new Ledger(cluster, { ...flow, ...accepted }) };
 }
 
@@ -110,7 +111,9 @@ test('a move ends with exact results and nothing left, though the operator dies 
   expect(await scores.results()).toEqual(scores.expected());
   await scene.hasTopics(...topicsOf(0, 1));
   expect(await rowsIn('moved')).toBe(0);
-  expect((await scene.flow()).status?.states).toEqual([expect.not.objectContaining({ formerStores: expect.anything() })]);
+  expect((await scene.flow()).status?.states).toEqual([
+    expect.not.objectContaining({ formerStores: expect.anything() }),
+  ]);
   expect((await scene.deployment()).spec.strategy.rollingUpdate.maxUnavailable).toBe(0);
 });
 
@@ -141,7 +144,9 @@ test('an edit that is undone after a whole cut, or after the switch, while the o
   await scores.send(2);
   expect(await scores.results()).toEqual(scores.expected());
   await scene.hasTopics(...topicsOf(0, 3));
-  const jobs = await scene.until('rows', async () => (await postgres.psql('SELECT DISTINCT job FROM mullion.undone')).join());
+  const jobs = await scene.until('rows', async () =>
+    (await postgres.psql('SELECT DISTINCT job FROM mullion.undone')).join(),
+  );
   expect(jobs).toMatch(/^[^,]*\.g3\.state-1\/[^,]*$/);
 });
 
@@ -149,7 +154,9 @@ test('a snapshot is whole and the results exact, though the operator dies in eve
   const { scene, kubelet, scores, cluster } = await startFlow(context, 'saved');
   const topicOf = (name: string) => `mullion.${scene.namespace}.${name}.snapshot`;
   const snapshotTopics = async () =>
-    (await withAdmin(scene.kafka, (admin) => admin.listTopics())).filter((name) => name.includes(scene.namespace) && name.endsWith('.snapshot'));
+    (await withAdmin(scene.kafka, (admin) => admin.listTopics())).filter(
+      (name) => name.includes(scene.namespace) && name.endsWith('.snapshot'),
+    );
 
   kubelet.worker!.signal('SIGSTOP');
   await scene.applySnapshot('dropped');
@@ -170,7 +177,13 @@ test('a snapshot is whole and the results exact, though the operator dies in eve
   expect(await snapshotTopics()).toEqual([topicOf('kept')]);
 
   const sink = { topic: `${scene.sink}-again` };
-  const again = { source: scores.source, sink, stateVersion: 1, deletionPolicy: 'Delete', restoreFrom: { snapshot: 'kept' } };
+  const again = {
+    source: scores.source,
+    sink,
+    stateVersion: 1,
+    deletionPolicy: 'Delete',
+    restoreFrom: { snapshot: 'kept' },
+  };
   await scene.applyFlow(again);
   await scene.movePhase('Copying');
   await killOperator(() => scene.delete(SNAPSHOTS, 'kept'));

@@ -56,7 +56,14 @@ async function offerStore(): Promise<void> {
 async function takeSnapshot(flow: RunningFlow, name: string): Promise<FlowSnapshot> {
   const spec = { flowRef: { name: flow.name } };
   await tenant.apply({ apiVersion: 'mullion.dev/v1alpha1', kind: 'FlowSnapshot', metadata: { name }, spec });
-  await site.cluster.kubectl(['wait', '--for=condition=Ready', '--timeout=240s', `flowsnapshot/${name}`, '-n', NAMESPACE]);
+  await site.cluster.kubectl([
+    'wait',
+    '--for=condition=Ready',
+    '--timeout=240s',
+    `flowsnapshot/${name}`,
+    '-n',
+    NAMESPACE,
+  ]);
   return site.cluster.get('flowsnapshot', name, '-n', NAMESPACE);
 }
 
@@ -98,7 +105,11 @@ test('with events flowing, a flow is rescaled twice, gains a topic and a branch,
   expect(branch).toEqual(expected.filter((line) => dayOf(line) >= dayOf(branch[0]!)));
 
   const prefix = `mullion.${NAMESPACE}.flights.v0.`;
-  const topics = (await withAdmin(site.bootstrap, (admin) => admin.listTopics())).filter((name) => name.startsWith(prefix));
-  expect(topics.map((name) => name.slice(prefix.length)).filter((name) => !name.startsWith('g4.'))).toEqual(['generations']);
+  const topics = (await withAdmin(site.bootstrap, (admin) => admin.listTopics())).filter((name) =>
+    name.startsWith(prefix),
+  );
+  expect(topics.map((name) => name.slice(prefix.length)).filter((name) => !name.startsWith('g4.'))).toEqual([
+    'generations',
+  ]);
   expect(topics).not.toContain(`${prefix}g4.cut`);
 });

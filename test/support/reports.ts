@@ -33,5 +33,13 @@ export function task({ counts, ...fields }: TaskFields = {}): TaskReport {
 
 export function report(fields: Partial<WorkerReport> = {}): WorkerReport {
   const tasks = fields.tasks ?? [task()];
-  return { flowId: 'totals', stateVersion: 0, generation: 0, completed: false, flowTasks: tasks.length, tasks, ...fields };
+  return {
+    flowId: 'totals',
+    stateVersion: 0,
+    generation: 0,
+    completed: false,
+    flowTasks: tasks.length,
+    tasks,
+    ...fields,
+  };
 }

@@ -53,11 +53,15 @@ spec:
           priority: 1
         - name: Sink
           type: string
-          jsonPath: .spec.sink.topic
+          jsonPath: .status.sinks
           priority: 1
         - name: Store
           type: string
           jsonPath: .spec.storeRef.name
+          priority: 1
+        - name: Move
+          type: string
+          jsonPath: .status.move.phase
           priority: 1
         - name: Upgrade
           type: string
@@ -6076,6 +6080,11 @@ spec:
                   type: string
                   minLength: 1
                   maxLength: 1024
+                sinks:
+                  description: The topics that results go to, joined by commas.
+                  type: string
+                  minLength: 1
+                  maxLength: 4096
                 consumerGroup:
                   description: The workers' consumer group, for lag tools and KEDA.
                   type: string
@@ -6117,6 +6126,44 @@ spec:
                       minLength: 1
                       maxLength: 253
                       format: date-time
+                move:
+                  description: Present while the state moves, or is read from a snapshot.
+                  type: object
+                  required:
+                    - phase
+                  properties:
+                    phase:
+                      description: How far it has come. The workers get the new spec between `Cutting` and `Copying`.
+                      type: string
+                      enum:
+                        - Preparing
+                        - Cutting
+                        - Copying
+                        - Cleaning
+                    generation:
+                      description: The generation that the state goes to. 0 for a restore.
+                      type: integer
+                      minimum: 0
+                      maximum: 2147483647
+                    fields:
+                      description: The fields whose edit it carries out.
+                      type: array
+                      maxItems: 1024
+                      items:
+                        description: A field.
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                    tasksDone:
+                      description: How many tasks have finished this phase.
+                      type: integer
+                      minimum: 0
+                      maximum: 2147483647
+                    tasks:
+                      description: How many must. It grows as the stages say how many tasks they have.
+                      type: integer
+                      minimum: 0
+                      maximum: 2147483647
                 installation:
                   description: This installation's id, for `adoptFrom` in another.
                   type: string
@@ -6264,6 +6311,49 @@ spec:
                               type: integer
                               minimum: 0
                               maximum: 2147483647
+                      generation:
+                        description: The set of topics and rows that holds its state. Each move begins another. 0 if left out.
+                        type: integer
+                        minimum: 0
+                        maximum: 2147483647
+                      formerTopics:
+                        description: The topics that moves have left, and that are kept or have yet to be deleted.
+                        type: array
+                        maxItems: 256
+                        items:
+                          description: A topic.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                      formerStores:
+                        description: The stores that still hold rows of an earlier generation.
+                        type: array
+                        maxItems: 256
+                        items:
+                          description: A store.
+                          type: object
+                          required:
+                            - name
+                            - spec
+                          properties:
+                            name:
+                              description: Its name.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                            spec:
+                              description: Its spec at the time, as JSON.
+                              type: string
+                              minLength: 1
+                              maxLength: 1048576
+                            retained:
+                              description: "Its rows stay by `deletionPolicy: Retain`, so the store may be deleted."
+                              type: boolean
+                      target:
+                        description: The spec that its state is moving to, as JSON. It becomes `accepted` at the switch.
+                        type: string
+                        minLength: 1
+                        maxLength: 1048576
                       accepted:
                         description: The last spec that was accepted for it, as JSON. Workers run this while an edit is refused.
                         type: string

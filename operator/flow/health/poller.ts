@@ -101,6 +101,9 @@ export class ReportPoller {
       if (answer && at - answer.at < KEEP_MS) this.answers.set(metadata.uid, answer);
     }
     const reports = [...this.answers.values()].map(({ report }) => report);
-    return reports.filter((report) => report.flowId === flowId && report.stateVersion === version && (report.generation ?? 0) === generation);
+    return reports.filter(
+      (report) =>
+        report.flowId === flowId && report.stateVersion === version && (report.generation ?? 0) === generation,
+    );
   }
 }

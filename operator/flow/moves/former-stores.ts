@@ -45,5 +45,9 @@ export function stillFormerStores(
 
 function toRecord(stores: readonly FormerStore[]): StateRecord['formerStores'] {
   if (stores.length === 0) return undefined;
-  return stores.map(({ name, spec, retained }) => ({ name, spec: canonicalJson(spec), retained: retained || undefined }));
+  return stores.map(({ name, spec, retained }) => ({
+    name,
+    spec: canonicalJson(spec),
+    retained: retained || undefined,
+  }));
 }

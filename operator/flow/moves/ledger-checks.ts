@@ -2,8 +2,8 @@
 import type { StateRecord } from '../../../api/status.ts';
 import { judgeChange } from '../../../generations/judge.ts';
 import type { Ledger } from '../../../generations/ledger.ts';
-import type { Standing } from '../../../generations/moves.ts';
 import type { Definition } from '../../../generations/record.ts';
+import type { Start } from '../../../generations/start.ts';
 import { namesOf } from '../../../kafka/layout.ts';
 import { readProvenance } from '../../../kafka/stored-state.ts';
 import { stalled, waiting, type Outcome } from '../../outcome.ts';
@@ -25,7 +25,8 @@ export function lostLedger(ledger: Ledger, record: StateRecord | undefined): Out
 export function misfitWith({ record, flow }: Ledger, definition: Definition): Outcome | undefined {
   const verdict = record && judgeChange(record.current, definition);
   if (!verdict || verdict.kind === 'compatible') return undefined;
-  const [fields, then] = verdict.kind === 'move' ? [verdict.fields, ', and edit it once it runs'] : [[verdict.field], ''];
+  const [fields, then] =
+    verdict.kind === 'move' ? [verdict.fields, ', and edit it once it runs'] : [[verdict.field], ''];
   return stalled(
     'IncompatibleEdit',
     `The stored state of stateVersion ${flow.spec.stateVersion} was written with another ${fields.join(', ')}. Apply the flow as it was${then}, or set a new spec.stateVersion to start from empty state.`,
@@ -33,10 +34,8 @@ export function misfitWith({ record, flow }: Ledger, definition: Definition): Ou
 }
 
 /** What keeps a state version that has no ledger yet from starting. */
-export function startHindrance(standing: Standing | undefined): Outcome | undefined {
-  if (!standing) return undefined;
-  const { current, refusal, awaitedSnapshot } = standing;
-  const snapshot = current.spec.restoreFrom?.snapshot;
+export function startHindrance({ refusal, awaitedSnapshot }: Start, { spec }: Definition): Outcome | undefined {
+  const snapshot = spec.restoreFrom?.snapshot;
   if (awaitedSnapshot !== undefined) {
     return waiting(
       'SnapshotNotReady',

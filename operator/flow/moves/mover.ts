@@ -95,7 +95,7 @@ export class Mover {
     const keepsTarget = wanted !== undefined && record.target !== undefined && ledger.record !== undefined;
     if (keepsTarget && record.target === canonicalJson(wanted.target)) return this.push(turn, wanted.target);
     const standing = keepsTarget ? undefined : await advance(ledger, accepted);
-    const hindrance = startHindrance(standing);
+    const hindrance = standing && startHindrance(standing, accepted);
     if (hindrance) return hindrance;
     if (wanted) return this.admit(turn, wanted);
     if (record.target !== undefined) await this.abandon(turn);
@@ -105,7 +105,11 @@ export class Mover {
   private async findOwner({ ledger, wanted }: Turn, accepted: Definition): Promise<string | undefined> {
     const { current, cut, copyFrom, leftovers = [] } = ledger.record ?? {};
     const isSettled =
-      !wanted && !cut && !copyFrom && leftovers.length === 0 && canonicalJson(current?.spec) === canonicalJson(accepted.spec);
+      !wanted &&
+      !cut &&
+      !copyFrom &&
+      leftovers.length === 0 &&
+      canonicalJson(current?.spec) === canonicalJson(accepted.spec);
     return isSettled ? undefined : foreignOwner(ledger, this.context.workers.installation, accepted.spec.adoptFrom);
   }
 
@@ -125,12 +129,16 @@ export class Mover {
     const { record, ledger } = turn;
     const standing = await advance(ledger, await this.define(turn, target));
     if (standing.arrived || standing.current.number !== (record.generation ?? 0)) return this.switchTo(turn, target);
-    return startHindrance(standing) ?? this.follow(turn, standing);
+    return startHindrance(standing, target) ?? this.follow(turn, standing);
   }
 
   private async abandon({ record, reporter }: Turn): Promise<void> {
     this.versions.update(record.version, { target: undefined });
-    await reporter.notify('Normal', 'MoveAbandoned', 'The move was given up, and the flow keeps its state where it was.');
+    await reporter.notify(
+      'Normal',
+      'MoveAbandoned',
+      'The move was given up, and the flow keeps its state where it was.',
+    );
   }
 
   /** The ledger has switched and the status has not, as when an operator has died in between. */
@@ -177,7 +185,8 @@ export class Mover {
     // The status says Cleaning first, so that a slow store does not keep the flow from being Ready.
     const fault = clears && before?.phase === 'Cleaning' ? await leftovers.clear() : undefined;
     this.versions.update(record.version, leftovers.recordUpdates);
-    if (progress) this.status = { phase: progress.phase, generation, fields, tasksDone: progress.done, tasks: progress.total };
+    if (progress)
+      this.status = { phase: progress.phase, generation, fields, tasksDone: progress.done, tasks: progress.total };
     else if (wanted) this.status = { phase: 'Preparing', fields };
     else this.status = leftovers.areDue ? { phase: 'Cleaning', generation, fields } : undefined;
     if (before?.phase === 'Copying' && progress?.phase !== 'Copying') await this.announceArrival(turn);

@@ -47,7 +47,12 @@ export function selectorOf({ metadata }: Flow): Record<string, string> {
 }
 
 /** None of the flow's own labels or annotations is copied: Argo CD would take the copy for its own, and prune it. */
-export function workerObjects(flow: Flow, accepted: Accepted, defaults: WorkerDefaults, { generation, hasIdlePods }: Rollout = FIRST_GENERATION): WorkerObjects {
+export function workerObjects(
+  flow: Flow,
+  accepted: Accepted,
+  defaults: WorkerDefaults,
+  { generation, hasIdlePods }: Rollout = FIRST_GENERATION,
+): WorkerObjects {
   const selector = { matchLabels: selectorOf(flow) };
   const labels = {
     ...selector.matchLabels,
@@ -63,7 +68,10 @@ export function workerObjects(flow: Flow, accepted: Accepted, defaults: WorkerDe
     [SECRETS_ANNOTATION]: accepted.secrets,
   };
   const template = {
-    metadata: { labels: { ...podLabels, ...labels, [GENERATION_LABEL]: generation > 0 ? `${generation}` : undefined }, annotations },
+    metadata: {
+      labels: { ...podLabels, ...labels, [GENERATION_LABEL]: generation > 0 ? `${generation}` : undefined },
+      annotations,
+    },
     spec: podSpec(metadata.name, accepted, secretRefsOf(documents), defaults),
   };
   const rollingUpdate = hasIdlePods ? { maxSurge: '100%', maxUnavailable: '100%' } : { maxSurge: 1, maxUnavailable: 0 };
@@ -79,7 +87,11 @@ export function workerObjects(flow: Flow, accepted: Accepted, defaults: WorkerDe
   };
 }
 
-function workerDocuments({ metadata: { namespace, name } }: Flow, { spec, store }: Accepted, generation: number): object[] {
+function workerDocuments(
+  { metadata: { namespace, name } }: Flow,
+  { spec, store }: Accepted,
+  generation: number,
+): object[] {
   const flow = {
     apiVersion: API_VERSION,
     kind: 'AggregationFlow',

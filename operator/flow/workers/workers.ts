@@ -55,7 +55,9 @@ export class Workers {
         `A ${kind} named ${name.name} exists and is not this flow's. Remove it, or give the flow another name.`,
       );
     }
-    const hasIdlePods = this.pods.some(({ metadata }) => Number(metadata.labels?.[GENERATION_LABEL] ?? 0) !== generation);
+    const hasIdlePods = this.pods.some(
+      ({ metadata }) => Number(metadata.labels?.[GENERATION_LABEL] ?? 0) !== generation,
+    );
     const { configMap, deployment, budget } = workerObjects(this.flow, accepted, workers, { generation, hasIdlePods });
     try {
       await configMaps.ensure(live[0], configMap, { '/data': configMap.data });

@@ -76,7 +76,10 @@ describe.concurrent('a move', () => {
     await scene.gone(STORES, 'state');
     expect((await scene.event('MoveCompleted')).message).toContain('keeps its copy');
     expect((await scene.flow()).status?.states).toMatchObject([
-      { formerStores: [{ name: 'state', retained: true }], formerTopics: expect.arrayContaining([scene.internal('state-1')]) },
+      {
+        formerStores: [{ name: 'state', retained: true }],
+        formerTopics: expect.arrayContaining([scene.internal('state-1')]),
+      },
     ]);
     expect(await rowsIn('left')).toBeGreaterThan(0);
     await scene.hasTopics(...topicsOf(0, 0, 1));
@@ -141,5 +144,8 @@ test.concurrent('a snapshot outlives its flow, and a wider flow on another store
   await scores.send(2);
   expect(await scores.results(sink.topic, 1)).toEqual(scores.expected(1));
   await scene.gone(SNAPSHOTS, 'before');
-  await scene.until('no topic', async () => !(await withAdmin(scene.kafka, (admin) => admin.listTopics())).includes(topic));
+  await scene.until(
+    'no topic',
+    async () => !(await withAdmin(scene.kafka, (admin) => admin.listTopics())).includes(topic),
+  );
 });

@@ -217,7 +217,10 @@ export class Scene {
   }
 
   hasTopics(...names: string[]): Promise<true> {
-    return this.until(`exactly the topics ${names.join()}`, async () => (await this.topics()).join() === names.toSorted().join());
+    return this.until(
+      `exactly the topics ${names.join()}`,
+      async () => (await this.topics()).join() === names.toSorted().join(),
+    );
   }
 
   /** Applies the flow and takes it to Running. */

@@ -53,7 +53,9 @@ export class Scores {
     const wanted = this.sent.filter((score) => windowOf(score) >= from && windowOf(score) < before);
     const startOf = (score: Score): string => new Date(START + windowOf(score) * 2 * MINUTE).toISOString();
     const windows = Map.groupBy(wanted, (score) => `${startOf(score)} ${score.team}`);
-    return [...windows].map(([window, scores]) => `${window} ${scores.reduce((sum, { score }) => sum + score, 0)}`).sort();
+    return [...windows]
+      .map(([window, scores]) => `${window} ${scores.reduce((sum, { score }) => sum + score, 0)}`)
+      .sort();
   }
 
   /** What the sink holds once it has as many results as the closed windows give. */

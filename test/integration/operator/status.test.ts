@@ -4,7 +4,16 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { packagePath } from '../../../api/package-root.ts';
 import { STALL_REASONS } from '../../../api/worker-report.ts';
-import { BUDGETS, CONFIG_MAPS, CONNECTIONS, DEPLOYMENTS, FLOWS, PODS, SNAPSHOTS, STORES } from '../../../operator/kube/objects.ts';
+import {
+  BUDGETS,
+  CONFIG_MAPS,
+  CONNECTIONS,
+  DEPLOYMENTS,
+  FLOWS,
+  PODS,
+  SNAPSHOTS,
+  STORES,
+} from '../../../operator/kube/objects.ts';
 import { attempt, createTopic, freePort, run, tool, uniqueName, withAdmin } from '../../sandbox/index.ts';
 import { startProxy } from './proxy.ts';
 import { input, task } from '../../support/reports.ts';

@@ -205,7 +205,8 @@ describe.concurrent('mullion gc', () => {
     const file = fileOf(scene, scene.flowManifest());
     for (const name of ['left', 'held']) await createTopic(scene.kafka, `mullion.${scene.namespace}.${name}.snapshot`);
     await scene.applySnapshot('held');
-    const listed = async (...args: string[]) => (await gc(scene, file, '--delete', ...args)).stdout.toString().trim().split('\n');
+    const listed = async (...args: string[]) =>
+      (await gc(scene, file, '--delete', ...args)).stdout.toString().trim().split('\n');
     expect((await listed()).slice(1)).toEqual([expect.stringMatching(/left\.snapshot +1 +- +Kept +It is a snapshot/)]);
     expect((await listed('--snapshot', 'left')).slice(1)).toEqual([expect.stringMatching(/left\.snapshot .* Removed/)]);
     expect(await listed()).toEqual(['There is no state that no flow claims.']);

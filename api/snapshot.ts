@@ -4,8 +4,8 @@ import type { API_VERSION } from './fields.ts';
 import type { Metadata } from './metadata.ts';
 import type { SnapshotStatus } from './status.ts';
 
-/** With the longest prefix and namespace, its topic's name still fits Kafka's 249 characters. */
-export const MAX_SNAPSHOT_NAME = 100;
+/** It goes into a topic's name. */
+export const MAX_SNAPSHOT_NAME = 63;
 
 export const SnapshotSpec = object('Which flow to take a snapshot of.', {
   flowRef: object(

@@ -14,7 +14,6 @@ export function register(program: Command): void {
     .option('--delete', 'remove what is listed as Removable', false)
     .option('-n, --namespace <name>', 'only the state of this namespace, which need not exist any more')
     .option('--flow-id <id>', 'only the state of this flowId')
-    .option('--snapshot <name>', 'only this snapshot of the namespace; no other is ever removed')
     .option('--leave-rows', "remove a version's topics, and leave its rows in their table", false)
     .option('--installation <id>', "this installation's id (default: its flows' status.installation)")
     .option('--kubeconfig <file>', 'default: $KUBECONFIG, or ~/.kube/config')

@@ -7,7 +7,7 @@ import type { StoreSpec } from '../../api/store.ts';
 import { faultOf } from '../../operator/faults.ts';
 import { type Access, Collector, type Unclaimed } from '../../operator/gc/collector.ts';
 import { Inventory } from '../../operator/gc/inventory.ts';
-import { SnapshotCollector, type UnclaimedSnapshot } from '../../operator/gc/snapshots.ts';
+import { SnapshotFinder, type UnclaimedSnapshot } from '../../operator/gc/snapshots.ts';
 import { EXIT_FAILED, EXIT_USAGE, Failure } from '../failure.ts';
 import { loadManifests } from '../load.ts';
 import { printable } from '../words.ts';
@@ -20,13 +20,10 @@ export interface GcFlags extends InspectFlags {
   readonly delete: boolean;
   readonly leaveRows: boolean;
   readonly flowId?: string;
-  readonly snapshot?: string;
   readonly installation?: string;
 }
 
 export async function collectGarbage(files: readonly string[], flags: GcFlags): Promise<void> {
-  if (flags.snapshot !== undefined && (flags.namespace === undefined || flags.flowId !== undefined))
-    throw new Failure('--snapshot needs --namespace, and does not go with --flow-id.', EXIT_USAGE);
   const manifests = files.length > 0 ? await loadManifests(files, { warn: () => undefined }) : undefined;
   const inventory = new Inventory(flags);
   const found: (Unclaimed | UnclaimedSnapshot)[] = [];
@@ -49,21 +46,12 @@ export async function collectGarbage(files: readonly string[], flags: GcFlags): 
         return stores.length > 0 ? stores : inventory.stores(namespace);
       },
     });
-    const snapshotCollector = new SnapshotCollector({
-      namespace: flags.namespace,
-      snapshot: flags.snapshot,
-      delete: flags.delete,
-      flows: () => inventory.flows(),
-      snapshots: () => inventory.snapshots(),
-    });
-    const collectors = [
-      ...(flags.snapshot === undefined ? [collector] : []),
-      ...(flags.flowId === undefined ? [snapshotCollector] : []),
-    ];
+    const snapshots = new SnapshotFinder(inventory, flags.namespace);
     let searchedAll = true;
     for (const cluster of clusters) {
       const fault = await faultOf(async () => {
-        for (const each of collectors) for await (const unclaimed of each.collect(cluster)) found.push(unclaimed);
+        for await (const unclaimed of collector.collect(cluster)) found.push(unclaimed);
+        if (flags.flowId === undefined) found.push(...(await snapshots.find(cluster)));
       });
       if (!fault) continue;
       searchedAll = false;

@@ -200,16 +200,13 @@ describe.concurrent('mullion gc', () => {
     expect(await rowsIn('collected')).toBe(0);
   });
 
-  test("lists a snapshot's topic that nothing claims, and removes it only by name", async (context) => {
+  test("lists a snapshot's topic that nothing claims, and never removes it", async (context) => {
     const scene = await Scene.open(world, context);
     const file = fileOf(scene, scene.flowManifest());
     for (const name of ['left', 'held']) await createTopic(scene.kafka, `mullion.${scene.namespace}.${name}.snapshot`);
     await scene.applySnapshot('held');
-    const listed = async (...args: string[]) =>
-      (await gc(scene, file, '--delete', ...args)).stdout.toString().trim().split('\n');
-    expect((await listed()).slice(1)).toEqual([expect.stringMatching(/left\.snapshot +1 +- +Kept +It is a snapshot/)]);
-    expect((await listed('--snapshot', 'left')).slice(1)).toEqual([expect.stringMatching(/left\.snapshot .* Removed/)]);
-    expect(await listed()).toEqual(['There is no state that no flow claims.']);
+    const lines = (await gc(scene, file, '--delete')).stdout.toString().trim().split('\n');
+    expect(lines.slice(1)).toEqual([expect.stringMatching(/left\.snapshot +1 +- +Kept +It is a snapshot/)]);
   });
 
   test('fails, and removes nothing, while a worker runs on the state', async (context) => {

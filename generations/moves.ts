@@ -1,19 +1,16 @@
 // Takes a state version from the definition that it runs to the one that is wanted.
 import { isDeepStrictEqual } from 'node:util';
-import { namespaceOf } from '../api/metadata.ts';
-import { type EditVerdict, judgeEdit } from '../engine/plan/edit.ts';
-import { incompatibleEdit, stateShape } from '../engine/plan/shape.ts';
+import type { EditVerdict } from '../engine/plan/edit.ts';
 import { planStages } from '../engine/plan/stages.ts';
-import { type FlowLayout, flowLayout, isInternal, localSourceTopics, namesOf, recordTopic } from '../kafka/layout.ts';
-import { snapshotTopic } from '../kafka/names.ts';
+import { type FlowLayout, flowLayout, isInternal, localSourceTopics, recordTopic } from '../kafka/layout.ts';
 import { provision, provisionTopic } from '../kafka/provision.ts';
-import { readShape } from '../kafka/stored-state.ts';
 import { CutMarks } from './cut-marks.ts';
 import { beginCut, mayCreateTopics, mustBeMade, sealIfWhole } from './cuts.ts';
 import { judgeChange, locationOf, movesStore } from './judge.ts';
 import type { Ledger } from './ledger.ts';
 import { countTasks, type Definition, type Generation, type LedgerRecord, type Leftover } from './record.ts';
-import type { PendingCut, SealedCut, TaskCount } from './record.ts';
+import type { PendingCut, TaskCount } from './record.ts';
+import { judgeStart } from './start.ts';
 
 export type Refusal = Extract<EditVerdict, { kind: 'refusal' }>;
 
@@ -53,28 +50,14 @@ export async function advance(ledger: Ledger, wanted: Definition): Promise<Stand
   }
 }
 
-/** Writes the first record. State that is already there must fit it, or a move could never be undone. */
+/** Writes the first record. */
 async function enrol(ledger: Ledger, wanted: Definition): Promise<Standing | undefined> {
-  const { cluster, flow, topic } = ledger;
-  const { spec, store } = wanted;
+  const { cluster, topic } = ledger;
+  const { spec } = wanted;
   const current = { ...wanted, number: 0 };
-  const stored = await readShape(cluster, namesOf(flow).stateTopic(0));
-  const field = stored && incompatibleEdit(stored, { ...stateShape(spec), storeRef: locationOf(store) });
-  if (field !== undefined) {
-    const first = mayCreateTopics(ledger) ? 'Run' : `Have the topic ${topic} created, run`;
-    const why = `Nothing records the spec that wrote the state. ${first} the flow once as it was, and then edit it.`;
-    return { current, arrived: false, refusal: { kind: 'refusal', field, why } };
-  }
-  const snapshot = stored === undefined ? spec.restoreFrom?.snapshot : undefined;
-  let copyFrom: SealedCut | undefined;
-  if (snapshot !== undefined) {
-    const awaitedSnapshot = snapshotTopic(spec.kafka.resourcePrefix, namespaceOf(flow), snapshot);
-    const marks = await CutMarks.read(cluster, awaitedSnapshot);
-    if (marks?.sealedAt === undefined) return { current, arrived: false, awaitedSnapshot };
-    copyFrom = { topic: marks.topic, sealedAt: marks.sealedAt };
-    const verdict = judgeEdit(marks.spec, spec);
-    if (verdict.kind === 'refusal') return { current, arrived: false, refusal: verdict };
-  }
+  const { refusal, awaitedSnapshot, copyFrom } = await judgeStart(ledger, wanted);
+  if (refusal !== undefined || awaitedSnapshot !== undefined)
+    return { current, arrived: false, refusal, awaitedSnapshot };
   if (!(await provisionTopic(cluster, recordTopic(spec.kafka, topic, 'ledger', 1), mayCreateTopics(ledger)))) {
     if (copyFrom !== undefined) throw mustBeMade(topic, 1);
     return { current, arrived: true };

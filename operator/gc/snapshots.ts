@@ -28,7 +28,9 @@ export class SnapshotFinder {
   async find({ spec, secrets }: Access<FlowSpec['kafka']>): Promise<UnclaimedSnapshot[]> {
     const cluster = new Cluster(spec, secrets);
     const stored = await findStoredSnapshots(cluster, spec.resourcePrefix).finally(() => cluster.close());
-    const fresh = stored.filter(({ namespace, topic }) => (this.namespace ?? namespace) === namespace && !this.seen.has(topic.id));
+    const fresh = stored.filter(
+      ({ namespace, topic }) => (this.namespace ?? namespace) === namespace && !this.seen.has(topic.id),
+    );
     for (const { topic } of fresh) this.seen.add(topic.id);
     const claimed = fresh.length > 0 ? await this.claimed() : [];
     return fresh
@@ -40,7 +42,9 @@ export class SnapshotFinder {
     const [flows, snapshots] = await Promise.all([this.inventory.flows(), this.inventory.snapshots()]);
     return [
       ...snapshots.map(({ metadata }) => `${metadata.namespace}/${metadata.name}`),
-      ...flows.flatMap(({ metadata, spec }) => (spec.restoreFrom ? `${metadata.namespace}/${spec.restoreFrom.snapshot}` : [])),
+      ...flows.flatMap(({ metadata, spec }) =>
+        spec.restoreFrom ? `${metadata.namespace}/${spec.restoreFrom.snapshot}` : [],
+      ),
     ];
   }
 }

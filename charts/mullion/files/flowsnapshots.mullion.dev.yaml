@@ -208,5 +208,5 @@ spec:
                       minLength: 1
                       maxLength: 1048576
           x-kubernetes-validations:
-            - rule: size(self.metadata.name) <= 100
-              message: A snapshot's name may have at most 100 characters.
+            - rule: size(self.metadata.name) <= 63
+              message: A snapshot's name may have at most 63 characters.

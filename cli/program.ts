@@ -10,6 +10,7 @@ interface CommandModule {
 const COMMANDS = new Map<string, () => Promise<CommandModule>>([
   ['run', () => import('./commands/run.ts')],
   ['validate', () => import('./commands/validate.ts')],
+  ['diff', () => import('./commands/diff.ts')],
   ['test', () => import('./commands/test.ts')],
   ['worker', () => import('./commands/worker.ts')],
   ['describe', () => import('./commands/describe.ts')],

@@ -6,5 +6,9 @@ import { condaEnv } from '../test/sandbox/tools.ts';
 import { VERSIONS } from '../test/sandbox/versions.ts';
 
 const tools = await condaEnv('actionlint', [`actionlint=${VERSIONS.actionlint}`, `shellcheck=${VERSIONS.shellcheck}`]);
-const args = ['-shellcheck', join(tools, 'bin/shellcheck'), ...globSync('.github/workflows/*.yaml')];
+const args = [
+  '-shellcheck',
+  join(tools, 'bin/shellcheck'),
+  ...globSync(['.github/workflows/*.yaml', 'examples/argocd/ci/*.yaml']),
+];
 process.exitCode = spawnSync(join(tools, 'bin/actionlint'), args, { stdio: 'inherit' }).status ?? 1;

@@ -148,7 +148,7 @@ function isReplaced(before: readonly string[], after: readonly string[]): boolea
 }
 
 /** Whether some of what these nodes would have given came before the edit. */
-function hasPast(nodes: readonly Producer[], succession: Succession): boolean {
+export function hasPast(nodes: readonly Producer[], succession: Succession): boolean {
   const upstream = nodes.flatMap((node) => [node, ...reachable(node, 'upstream')]);
   return upstream.some((node) => node.kind === 'source' && succession.formerReadersOf(node).length > 0);
 }

@@ -16,6 +16,10 @@ import { TimerIndex, type TimerRule, type Timers } from './timers.ts';
 const FEW_ROWS = 8;
 /** A key with more removals than this on the disk is not read again each time that its last row goes. */
 const MANY_REMOVALS = 64;
+/** A row of this weight, such as a window with a long `collect`, costs too much to read back after every commit. */
+const HEAVY_BYTES = 4 * 1024 * 1024;
+/** Such a row stays in memory through this many evictions after it last changed. */
+const PINNED_EVICTIONS = 8;
 /** Canonical JSON holds no NUL. */
 const KEY_END = '\0';
 
@@ -42,6 +46,8 @@ export class CachedTable<R extends Row> implements StateTable<R> {
   private readonly ownTimers: TimerIndex<R>[] = [];
   private indexes: readonly TimerIndex<R>[];
   private serial = 0;
+  /** The key of the heaviest row that is in use. */
+  private pinned: { readonly keyId: KeyId; evictionsLeft: number } | undefined;
 
   constructor(format: RowFormat<R>, context: TableContext) {
     this.format = format;
@@ -160,6 +166,11 @@ export class CachedTable<R extends Row> implements StateTable<R> {
 
   // The rest is for `TaskState`.
 
+  /** The memory that eviction can free. */
+  get cachedBytes(): number {
+    return this.format.cachedBytes - this.pinnedBytes();
+  }
+
   /** `put` and `delete` for a row whose change is in the log already. */
   insert(row: R): void {
     this.size++;
@@ -186,6 +197,8 @@ export class CachedTable<R extends Row> implements StateTable<R> {
     const address = prefix + sortableNumber(row.order) + row.name;
     this.format.save(row, batch.values);
     batch.put(address, groupOf(prefix));
+    if (row.weight >= HEAVY_BYTES && (row.keyId === this.pinned?.keyId || row.weight > this.pinnedBytes()))
+      this.pinned = { keyId: row.keyId, evictionsLeft: PINNED_EVICTIONS };
     const before = row.saved;
     row.saved = this.indexes.map((index, at) => {
       const old = before?.[at] ?? Infinity;
@@ -199,8 +212,11 @@ export class CachedTable<R extends Row> implements StateTable<R> {
   /** Drops the keys that have been longest in memory, until the rest weigh at most `bytes`. All must be saved. */
   evict(bytes: number, evicted: (row: Row) => void): void {
     const addressOf = (row: R): string => this.addressOf(row);
+    if (this.pinned !== undefined && this.pinned.evictionsLeft-- === 0) this.pinned = undefined;
+    const limit = bytes + this.pinnedBytes();
     for (const [keyId, tree] of this.trees) {
-      if (this.format.cachedBytes <= bytes) break;
+      if (this.format.cachedBytes <= limit) break;
+      if (keyId === this.pinned?.keyId) continue;
       this.trees.delete(keyId);
       for (const row of listRows(tree, []) as R[]) {
         this.indexes.forEach((index, at) => index.evict(row, row.saved![at]!, addressOf));
@@ -216,6 +232,15 @@ export class CachedTable<R extends Row> implements StateTable<R> {
   reopen(size: number): void {
     this.size = size;
     for (const index of this.indexes) index.rewind();
+  }
+
+  /** A key that has come to have many rows is let go, since they could grow without bound. */
+  private pinnedBytes(): number {
+    if (this.pinned === undefined) return 0;
+    const rows = listRows(this.trees.get(this.pinned.keyId), []);
+    if (rows.length <= FEW_ROWS) return rows.reduce((bytes, { weight }) => bytes + weight, 0);
+    this.pinned = undefined;
+    return 0;
   }
 
   private treeOf(keyId: KeyId): Tree {

@@ -149,10 +149,10 @@ export class TaskState implements TableDirectory {
     return this.context.disk.spilled;
   }
 
-  /** About the memory that rows take, and the notes of those that have yet to be removed from the disk. */
+  /** About the memory that a save and an eviction could free: rows, and the notes of those to be removed from the disk. */
   get cachedBytes(): number {
     let bytes = this.context.disk.removedBytes;
-    for (const { format } of this.tables.values()) bytes += format.cachedBytes;
+    for (const table of this.tables.values()) bytes += table.cachedBytes;
     return bytes;
   }
 
@@ -216,7 +216,7 @@ export class TaskState implements TableDirectory {
     if (this.unsavedChanges > 0) throw new Error('Rows that are not saved cannot be evicted.');
     this.context.disk.spilled = true;
     for (const table of this.tables.values()) {
-      table.evict(table.format.cachedBytes * keptShare, (row) => this.reader?.evicted(row));
+      table.evict(table.cachedBytes * keptShare, (row) => this.reader?.evicted(row));
     }
   }
 

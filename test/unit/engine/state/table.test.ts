@@ -17,6 +17,22 @@ const plain = (row) => row && { keyId: row.keyId, order: row.order, name: row.na
 const compare = (a, b) => a.order - b.order || (a.name < b.name ? -1 : a.name > b.name ? 1 : 0);
 
 describe('a state table', () => {
+  it('keeps a very heavy row in memory while it is in use, and does not count it as cache', () => {
+    const { state, table } = open(new MemoryDisk());
+    const [heavy, light] = [new ValueRow('a', 0, '', 'x'.repeat(2_000_000)), new ValueRow('b', 0, '', 'x')];
+    const spill = (...rows) => {
+      for (const row of rows) table.put(row);
+      state.commit(() => undefined);
+      state.save('');
+      state.evict(0);
+    };
+    spill(heavy, light);
+    for (let commit = 0; commit < 10; commit++) spill(heavy);
+    expect([state.cachedBytes, table.get('a') === heavy, table.get('b') === light]).toEqual([0, true, false]);
+    for (let commit = 0; commit < 10; commit++) spill();
+    expect([table.get('a') === heavy, table.get('a')!.value.length]).toEqual([false, 2_000_000]);
+  });
+
   it.each([
     ['a few hot keys', 3, 60],
     ['many small keys', 400, 2],

@@ -10,11 +10,17 @@ const SUSPECT_SHARE = 0.8;
 /** State's share of the heap, by its own estimate, which errs high. */
 const STATE_SHARE = 0.5;
 const LEAST_STATE_SHARE = 0.02;
+const SHRINK_FACTOR = 0.7;
+/** With no more of the heap in use than this, a share that has shrunk grows again. */
+const ROOMY_SHARE = 0.5;
 const RECHECK_MS = 10_000;
+/** Time for the tasks to move state to disk. V8 also aborts if full collections follow each other closely. */
+const LEAST_PAUSE_MS = 250;
+const PAUSE_PER_COLLECTION = 4;
 
 /**
- * Shares memory out among the tasks and standbys that hold state. If the heap fills all the same, their shares shrink.
- * If that does not help, the worker stops reading instead of being killed.
+ * Shares memory out among the tasks and standbys that hold state. If the heap fills all the same, reading pauses and
+ * their shares shrink. If that does not help, the worker stalls instead of being killed.
  */
 export class MemoryBudget {
   readonly heapLimit: number;
@@ -23,7 +29,10 @@ export class MemoryBudget {
   private readonly stateLimit = Number(process.env.MULLION_STATE_MEMORY) || Infinity;
   private stateShare = STATE_SHARE;
   private collect: (() => void) | undefined;
-  private fullSince: number | undefined;
+  private isStalled = false;
+  /** Set while the heap is full: when to look again. */
+  private pausedUntil: number | undefined;
+  private resizedAt = -Infinity;
 
   constructor(heapLimit: number) {
     this.heapLimit = heapLimit;
@@ -40,7 +49,7 @@ export class MemoryBudget {
   }
 
   get stall(): Stall | undefined {
-    if (this.fullSince === undefined) return undefined;
+    if (!this.isStalled) return undefined;
     return new Stall(
       'StateTooLarge',
       `State that cannot go to disk, such as one very large window, fills the worker's heap of ${Math.round(this.heapLimit / MIB)} MiB, so it has stopped reading. ` +
@@ -48,14 +57,26 @@ export class MemoryBudget {
     );
   }
 
+  /** Whether reading must wait. */
   isFull(now: number): boolean {
-    if (this.fullSince !== undefined && now - this.fullSince < RECHECK_MS) return true;
-    if (this.fullSince === undefined && usedHeap() < this.heapLimit * SUSPECT_SHARE) return false;
+    if (this.pausedUntil === undefined) {
+      const used = usedHeap() / this.heapLimit;
+      if (used < ROOMY_SHARE && now - this.resizedAt >= RECHECK_MS) this.resize(1 / SHRINK_FACTOR, now);
+      if (used < SUSPECT_SHARE) return false;
+    } else if (now < this.pausedUntil) return true;
+    const startedAt = performance.now();
     this.collectGarbage();
+    const pause = LEAST_PAUSE_MS + PAUSE_PER_COLLECTION * (performance.now() - startedAt);
     const isTight = usedHeap() >= this.heapLimit * LIVE_SHARE;
-    this.fullSince = isTight && this.stateShare === LEAST_STATE_SHARE ? now : undefined;
-    if (isTight) this.stateShare = Math.max(LEAST_STATE_SHARE, this.stateShare * 0.7);
-    return this.fullSince !== undefined;
+    this.isStalled = isTight && this.stateShare === LEAST_STATE_SHARE;
+    this.pausedUntil = isTight ? now + Math.max(pause, this.isStalled ? RECHECK_MS : 0) : undefined;
+    if (isTight) this.resize(SHRINK_FACTOR, now);
+    return isTight;
+  }
+
+  private resize(factor: number, now: number): void {
+    this.stateShare = Math.min(STATE_SHARE, Math.max(LEAST_STATE_SHARE, this.stateShare * factor));
+    this.resizedAt = now;
   }
 
   private collectGarbage(): void {

@@ -129,6 +129,6 @@ export class Replica {
     const { memory } = this.context;
     await nextTurn();
     signal.throwIfAborted();
-    if (memory.isFull(Date.now())) throw memory.stall!;
+    if (memory.isFull(Date.now()) && memory.stall !== undefined) throw memory.stall;
   }
 }

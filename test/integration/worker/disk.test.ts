@@ -93,6 +93,17 @@ describe('state beyond memory', () => {
     }
   });
 
+  it('stalls with StateTooLarge when one window fills the heap, and finishes with a larger one', async (test) => {
+    const steps = [{ ...SUM_BY_KEY, aggregates: { total: 'countDistinct(event.value)' } }];
+    const flow = await rig(test, { source: { stopAt: 'Latest' }, steps });
+    await flow.send(keysOf(10_000, 8000).map((value) => JSON.stringify({ key: 'a', time: 1000, value })));
+    const small = flow.start({}, { env: CRAMPED });
+    test.expect(await small.problem('StateTooLarge')).toMatch(/fills the worker's heap.*Raise the memory limit/);
+    test.expect(await small.stop()).toBe(0);
+    await flow.start({}, { env: { MULLION_MEMORY_LIMIT: String(1024 * MIB) } }).completion();
+    test.expect(totalsOf(await flow.results())).toEqual(['a@0=10000']);
+  });
+
   it('stalls with StateTooLarge when the disk is full, and finishes with a larger one', async (test) => {
     const flow = await rig(test, { source: { stopAt: 'Latest' }, steps: [REPEATED] });
     const keys = keysOf(300_000);

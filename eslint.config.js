@@ -3,7 +3,16 @@ import { defineConfig } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
 /** A layer may import only from the layers before it. */
-const LAYERS = [['api'], ['engine'], ['kafka'], ['stores'], ['generations'], ['operator', 'worker'], ['cli']];
+const LAYERS = [
+  ['api'],
+  ['engine'],
+  ['system'],
+  ['kafka'],
+  ['stores'],
+  ['generations'],
+  ['operator', 'worker'],
+  ['cli'],
+];
 
 /** The same holds for the folders of engine/. */
 const ENGINE_LAYERS = [

@@ -18,13 +18,3 @@ export function describeGap(topic: string, partition: number, { cause, from, to 
   };
   return `${what[cause]} The flow goes on from offset ${to}, so results may lack events.`;
 }
-
-declare module './worker-report.ts' {
-  interface InputReport {
-    readonly gap?: InputGap | undefined;
-  }
-  interface WorkerReport {
-    /** How long the process has run, and how much of that it has been busy. The first release does not say. */
-    readonly time?: { readonly upMs: number; readonly busyMs: number };
-  }
-}

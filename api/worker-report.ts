@@ -1,3 +1,5 @@
+import type { InputGap } from './input-gap.ts';
+
 /** What a worker answers at `GET /status`. It holds no event data and no secret. */
 export interface WorkerReport {
   readonly flowId: string;
@@ -11,6 +13,8 @@ export interface WorkerReport {
   /** How many tasks the flow has, on all workers together. */
   readonly flowTasks: number;
   readonly tasks: readonly TaskReport[];
+  /** How long the process has run, and how much of that it has been busy. The first release does not say. */
+  readonly time?: { readonly upMs: number; readonly busyMs: number };
 }
 
 /** The faults that only a person can mend. They stall the flow. */
@@ -90,6 +94,7 @@ export interface InputReport {
   readonly heldBy?: string | undefined;
   /** True while a table with no time has not been read to where it ended when the task started. */
   readonly loading?: boolean | undefined;
+  readonly gap?: InputGap | undefined;
 }
 
 export interface TaskCounts {

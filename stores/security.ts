@@ -1,8 +1,7 @@
-import { isIP } from 'node:net';
-import { checkServerIdentity, type ConnectionOptions } from 'node:tls';
 import type { SecretReader, SecretRef } from '../api/secrets.ts';
 import type { StoreLogin } from '../api/store.ts';
 import type { TlsSpec } from '../api/tls.ts';
+import { readTlsOptions, type TlsOptions } from '../system/tls.ts';
 import { StoreError, type StoreFault } from './store.ts';
 
 export async function readSecret(
@@ -35,28 +34,8 @@ export async function readLogin(spec: StoreLogin, secrets: SecretReader): Promis
   };
 }
 
-export interface TlsOptions extends ConnectionOptions {
-  ca?: string;
-  cert?: string;
-  key?: string;
-}
-
-/** Options for `tls.connect` that verify the server, whatever a driver's own default is. */
 export async function readTls(tls: TlsSpec | undefined, secrets: SecretReader): Promise<TlsOptions | undefined> {
-  if (!tls) return undefined;
-  const options: TlsOptions = {
-    ca: await readSecret(secrets, tls.caSecretRef, 'StoreTlsFailed'),
-    cert: await readSecret(secrets, tls.certSecretRef, 'StoreTlsFailed'),
-    key: await readSecret(secrets, tls.keySecretRef, 'StoreTlsFailed'),
-    rejectUnauthorized: !tls.insecureSkipVerify,
-  };
-  const { serverName } = tls;
-  if (!serverName) return options;
-  return {
-    ...options,
-    ...(isIP(serverName) ? {} : { servername: serverName }),
-    checkServerIdentity: (_, certificate) => checkServerIdentity(serverName, certificate),
-  };
+  return tls && readTlsOptions(tls, (ref) => readSecret(secrets, ref, 'StoreTlsFailed'));
 }
 
 /** Splits `host:port` or `[v6]:port`. */

@@ -1,6 +1,7 @@
 import { connect, isIP, type Socket } from 'node:net';
 import { connect as connectTls } from 'node:tls';
-import type { Login, TlsOptions } from '../security.ts';
+import type { TlsOptions } from '../../system/tls.ts';
+import type { Login } from '../security.ts';
 import { Reader, Writer } from './wire.ts';
 
 /** The first version with transactions, which Ignite 2.8 brought. */

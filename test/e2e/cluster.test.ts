@@ -17,7 +17,7 @@ import {
   withAdmin,
 } from '../sandbox/index.ts';
 import { startPostgres, type Postgres } from '../sandbox/stores/postgres.ts';
-import { flowManifest, secretManifest } from '../support/flows.ts';
+import { connectionManifest, flowManifest, secretManifest } from '../support/flows.ts';
 import { COUNTRY_TOTALS, CUSTOMER_ROWS, CUSTOMERS, LARGE_PAYMENT } from '../support/payments.ts';
 import { PAYMENT_EVENTS, PAYMENTS, PAYMENTS_GRAPH } from '../support/payments.ts';
 import { Tenant } from './tenant.ts';
@@ -75,7 +75,7 @@ beforeAll(async () => {
     startPostgres().then((started) => (postgres = started)),
   ]);
   await Promise.all([
-    site.install(),
+    site.install({ autoscalingWindow: '500ms' }),
     site.cluster.offerToPods(postgres.port),
     site.cluster.tagImage(IMAGE, NEXT_IMAGE),
   ]);
@@ -132,6 +132,53 @@ test('the view role reads flows, the edit role writes and scales them, and neith
   expect(await cluster.may('view', 'create', 'aggregationflows')).toBe(false);
   expect(await cluster.may('edit', 'patch', 'aggregationflows', '--subresource=scale')).toBe(true);
   expect(await cluster.may('edit', 'patch', 'aggregationflows', '--subresource=status')).toBe(false);
+});
+
+test('a backlog brings a second worker, which goes again afterwards, and the spec is never written', async () => {
+  const { cluster, bootstrap, podBootstrap } = site;
+  const [name, batch] = ['elastic', 20_000];
+  await Promise.all([cluster.apply(restrictedNamespace(name)), createTopic(bootstrap, name, 2)]);
+  // Each event is dear, so that kcat can outrun a worker on any machine.
+  const source = { topics: [name], filter: 'lists.range(event.cost).all(n, n >= 0)' };
+  const spec = {
+    kafka: { connectionRef: { name: 'main' } },
+    source,
+    steps: [
+      { name: 'all', key: 'event.cost', window: { tumbling: { size: '1h' } }, aggregates: { events: 'count()' } },
+    ],
+    sink: { topic: `${name}-out` },
+    shufflePartitions: 1,
+    autoscaling: { maxReplicas: 2 },
+  };
+  const manifests = [connectionManifest({ bootstrapServers: [podBootstrap] }), { ...flowManifest({}, { name }), spec }];
+  await cluster.apply(manifests, '-n', name);
+  const flow = new RunningFlow(cluster, name, name);
+  await flow.ready(1);
+  const groupId = (await flow.get()).status!.consumerGroup!;
+
+  let sent = 0;
+  const lag = async (): Promise<number> => {
+    const [topic] = await withAdmin(bootstrap, (admin) => admin.fetchOffsets({ groupId, topics: [name] }));
+    return topic!.partitions.reduce((left, { offset }) => left - Math.max(0, Number(offset)), sent);
+  };
+  await flow.until('a second worker', async () => {
+    if ((await lag()) <= batch) {
+      const events = Array<string>(batch).fill('{"cost":3000}');
+      await Promise.all([0, 1].map((partition) => produce(bootstrap, name, events, { partition })));
+      sent += 2 * batch;
+    }
+    return (await flow.pods()).length === 2;
+  });
+  await flow.ready(2);
+  await flow.until('the end of the backlog', async () => (await lag()) === 0);
+  await flow.ready(1);
+
+  const { metadata, spec: stored } = await flow.get();
+  expect([metadata.generation, stored.replicas]).toEqual([1, 1]);
+  const events = await cluster.kubectl(['get', 'events', '-n', name, '--field-selector=reason=Scaled']);
+  expect(events).toMatch(/From 1 worker to 2\. .* with a backlog of [\d,]+\. The workers are busy \d+%/);
+  expect(events).toMatch(/From 2 workers to 1\. 0 records a second/);
+  await flow.kubectl('delete');
 });
 
 // These run in order on two flows that read one topic, into which events flow throughout. The last checks every result.

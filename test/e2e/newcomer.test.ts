@@ -67,17 +67,28 @@ describe('the getting-started page, followed as it is written,', () => {
     expect(Number(await shell('mullion status team-scores --watch -o json | head -n 2 | wc -l'))).toBe(2);
   });
 
-  test('shows no windows to someone who may only view', async () => {
+  test('shows tasks and lag, but no windows, to someone who may only view', async () => {
     const { cluster } = site;
     await cluster.kubectl(['create', 'serviceaccount', 'viewer']);
     await cluster.kubectl(['create', 'rolebinding', 'viewer', '--clusterrole=view', '--serviceaccount=default:viewer']);
-    const args = ['-c', `mullion windows team-scores --kubeconfig ${await cluster.kubeconfigFor('default', 'viewer')}`];
+    const asViewer = `team-scores --kubeconfig ${await cluster.kubeconfigFor('default', 'viewer')}`;
+    const args = ['-c', `mullion windows ${asViewer}`];
     const refused = await waitFor('the binding', async () => {
       const outcome = await attempt('sh', args, { env });
       return !outcome.stderr.includes('is forbidden') && outcome;
     });
     expect([refused.code, String(refused.stdout)]).toEqual([1, '']);
     expect(refused.stderr).toContain('Ask for get and create on pods/portforward');
+    const status = await waitFor(
+      "the operator's copy",
+      async () => {
+        const shown = await shell(`mullion status ${asViewer}`);
+        return /^scores +0 +\w+ +0 +2024-01-01T12:03:00.000Z/m.test(shown) && shown;
+      },
+      { timeoutMs: 120_000, intervalMs: 2000 },
+    );
+    expect(status).toContain("the operator's copy");
+    expect(status.match(/^\d-\d +team-scores-worker\S+ +Running +\d+ /gm)).toHaveLength(9);
   });
 
   test('removes the flow', async () => {

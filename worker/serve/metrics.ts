@@ -113,6 +113,9 @@ const WORKER_METRICS: Readonly<Record<string, Metric>> = {
   mullion_input_watermark_timestamp_seconds: perInput("The partition's watermark.", (input) =>
     seconds(input.watermark),
   ),
+  mullion_input_gap_timestamp_seconds: perInput('When lost records were last skipped.', (input) =>
+    seconds(input.gap?.at),
+  ),
   mullion_store_pending_records: perTask(
     'State log records that the table does not hold yet.',
     (task) => task.sync?.pendingRecords,

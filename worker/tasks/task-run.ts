@@ -15,6 +15,7 @@ import { ShuffleInput } from '../inputs/shuffle-input.ts';
 import { SourceInputs } from '../inputs/source-inputs.ts';
 import { TableHold } from '../inputs/table-hold.ts';
 import type { Onward } from '../outputs/downstream.ts';
+import type { Tally } from '../outputs/outputs.ts';
 import { problemOf } from '../problems.ts';
 import type { Checkpoint, InputCheckpoint } from '../state/records.ts';
 import { sourcesBehind } from '../topology.ts';
@@ -124,7 +125,8 @@ export class TaskRun {
   /** Commits a checkpoint alone, then the group offsets. From then on, a missing checkpoint shows as lost state. */
   async begin(signal: AbortSignal): Promise<void> {
     const standing = { inputs: this.committed.inputs, time: this.time, progress: undefined, idle: this.idleUntil > 0 };
-    const { mark } = await commit(this.context, this.place, this.parts, standing);
+    const { mark, tally } = await commit(this.context, this.place, this.parts, standing);
+    this.countDeadLetters(tally);
     await this.publisher.postAndSend(this.committed.inputs, false, signal);
     const table = tableOf(this.context, this.place.stage);
     const refill = (): number => {
@@ -308,8 +310,12 @@ export class TaskRun {
     const { totals } = this;
     totals.commits++;
     totals.results += tally.results;
-    for (const [reason, count] of tally.deadLetters)
-      totals.deadLetters[reason] = (totals.deadLetters[reason] ?? 0) + count;
+    this.countDeadLetters(tally);
+  }
+
+  private countDeadLetters(tally: Tally): void {
+    const { deadLetters } = this.totals;
+    for (const [reason, count] of tally.deadLetters) deadLetters[reason] = (deadLetters[reason] ?? 0) + count;
   }
 }
 

@@ -36,6 +36,11 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: 'The flow {{ $labels.namespace }}/{{ $labels.flow }} is dead-lettering records as {{ $labels.reason }}.'
+      - alert: MullionInputSkipped
+        expr: time() - max by (namespace, flow, topic) (mullion_input_gap_timestamp_seconds) < 3600
+        labels: {severity: warning}
+        annotations:
+          summary: 'The flow {{ $labels.namespace }}/{{ $labels.flow }} skipped lost records of {{ $labels.topic }}, so its results may lack events.'
       - alert: MullionLagGrowing
         expr: >-
           sum by (namespace, flow) (mullion_input_lag_records{stage="0"}) > 100000

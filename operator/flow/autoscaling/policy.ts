@@ -12,6 +12,7 @@ const CATCH_UP = 5;
 const RESTART = 0.5;
 const FIRST_PATIENCE = 30;
 const LONGEST_PATIENCE = 240;
+const MISTAKE_REMEMBERED = 1440;
 
 /** What the workers did over one measuring window. Rates are in source records a second. */
 export interface Load {
@@ -41,6 +42,8 @@ export interface History {
   /** Since when fewer would have done, and the most that were needed in that time. */
   readonly surplus?: { readonly since: number; readonly mostNeeded: number };
   readonly scaledInAt?: number;
+  /** When a scale-in last had to be undone. */
+  readonly undoneAt?: number;
 }
 
 export const NO_HISTORY: History = { patience: FIRST_PATIENCE };
@@ -50,26 +53,28 @@ export interface Decision {
   readonly history: History;
 }
 
-/** Scales out at once and in slowly. A scale-in that has to be undone doubles the wait for the next. */
+/** Scales out at once and in slowly. A scale-in that has to be undone doubles the wait, for a day. */
 export function decide(situation: Situation, history: History): Decision {
   const { replicas, load, windowMs, now } = situation;
   const needed = replicasFor(demand(situation, TARGET_BUSY, RESTART), situation);
-  const isOnTrial = now - (history.scaledInAt ?? -Infinity) < history.patience * windowMs;
+  const { surplus, scaledInAt, undoneAt } = history;
+  const windowsSince = (time = -Infinity): number => (now - time) / windowMs;
+  const patience = windowsSince(undoneAt) < MISTAKE_REMEMBERED ? history.patience : FIRST_PATIENCE;
   const isOverloaded = demand(situation, HIGH_BUSY, 0) > effectiveWorkers(replicas, situation);
   if (needed > replicas && isOverloaded && Math.max(...load.busy) >= BOTTLENECK_BUSY) {
-    const patience = isOnTrial ? Math.min(2 * history.patience, LONGEST_PATIENCE) : history.patience;
-    return { replicas: needed, history: { patience } };
+    const undoes = windowsSince(scaledInAt) < patience;
+    const longer = { patience: Math.min(2 * patience, LONGEST_PATIENCE), undoneAt: now };
+    return { replicas: needed, history: undoes ? longer : { patience, undoneAt } };
   }
 
-  const hasStood = history.scaledInAt !== undefined && !isOnTrial;
-  const { patience, scaledInAt } = hasStood ? NO_HISTORY : history;
+  const kept = { patience, scaledInAt, undoneAt };
   const enough = Math.max(needed, fewestForBusiest(situation));
-  if (enough >= replicas) return { replicas, history: { patience, scaledInAt } };
-  const since = history.surplus?.since ?? now;
-  const mostNeeded = Math.max(enough, history.surplus?.mostNeeded ?? 0);
-  return now - since >= patience * windowMs
-    ? { replicas: mostNeeded, history: { patience, scaledInAt: now } }
-    : { replicas, history: { patience, scaledInAt, surplus: { since, mostNeeded } } };
+  if (enough >= replicas) return { replicas, history: kept };
+  const since = surplus?.since ?? now;
+  const mostNeeded = Math.max(enough, surplus?.mostNeeded ?? 0);
+  return windowsSince(since) >= patience
+    ? { replicas: mostNeeded, history: { ...kept, scaledInAt: now } }
+    : { replicas, history: { ...kept, surplus: { since, mostNeeded } } };
 }
 
 /** The workers that would keep up at that busy share, and also clear the backlog and what a restart adds to it. */

@@ -10,6 +10,7 @@ import { MANAGED_BY_LABEL } from '../workers/pods.ts';
 
 /** Not the label of the flow's other children: the operator has no use for a cache of these. */
 const REPORT_LABEL = 'mullion.dev/report-of';
+const SUBSTANCE_ANNOTATION = 'mullion.dev/substance';
 const KEY = 'reports.json.gz';
 const MAX_UNPACKED_BYTES = 64 * 1024 * 1024;
 
@@ -70,7 +71,7 @@ export class ReportPublisher {
     if (substance === this.published) return;
     this.triedAt = performance.now();
     try {
-      await this.write(flow, { at: Date.now(), workers });
+      await this.write(flow, { at: Date.now(), workers }, substance);
       this.published = substance;
     } catch (error) {
       log.warn("The workers' reports could not be published.", {
@@ -80,15 +81,17 @@ export class ReportPublisher {
     }
   }
 
-  private async write(flow: Flow, reports: PublishedReports): Promise<void> {
+  private async write(flow: Flow, reports: PublishedReports, substance: string): Promise<void> {
     const { client } = this.context;
     const name = reportName(flow.metadata);
     const live = this.published === undefined ? await client.get<ReportMap>(CONFIG_MAPS, name) : undefined;
     if (live && live.metadata.labels?.[REPORT_LABEL] !== flow.metadata.name)
       throw new Error(`A ConfigMap named ${name.name} exists and is not this flow's.`);
+    if (live?.metadata.annotations?.[SUBSTANCE_ANNOTATION] === substance) return;
+    const annotations = { [SUBSTANCE_ANNOTATION]: substance };
     const labels = { [MANAGED_BY_LABEL]: 'mullion', [REPORT_LABEL]: flow.metadata.name };
     await client.apply(CONFIG_MAPS, {
-      metadata: { ...name, labels, ownerReferences: [controlledBy(FLOWS, flow)] },
+      metadata: { ...name, labels, annotations, ownerReferences: [controlledBy(FLOWS, flow)] },
       binaryData: { [KEY]: gzipSync(JSON.stringify(reports)).toString('base64') },
     });
   }

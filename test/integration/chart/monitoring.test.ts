@@ -32,8 +32,9 @@ async function exportedMetrics() {
   operator.observeQueues({});
   operator.observeConditions('flow', () => []);
   operator.observeConditions('store', () => []);
+  operator.observeConditions('connection', () => []);
   const worker = { report: { tasks: [] }, standbys: [], context: { memory: { heapLimit: 1, room: 1 } } };
-  const text = (await operator.registry.metrics()) + (await metricsOf(worker as never, {})());
+  const text = (await operator.registry.metrics()) + (await metricsOf({ worker } as never, {})());
   return new Set([...text.matchAll(/^# TYPE (\w+)/gm)].map(([, name]) => name));
 }
 

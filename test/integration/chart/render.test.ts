@@ -34,6 +34,7 @@ describe.concurrent('the chart', () => {
   test.for([
     ['a misspelt value', { watchNamespace: ['a'] }, /watchNamespace/],
     ['a namespace that is no name', { watchNamespaces: ['a b'] }, /watchNamespaces/],
+    ['a size with no unit', { worker: { storage: { size: '5' } } }, /size/],
     ['a Secret without a key', { adapter: { tokenSecretRef: { name: 'a' } } }, /key/],
     ['an adapter without a token', { adapter: { ...EVERYTHING.adapter, tokenSecretRef: {} } }, /tokenSecretRef/],
     ['an adapter without topics', { adapter: { ...EVERYTHING.adapter, allowTopics: [] } }, /allowTopics/],
@@ -52,6 +53,14 @@ describe.concurrent('the chart', () => {
       .containers;
     expect(held.image).toBe('example.test/mullion:2');
     expect(held.args).toContain('--worker-image=example.test/mullion:1');
+  });
+
+  test('passes on the defaults for workers that are set, and no flag if none is', async () => {
+    const flagOf = async (worker: object) =>
+      podOf(await render({ worker }), 'operator').spec.containers[0].args.find((arg) => arg.includes('-defaults='));
+    const worker = { storage: { size: '5Gi' }, tolerations: [{ key: 'a "b"', tolerationSeconds: 60 }] };
+    expect(JSON.parse((await flagOf(worker)).replace('--worker-defaults=', ''))).toEqual(worker);
+    expect(await flagOf({})).toBeUndefined();
   });
 
   test('passes pull secrets to its own pods and on to workers', async () => {

@@ -15,7 +15,7 @@ type Flow = Awaited<ReturnType<typeof rig>>;
 const cleanups: (() => Promise<unknown>)[] = [];
 let kafka: Kafka;
 let cluster: ReturnType<typeof connect>;
-let flows: Record<'running' | 'regrown' | 'released' | 'shuffle' | 'state' | 'whole', Flow>;
+let flows: Record<'running' | 'regrown' | 'released' | 'shuffle' | 'state' | 'whole' | 'skipping', Flow>;
 let runningWorker: WorkerProcess;
 const standbyCache = { position: { offset: 0 } as LogPosition, values: [] as string[] };
 
@@ -71,8 +71,10 @@ beforeAll(async () => {
     },
   });
   cluster = connect(kafka.bootstrap);
-  const [running, regrown, released, shuffle, state, whole] = await Promise.all(Array.from({ length: 6 }, newFlow));
-  flows = { running, regrown, released, shuffle, state, whole };
+  const [running, regrown, released, shuffle, state, whole, skipping] = await Promise.all(
+    Array.from({ length: 7 }, newFlow),
+  );
+  flows = { running, regrown, released, shuffle, state, whole, skipping };
   const keepRunning = async () => {
     await running.send(events(50));
     const cut = await markEnd(running.topics[0]);
@@ -93,6 +95,7 @@ beforeAll(async () => {
     keepRunning(),
     followLog(),
     readHundred(regrown, regrown.topics[0]),
+    readHundred(skipping, skipping.topics[0]),
     readHundred(released, released.topics[0]),
     readHundred(whole, whole.topics[0]).then(() => () => {}),
     readHundred(shuffle, `${shuffle.prefix}.v0.shuffle-1`),
@@ -124,6 +127,18 @@ describe.concurrent('a log that has lost its end', () => {
     await flows.regrown.send([...events(69), event('a', 20_000)]);
     expect(await flows.regrown.start().problem('InputLost')).toMatch(/truncated.* offset 100 /);
     expect(await flows.regrown.results()).toEqual([]);
+  });
+
+  it('is skipped under onDataLoss: Skip, from where it was cut, even after the flow has stalled', async () => {
+    const { skipping } = flows;
+    await skipping.send([...events(69), event('a', 20_000)]);
+    const stalled = skipping.start();
+    await stalled.problem('InputLost');
+    await stalled.stop();
+    skipping.start({ source: { onDataLoss: 'Skip' } });
+    expect(totalsOf(await skipping.results(3))).toEqual(['a@0=69', 'half-1@0=50', 'half-2@0=50']);
+    const letters = await skipping.deadLetters(1);
+    expect(letters.map(({ value }) => String(value))).toEqual(['{"cause":"Truncated","from":100,"to":50}']);
   });
 
   it('stays InputLost for a checkpoint with no leader epoch, as the first release wrote it', async () => {

@@ -2,7 +2,8 @@ import type { IncomingMessage } from 'node:http';
 import type { RequestOptions } from 'node:https';
 import type { RegistrySpec } from '../../../api/formats.ts';
 import type { SecretReader } from '../../../api/secrets.ts';
-import { readSecret, readTls } from '../../../stores/security.ts';
+import { readSecret } from '../../../stores/security.ts';
+import { readTlsOptions } from '../../../system/tls.ts';
 import { FormatError } from '../format.ts';
 
 const TIMEOUT_MS = 10_000;
@@ -61,7 +62,8 @@ async function requestOptions(spec: RegistrySpec, secrets: SecretReader): Promis
     if (token !== undefined) headers.authorization = `Bearer ${token.trim()}`;
     if (password !== undefined)
       headers.authorization = `Basic ${Buffer.from(`${spec.username}:${password}`).toString('base64')}`;
-    return { ...((await readTls(spec.tls, secrets)) as RequestOptions), headers };
+    const tls = spec.tls && (await readTlsOptions(spec.tls, (ref) => readSecret(secrets, ref)));
+    return { ...(tls as RequestOptions), headers };
   } catch (cause) {
     throw new FormatError('RegistryUnauthorized', (cause as Error).message, { cause });
   }

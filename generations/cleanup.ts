@@ -6,6 +6,7 @@ import { namesOf } from '../kafka/layout.ts';
 import { mayCreateTopics } from './cuts.ts';
 import type { Ledger } from './ledger.ts';
 import type { LedgerRecord, Leftover, StoreRecord } from './record.ts';
+import { findStrays } from './strays.ts';
 
 /** The store comes from the ledger. A caller with more Secrets than the flow's own must check it before it signs in. */
 export type DropRows = (store: StoreRecord, jobs: readonly string[]) => Promise<void>;
@@ -37,12 +38,13 @@ export async function cleanUp(ledger: Ledger, deletionPolicy: 'Retain' | 'Delete
       faults.push(error);
     }
   }
+  if (mayCreateTopics(ledger)) await deleteTopics(ledger.cluster, await findStrays(ledger));
   if (faults.length > 0) throw faults[0];
 }
 
 export async function deleteTopics(cluster: Cluster, topics: readonly string[]): Promise<void> {
   const existing = async (): Promise<string[]> => [...(await cluster.topics(topics)).keys()];
-  const found = await existing();
+  const found = topics.length > 0 ? await existing() : [];
   if (found.length === 0) return;
   try {
     await withAdmin(cluster, found[0], (admin) => admin.deleteTopics(found));

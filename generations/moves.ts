@@ -11,6 +11,7 @@ import type { Ledger } from './ledger.ts';
 import { countTasks, type Definition, type Generation, type LedgerRecord, type Leftover } from './record.ts';
 import type { PendingCut, TaskCount } from './record.ts';
 import { judgeStart } from './start.ts';
+import { checkNeverMoved } from './strays.ts';
 
 export type Refusal = Extract<EditVerdict, { kind: 'refusal' }>;
 
@@ -62,6 +63,7 @@ async function enrol(ledger: Ledger, wanted: Definition): Promise<Standing | und
     if (copyFrom !== undefined) throw mustBeMade(topic, 1);
     return { current, arrived: true };
   }
+  await checkNeverMoved(ledger);
   await ledger.replace(undefined, { current, lastGeneration: 0, lastCut: 0, copyFrom, leftovers: [] });
   return undefined;
 }
@@ -107,11 +109,6 @@ function isDefinedAs({ spec, store }: Definition, wanted: Definition): boolean {
 async function prepare(ledger: Ledger, record: LedgerRecord, cut: PendingCut, target: Generation): Promise<undefined> {
   await provision(ledger.cluster, layoutOf(ledger, target));
   await beginCut(ledger, record, cut);
-  // Another process may have ended the move and cleaned up while this one was making its topics.
-  const now = (await ledger.read())!;
-  if (now.cut?.id === cut.id || now.copyFrom?.topic === cut.topic) return;
-  const made = now.current.number === target.number ? leftoverOf([cut.topic]) : unused(ledger, cut, target);
-  await ledger.replace(now, { ...now, leftovers: [...now.leftovers, made] });
 }
 
 async function switchIfCut(ledger: Ledger, current: Generation, cut: PendingCut): Promise<Standing | undefined> {

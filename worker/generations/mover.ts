@@ -79,11 +79,11 @@ export class Mover {
 
   private async cleanUp(): Promise<void> {
     const { deletionPolicy } = this.wanted.spec;
-    if (dueLeftovers(this.ledger.record, deletionPolicy).length === 0) return;
+    const isDue = dueLeftovers(this.ledger.record, deletionPolicy).length > 0;
     await cleanUp(this.ledger, deletionPolicy, async (store, jobs) => {
       const admin = await openStoreAdmin(store.spec, this.secrets);
       await admin?.dropJobs(jobs).finally(() => admin.close());
     });
-    this.log.info('Removed what the move left behind');
+    if (isDue) this.log.info('Removed what the move left behind');
   }
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, it } from 'vitest';
 import { Ledger } from '../../../generations/ledger.ts';
 import { advance } from '../../../generations/moves.ts';
-import { consumeJson, deleteTopic, Supervisor, waitFor, withAdmin } from '../../sandbox/index.ts';
+import { consumeJson, createTopic, deleteTopic, Supervisor, waitFor, withAdmin } from '../../sandbox/index.ts';
 import { startPostgres } from '../../sandbox/stores/index.ts';
 import { makeFlow } from '../../support/flows.ts';
 import { storeManifests } from '../../support/stores.ts';
@@ -117,6 +117,21 @@ describe.concurrent('with mullion worker, an edit keeps the state', () => {
     test.expect(totalsOf(await flow.results(KEYS.length))).toEqual(totals(0, 111));
     await waitFor('the rows to go', async () => (await rows()) === 0);
     await topicsLeft(flow.prefix, ['generations', 'g2.shuffle-1', 'g2.state-0', 'g2.state-1']);
+  });
+
+  it('and a topic that a slow process made too late is removed, but a lost ledger stops the flow', async (test) => {
+    const flow = await rig(test);
+    await flow.start().running();
+    const moved = flow.start({ shufflePartitions: 3 });
+    const topics = ['generations', 'g1.shuffle-1', 'g1.state-0', 'g1.state-1'];
+    await topicsLeft(flow.prefix, topics);
+    await moved.stop();
+    await createTopic(kafka, `${flow.prefix}.v0.g1.cut`);
+    const next = flow.start({ shufflePartitions: 3 });
+    await topicsLeft(flow.prefix, topics);
+    await next.stop();
+    await deleteTopic(kafka, `${flow.prefix}.v0.generations`);
+    await test.expect(flow.start({ shufflePartitions: 3 }).completion()).rejects.toThrow(/its record in .* is gone/);
   });
 
   it('when it is undone after every task has stopped for it', async (test) => {

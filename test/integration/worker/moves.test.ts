@@ -1,9 +1,10 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, it } from 'vitest';
+import { packagePath } from '../../../api/package-root.ts';
 import { Ledger } from '../../../generations/ledger.ts';
 import { advance } from '../../../generations/moves.ts';
-import { consumeJson, createTopic, deleteTopic, Supervisor, waitFor, withAdmin } from '../../sandbox/index.ts';
+import { consumeJson, createTopic, deleteTopic, produce, Supervisor, waitFor, withAdmin } from '../../sandbox/index.ts';
 import { startPostgres } from '../../sandbox/stores/index.ts';
 import { makeFlow } from '../../support/flows.ts';
 import { storeManifests } from '../../support/stores.ts';
@@ -183,4 +184,30 @@ it('starts a wider flow on another store from a snapshot, and from one that has 
     return totalsOf(await second.results(KEYS.length));
   });
   test.expect(await Promise.all(restored)).toEqual([totals(10_000, 111), totals(10_000, 111)]);
+});
+
+describe.concurrent('format version 1', () => {
+  const fixture = (name: string) => packagePath(`test/fixtures/generations/${name}`);
+
+  it('of an exported snapshot still restores', async (test) => {
+    const flow = await rig(test, { shufflePartitions: 3 });
+    await mullion(['snapshot', 'import', '--file', fixture('v1.snapshot'), flow.name, '-'], flow.manifest());
+    await flow.send([...round(12_000, 1), ...END]);
+    flow.start({ restoreFrom: { snapshot: flow.name } });
+    test.expect(totalsOf(await flow.results(KEYS.length))).toEqual(totals(10_000, 8));
+  });
+
+  it('of a ledger still tells of a move whose tasks have all copied', async (test) => {
+    const flow = await rig(test, { shufflePartitions: 3 });
+    const records = JSON.parse(readFileSync(fixture('ledger-v1.json'), 'utf8').replaceAll('FLOW', flow.name));
+    await produce(kafka, await createTopic(kafka, `${flow.prefix}.v0.generations`), records);
+    const wanted = makeFlow(flow.manifest().spec, { name: flow.name });
+    await withCluster(kafka, async (cluster) => {
+      const ledger = new Ledger(cluster, wanted);
+      test.expect(await ledger.read()).toMatchObject({ copyFrom: { topic: `${flow.prefix}.v0.g1.cut` } });
+      const { current, arrived, progress } = await advance(ledger, { spec: wanted.spec });
+      test.expect([current.number, arrived, progress]).toEqual([1, true, undefined]);
+      test.expect(ledger.record!.leftovers.flatMap(({ topics }) => topics)).toHaveLength(4);
+    });
+  });
 });

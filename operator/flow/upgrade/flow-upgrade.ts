@@ -33,7 +33,8 @@ export class FlowUpgrade {
 
   /** Whether the Deployment may be written now. An edit by the flow's owner never waits, and takes the upgrade along. */
   admits(flow: Flow, accepted: Accepted, change: TemplateChange): boolean {
-    const isUpgrade = change === 'other' && this.given === canonicalJson(accepted);
+    const isEdited = this.given !== canonicalJson(accepted) || flow.status?.move !== undefined;
+    const isUpgrade = change === 'other' && !isEdited;
     const hasTurn = this.current !== undefined && this.current.phase !== 'Waiting';
     // A flow that has its turn takes a further upgrade at once, since that may be the mend or the rollback.
     if (hasTurn) return true;

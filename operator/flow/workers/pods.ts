@@ -36,6 +36,7 @@ export interface Pod extends KubeObject {
 export interface Deployment extends KubeObject {
   readonly spec: {
     readonly replicas?: number;
+    readonly strategy?: object;
     readonly template?: { readonly metadata?: Pick<KubeObject['metadata'], 'annotations'> };
   };
   readonly status?: {

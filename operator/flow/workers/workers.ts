@@ -99,9 +99,10 @@ export class Workers {
 
   private templateChange(live: Deployment, wanted: WorkerObjects['deployment']): TemplateChange {
     const { deployments } = this.context;
-    const unscaled = { ...wanted, spec: { ...wanted.spec, replicas: live.spec.replicas } };
-    const hasNoPods = wanted.spec.replicas === 0 || live.spec.replicas === 0;
-    if (hasNoPods || deployments.wasApplied(live, wanted) || deployments.wasApplied(live, unscaled)) return 'none';
+    const { replicas, strategy } = live.spec;
+    const onlyTemplate = { ...wanted, spec: { ...wanted.spec, replicas, strategy } };
+    const hasNoPods = wanted.spec.replicas === 0 || replicas === 0;
+    if (hasNoPods || deployments.wasApplied(live, wanted) || deployments.wasApplied(live, onlyTemplate)) return 'none';
     const [before, after] = [live.spec.template?.metadata?.annotations, wanted.spec.template.metadata.annotations];
     return [SPEC_ANNOTATION, SECRETS_ANNOTATION].some((name) => before?.[name] !== after[name]) ? 'spec' : 'other';
   }

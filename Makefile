@@ -54,7 +54,7 @@ scanner: $(DEPENDENCIES) ## Compile the JSON scanner to WebAssembly
 image: build ## Pack the image, named IMAGE, into build/mullion.tar, without Docker (Linux)
 	$(RUN) node scripts/pack-image.ts $(IMAGE) build/mullion.tar
 
-bench: build ## Measure against Flink and Kafka Streams, which takes over an hour; ARGS picks a part (docs/performance.md)
+bench: build ## Measure against Flink and Kafka Streams, which takes hours; ARGS picks a part (docs/performance.md)
 	$(RUN) node bench/main.ts $(ARGS)
 
 soak: build ## Run a flow for 20 minutes, and show its memory and its topics' size

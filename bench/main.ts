@@ -15,6 +15,7 @@ import { latency } from './suites/latency.ts';
 import { lookup } from './suites/lookup.ts';
 import { memory } from './suites/memory.ts';
 import { nexmark } from './suites/nexmark.ts';
+import { rescale } from './suites/rescale.ts';
 import { soak } from './suites/soak.ts';
 import { spill, tenfold } from './suites/spill.ts';
 import { restart, restore, sliding } from './suites/state.ts';
@@ -36,6 +37,7 @@ const USUAL_SUITES = {
   restart,
   sliding,
   failover,
+  rescale,
   avalanche,
 };
 const SUITES: Record<string, Suite> = { ...USUAL_SUITES, soak };

@@ -38,7 +38,7 @@ export class FlowRun implements Started {
   readonly workers: WorkerProcess[] = [];
   readonly group: string;
   private readonly supervised = new Workers(process.env.MULLION_TEST_MAIN ?? packagePath('dist/cli/main.js'));
-  private readonly manifests: object[];
+  private readonly manifests: (edit?: object) => object[];
   private readonly env: NodeJS.ProcessEnv | undefined;
 
   /** With no job, `spec` must have the source and the steps. */
@@ -53,7 +53,7 @@ export class FlowRun implements Started {
       ...(store.length > 0 && { storeRef: { name: 'test' } }),
       ...spec,
     };
-    this.manifests = [flowManifest(flow, { name }), ...store];
+    this.manifests = (edit) => [flowManifest({ ...flow, ...edit }, { name }), ...store];
     this.env = env;
     this.group = `mullion.default.${name}.v0`;
     while (this.workers.length < workers) this.addWorker();
@@ -69,8 +69,9 @@ export class FlowRun implements Started {
     return total(tasks, ({ inputs, counts }) => (inputs[0]?.topic === topic ? counts.records : 0));
   }
 
-  addWorker(): WorkerProcess {
-    this.workers.push(this.supervised.start(this.manifests, { env: this.env }));
+  /** `edit` is laid over the spec, for this worker alone. */
+  addWorker(edit?: object): WorkerProcess {
+    this.workers.push(this.supervised.start(this.manifests(edit), { env: this.env }));
     return this.workers.at(-1)!;
   }
 

@@ -3,20 +3,23 @@ const SMALLEST_BYTES = 32 * 1024;
 const LARGEST_BYTES = 8 * 1024 * 1024;
 /** A full fetch is a little more than a power of two. */
 const HEADROOM_BYTES = 4096;
-/** Spares are let go this often, so that a burst's memory is not held for good. */
-const KEPT_MS = 10_000;
+/** A spare that nobody has needed for this long is let go, so that a burst's memory is not held for good. */
+const KEPT_MS = 5000;
 
 const spares = new Map<number, ArrayBufferLike[]>();
+/** Those that have lain among the spares since the last sweep. */
+let unused = new WeakSet<ArrayBufferLike>();
 const lent = new WeakSet<ArrayBufferLike>();
 
 /**
- * A buffer with anything in it. V8 marks its whole heap after each 64 MiB of new buffers, which a busy reader makes
+ * A buffer with anything in it. V8 marks its whole heap after each few tens of MiB of new buffers, which a busy reader makes
  * several times a second unless it gives them back.
  */
 export function borrowBuffer(bytes: number): Buffer {
   if (bytes < SMALLEST_BYTES || bytes > LARGEST_BYTES) return Buffer.allocUnsafe(bytes);
   const capacity = 2 ** Math.ceil(Math.log2(bytes - HEADROOM_BYTES)) + HEADROOM_BYTES;
   const memory = spares.get(capacity)?.pop() ?? Buffer.allocUnsafeSlow(capacity).buffer;
+  unused.delete(memory);
   lent.add(memory);
   return Buffer.from(memory, 0, bytes);
 }
@@ -24,7 +27,17 @@ export function borrowBuffer(bytes: number): Buffer {
 /** Takes any view of a borrowed buffer, none of which may be read again. Other buffers are left alone. */
 export function giveBack({ buffer: memory }: Buffer): void {
   if (!lent.delete(memory)) return;
-  if (spares.size === 0) setTimeout(() => spares.clear(), KEPT_MS).unref();
+  if (spares.size === 0) setTimeout(sweep, KEPT_MS).unref();
   if (!spares.has(memory.byteLength)) spares.set(memory.byteLength, []);
   spares.get(memory.byteLength)!.push(memory);
+}
+
+function sweep(): void {
+  for (const [capacity, own] of spares) {
+    const kept = own.filter((memory) => !unused.has(memory));
+    if (kept.length > 0) spares.set(capacity, kept);
+    else spares.delete(capacity);
+  }
+  unused = new WeakSet([...spares.values()].flat());
+  if (spares.size > 0) setTimeout(sweep, KEPT_MS).unref();
 }

@@ -62,19 +62,38 @@ export class FlowEvent implements Scope, Order {
   /** Text that sorts the events of one time in event order. */
   get orderText(): string {
     const { topic, partition, offset, origin, item, pair } = this;
-    return topic + TOPIC_END + [partition, offset, origin.rank, item].map(sortableNumber).join('') + pair;
+    const place =
+      sortableNumber(partition) + sortableNumber(offset) + sortableNumber(origin.rank) + sortableNumber(item);
+    // A row keeps it, and joining gives one flat string where `+` gives a tree of them.
+    return [topic, TOPIC_END, place, pair].join('');
   }
 
   /** For another branch. It shares the origin, unless it is given another. */
   copy(origin = this.origin): FlowEvent {
-    return Object.assign(new FlowEvent(origin), this, { origin });
+    const copy = this.derive(origin);
+    copy.event = this.event;
+    copy.parent = this.parent;
+    copy.item = this.item;
+    copy.continued = this.continued;
+    copy.window = this.window;
+    copy.pane = this.pane;
+    copy.result = this.result;
+    copy.state = this.state;
+    copy.previous = this.previous;
+    return copy;
   }
 
   /** One item of this event's `flatMap`. */
   child(item: Value): FlowEvent {
-    const child = new FlowEvent(this.origin);
+    const child = this.derive(this.origin);
     child.event = item;
     child.parent = this.event;
+    return child;
+  }
+
+  /** What copies and items both take over. It is written out, since `Object.assign` costs many times as much. */
+  private derive(origin: Origin): FlowEvent {
+    const child = new FlowEvent(origin);
     child.eventTime = this.eventTime;
     child.keyId = this.keyId;
     child.topic = this.topic;

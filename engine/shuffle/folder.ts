@@ -16,6 +16,7 @@ const MAX_PARTIALS = 100_000;
 const MAX_TABLES = 10_000;
 const MAX_HELD_WEIGHT = 16 * 1024 * 1024;
 const MAX_PARTIAL_WEIGHT = 128 * 1024;
+const MOST_LEFTOVERS = 4;
 const NUMBER_WEIGHT = 16;
 const ORDER_WEIGHT = 48;
 /** As decimal.js keeps them. */
@@ -55,6 +56,8 @@ export class Folder {
   /** By the start of their slice. */
   private readonly tables = new Map<number, PartialTable>();
   private spares: PartialTable[] = [];
+  /** Tables that the last flush had no use for. They are used again unless the collector comes first. */
+  private leftovers: WeakRef<PartialTable>[] = [];
   private readonly noTable: PartialTable;
   /** Most events fall in the table of the last, or straddle one bound. */
   private table: PartialTable;
@@ -121,8 +124,10 @@ export class Folder {
     this.foldQueue();
     const tables = [...this.tables.values()];
     for (const table of tables) table.sendAll();
+    const unneeded = [...this.spares, ...tables.filter((table) => table.oversized)];
+    this.leftovers = [...this.leftovers, ...unneeded.map((table) => new WeakRef(table))].slice(-MOST_LEFTOVERS);
     this.spares = tables.filter((table) => !table.oversized);
-    for (const table of this.spares) table.index.clear();
+    for (const table of tables) table.index.clear();
     this.tables.clear();
     this.targets.fill((this.table = this.tableBefore = this.noTable));
     this.rules.rows = this.rules.weight = 0;
@@ -152,7 +157,7 @@ export class Folder {
     if (known !== undefined) return known;
     if (this.tables.size >= MAX_TABLES) this.flush();
 
-    const table = this.spares.pop() ?? new PartialTable(this.rules);
+    const table = this.spares.pop() ?? this.leftovers.pop()?.deref() ?? new PartialTable(this.rules);
     table.place = 0;
     table.from = start;
     table.to = end;

@@ -3,7 +3,7 @@ import type { Reader } from 'protobufjs/minimal.js';
 import { type ByteWriter, varintBytes } from '../bytes/writer.ts';
 import { parseDecimal } from './short-decimal.ts';
 import { type Decimal, Duration, isList, isMap, MixedMap, setField, Timestamp, TypeValue } from './value.ts';
-import type { MapKey, Value } from './value.ts';
+import type { MapKey, Value, ValueMap } from './value.ts';
 import { WrittenNumber } from './written-number.ts';
 
 /** The tags of `Value` in proto/mullion/v1/value.proto: field number << 3 | wire type. */
@@ -56,7 +56,7 @@ function writeKind(writer: ByteWriter, value: Exclude<Value, number>): void {
     else writer.uint32(UTF16).bytes(Buffer.from(value, 'utf16le'));
   } else if (typeof value === 'boolean') writer.uint32(BOOL).byte(value ? 1 : 0);
   else if (typeof value === 'bigint') writer.uint32(BIG_INTEGER).string(value.toString());
-  else if (isMap(value)) writeItems(writer, MAP, Object.entries(value));
+  else if (isMap(value)) writeMap(writer, value);
   else if (isList(value)) writeItems(writer, LIST, [value]);
   else if (value instanceof Timestamp) writeTime(writer, TIMESTAMP, value);
   else if (value instanceof Duration) writeTime(writer, DURATION, value);
@@ -65,6 +65,15 @@ function writeKind(writer: ByteWriter, value: Exclude<Value, number>): void {
   else if (value instanceof TypeValue) writer.uint32(TYPE).string(value.name);
   else if (value instanceof WrittenNumber) writer.uint32(DECIMAL).string(value.toExponential());
   else writer.uint32(DECIMAL).string(value.toString());
+}
+
+function writeMap(writer: ByteWriter, map: ValueMap): void {
+  const start = writer.uint32(MAP).open();
+  for (const name in map) {
+    writeValue(writer.uint32(ITEM), name);
+    writeValue(writer.uint32(ITEM), map[name] as Value);
+  }
+  writer.close(start);
 }
 
 function writeItems(writer: ByteWriter, tag: number, groups: Iterable<readonly Value[]>): void {

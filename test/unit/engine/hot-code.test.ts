@@ -2,6 +2,8 @@ import * as fc from 'fast-check';
 import protobuf from 'protobufjs';
 import { describe, expect, it } from 'vitest';
 import { ByteWriter } from '../../../engine/bytes/writer.ts';
+import { FlowEvent } from '../../../engine/events/event.ts';
+import { Origin } from '../../../engine/events/origin.ts';
 import { readCells, writeCells } from '../../../engine/shuffle/cell-codec.ts';
 import { JsonWriter } from '../../../engine/values/json-writer.ts';
 import { printJson } from '../../../engine/values/json.ts';
@@ -62,6 +64,12 @@ it('JsonWriter gives what printJson gives, whatever it remembers of earlier valu
     }),
     SEEDED,
   );
+});
+
+it("an event's copy has every one of its fields", () => {
+  const event = new FlowEvent(new Origin({ decoders: [], recordFields: true }));
+  for (const name of Object.keys(event)) event[name] = name;
+  expect(event.copy()).toStrictEqual(event);
 });
 
 it('cells come back bit for bit', () => {

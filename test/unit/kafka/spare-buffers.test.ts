@@ -1,4 +1,4 @@
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { borrowBuffer, giveBack } from '../../../kafka/spare-buffers.ts';
 
 const BYTES = 100_000;
@@ -11,6 +11,21 @@ it('lends memory again only after it is given back, and to one borrower', () => 
   const [third, fourth] = [borrowBuffer(BYTES + 1), borrowBuffer(BYTES)];
   expect([third.buffer === first.buffer, fourth.buffer === first.buffer]).toEqual([true, false]);
   expect(third.length).toBe(BYTES + 1);
+});
+
+it('keeps a spare that is in demand, and lets go of one that is not', async () => {
+  vi.useFakeTimers().resetModules();
+  onTestFinished(() => void vi.useRealTimers());
+  const fresh = await import('../../../kafka/spare-buffers.ts');
+  const first = fresh.borrowBuffer(BYTES);
+  fresh.giveBack(first);
+  const isLentAfter = (ms: number) => {
+    vi.advanceTimersByTime(ms);
+    const buffer = fresh.borrowBuffer(BYTES);
+    fresh.giveBack(buffer);
+    return buffer.buffer === first.buffer;
+  };
+  expect([4000, 4000, 4000, 4000, 10_000].map(isLentAfter)).toEqual([true, true, true, true, false]);
 });
 
 it('never lends a buffer that is not its own', () => {

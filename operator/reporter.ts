@@ -65,12 +65,13 @@ export class Reporter<T extends KubeObject & { readonly status?: Status }> {
   async publish(status: NonNullable<T['status']>): Promise<void> {
     const { metadata, status: before } = this.object;
     if (canonicalJson(status) === canonicalJson(before ?? {})) return;
-    const { namespace, name, uid } = metadata;
+    // A write to the status ignores the uid. Without the version, it could land on a new object of the same name.
+    const { namespace, name, resourceVersion } = metadata;
     try {
       this.wrote(
         await this.context.client.apply<T>(
           this.cache.resource,
-          { metadata: { namespace, name, uid }, status },
+          { metadata: { namespace, name, resourceVersion }, status },
           'status',
         ),
       );

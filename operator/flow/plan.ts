@@ -53,11 +53,12 @@ export function planFlow(observed: Observed): FlowPlan {
   // The ledger may have switched to the target already, so the topics of `accepted` may be past.
   const hasTarget = active?.target !== undefined;
   const hasLeftovers = active?.formerTopics !== undefined || active?.formerStores !== undefined;
+  const hasChores = hasTarget || observed.isMoving || (hasLeftovers && flow.spec.deletionPolicy === 'Delete');
   const steady: FlowPlan = {
     recordUpdates: active && !active.completed ? recordUpdatesFrom(reports, acceptedOf(active), active) : {},
     provision: isRunning && !hasTarget ? acceptedOf(active) : undefined,
     isNewSpec: false,
-    ledger: active && (isRunning || hasTarget || hasLeftovers || observed.isMoving) ? {} : undefined,
+    ledger: active && (isRunning || hasChores) ? {} : undefined,
     workers: activeWorkers(observed),
   };
   if (!examined) return steady;

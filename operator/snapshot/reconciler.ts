@@ -12,8 +12,6 @@ import { needsCleanup, SnapshotFinalizer } from './finalizer.ts';
 import { planSnapshot, secretRefsOfSnapshot, type SnapshotPlan } from './plan.ts';
 import { SnapshotTopic } from './topic.ts';
 
-/** The workers end a snapshot by themselves, so this only decides how soon its status says so. */
-const PROGRESS_POLL_MS = 1000;
 /** RFC 3339 has four digits for the year, and a watermark is whatever the events say. */
 const LATEST_TIME = Date.parse('9999-12-31T23:59:59.999Z');
 const EARLIEST_TIME = Date.parse('0001-01-01T00:00:00Z');
@@ -46,7 +44,7 @@ export class SnapshotReconciler implements Reconciler<Snapshot> {
     });
     if (!outcome) return { kind: 'done', againInMs: Infinity };
     await reporter.publish(this.status(snapshot, outcome));
-    if (['Cutting', 'FlowBusy'].includes(outcome.reason)) this.pace.hurry(PROGRESS_POLL_MS);
+    if (['Cutting', 'FlowBusy'].includes(outcome.reason)) this.pace.hurry(this.context.timing.pollMs);
     const againInMs = outcome === STARTING ? 0 : Math.min(this.pace.dueInMs, this.finalizer.dueInMs);
     return { kind: outcome.kind, againInMs };
   }

@@ -106,7 +106,7 @@ test('a move ends with exact results and nothing left, though the operator dies 
   await killOperator(() => postgres.restart());
 
   await scene.settles(1);
-  await scores.send(1, added);
+  await scores.send(2, added);
   await scores.send(1);
   expect(await scores.results()).toEqual(scores.expected());
   await scene.hasTopics(...topicsOf(0, 1));

@@ -5,7 +5,7 @@ import { Tenant } from '../e2e/tenant.ts';
 import { startInstallation, type Installation } from '../sandbox/cluster/installation.ts';
 import { NODE_ADDRESS } from '../sandbox/cluster/node-config.ts';
 import type { RunningFlow } from '../sandbox/cluster/running-flow.ts';
-import { consumeJson, createTopic, produce, withAdmin } from '../sandbox/index.ts';
+import { consumeJson, createTopic, produce, waitFor, withAdmin } from '../sandbox/index.ts';
 import { startPostgres, type Postgres } from '../sandbox/stores/postgres.ts';
 import { secretManifest } from '../support/flows.ts';
 
@@ -112,4 +112,13 @@ test('with events flowing, a flow is rescaled twice, gains a topic and a branch,
     'generations',
   ]);
   expect(topics).not.toContain(`${prefix}g4.cut`);
+});
+
+test('the edit role takes snapshots and the view role reads them, and neither writes their status', async () => {
+  const { cluster } = site;
+  for (const role of ['view', 'edit'])
+    await cluster.kubectl(['create', 'rolebinding', role, `--clusterrole=${role}`, `--user=${role}`]);
+  await waitFor('the bindings', async () => (await cluster.may('view', 'list', 'flowsnapshots')) && cluster.may('edit', 'create', 'flowsnapshots'));
+  expect(await cluster.may('view', 'create', 'flowsnapshots')).toBe(false);
+  expect(await cluster.may('edit', 'patch', 'flowsnapshots', '--subresource=status')).toBe(false);
 });

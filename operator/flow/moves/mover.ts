@@ -126,7 +126,9 @@ export class Mover {
   }
 
   private async push(turn: Turn, target: Accepted): Promise<Outcome | undefined> {
-    const { record, ledger } = turn;
+    const { flow, record, ledger } = turn;
+    // The write of the status may have failed.
+    if (!flow.status?.states?.some(({ target }) => target === record.target)) return undefined;
     const standing = await advance(ledger, await this.define(turn, target));
     if (standing.arrived || standing.current.number !== (record.generation ?? 0)) return this.switchTo(turn, target);
     return startHindrance(standing, target) ?? this.follow(turn, standing);
@@ -181,9 +183,9 @@ export class Mover {
     const leftovers = new Leftovers(this.context, flow, record, ledger);
     const generation = ledger.record?.cut?.target?.number ?? generationIn(ledger);
     const fields = before?.fields;
-    const clears = !progress && !wanted && leftovers.areDue;
+    const clears = !progress && !wanted && (ledger.record?.lastGeneration ?? 0) > 0;
     // The status says Cleaning first, so that a slow store does not keep the flow from being Ready.
-    const fault = clears && before?.phase === 'Cleaning' ? await leftovers.clear() : undefined;
+    const fault = clears && (!leftovers.areDue || before?.phase === 'Cleaning') ? await leftovers.clear() : undefined;
     this.versions.update(record.version, leftovers.recordUpdates);
     if (progress)
       this.status = { phase: progress.phase, generation, fields, tasksDone: progress.done, tasks: progress.total };

@@ -12,7 +12,9 @@ const OLD_RELEASE = 'Some workers are of a release that cannot move state. Let t
 export function duringMove(workers: Outcome, move: MoveStatus | undefined, reports: readonly WorkerReport[]): Outcome {
   if (!move || move.phase === 'Cleaning' || ['Suspended', 'WorkersStopping'].includes(workers.reason)) return workers;
   const beforeSwitch = move.phase !== 'Copying';
-  if (['retry', 'stall'].includes(READY_REASONS[workers.reason]))
+  // Old workers hear of the switch before they are replaced, which is no fault.
+  const areSuperseded = reports.some(({ problem }) => problem?.reason === 'Superseded');
+  if (!areSuperseded && ['retry', 'stall'].includes(READY_REASONS[workers.reason]))
     return beforeSwitch ? { ...workers, message: `${workers.message} ${OLD_SPEC}` } : workers;
   const notes = [
     ...(workers.reason === 'WorkersStarting' ? [workers.message] : []),

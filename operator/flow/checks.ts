@@ -74,6 +74,6 @@ export async function judgeEdit(
   if (verdict.kind !== 'refusal') return verdict.kind === 'move' ? verdict.fields : [];
   return stalled(
     'IncompatibleEdit',
-    `${verdict.field} has changed, and the state of stateVersion ${record.version} depends on it. ${verdict.why} Or undo the edit. Until then the workers keep the last accepted spec.`,
+    `${verdict.field} has changed, and the state of stateVersion ${record.version} depends on it. ${verdict.why} Until the edit is undone or spec.stateVersion changes, the workers keep the last accepted spec.`,
   );
 }

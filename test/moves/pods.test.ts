@@ -118,7 +118,10 @@ test('the edit role takes snapshots and the view role reads them, and neither wr
   const { cluster } = site;
   for (const role of ['view', 'edit'])
     await cluster.kubectl(['create', 'rolebinding', role, `--clusterrole=${role}`, `--user=${role}`]);
-  await waitFor('the bindings', async () => (await cluster.may('view', 'list', 'flowsnapshots')) && cluster.may('edit', 'create', 'flowsnapshots'));
+  await waitFor(
+    'the bindings',
+    async () => (await cluster.may('view', 'list', 'flowsnapshots')) && cluster.may('edit', 'create', 'flowsnapshots'),
+  );
   expect(await cluster.may('view', 'create', 'flowsnapshots')).toBe(false);
   expect(await cluster.may('edit', 'patch', 'flowsnapshots', '--subresource=status')).toBe(false);
 });

@@ -48,6 +48,9 @@ test('a suspended flow leaves Kafka alone, unless it has something to remove', (
 test('the old workers stop for a new stateVersion only once its topics are there', () => {
   const spec = { stateVersion: 1 };
   const examined = { runnable: accept(spec) };
-  expect(plan(examined, { spec, hasTopics: false })).toMatchObject({ provision: examined.runnable, workers: { kind: 'run' } });
+  expect(plan(examined, { spec, hasTopics: false })).toMatchObject({
+    provision: examined.runnable,
+    workers: { kind: 'run' },
+  });
   expect(plan(examined, { spec }).workers).toEqual({ kind: 'switchVersion', stopFirst: true });
 });

@@ -2,7 +2,7 @@ IMAGE ?= localhost/mullion:$(shell sed -n 's/^appVersion: //p' charts/mullion/Ch
 RUN := scripts/with-node
 DEPENDENCIES := node_modules/.package-lock.json
 
-.PHONY: help build demo test test-unit test-integration test-e2e test-upgrade lint format crds image clean
+.PHONY: help build demo test test-unit test-integration test-e2e test-moves test-upgrade lint format crds image clean
 .PHONY: scanner fuzz bench soak chaos chaos-sabotage
 .NOTPARALLEL:
 
@@ -29,6 +29,9 @@ test-integration: build ## Run the tests against real brokers, databases and an 
 
 test-e2e: build ## Run the tests that need pods (Linux, as root)
 	$(RUN) node scripts/test-with-pods.ts e2e
+
+test-moves: build ## Kill the operator in every phase of a move and of a snapshot, and move a flow on pods
+	MULLION_TEST_MAIN=dist/cli/main.js $(RUN) node scripts/test-with-pods.ts moves
 
 test-upgrade: build ## Roll workers, and on pods the operator too, from every release to this build, with events flowing
 	MULLION_TEST_MAIN=dist/cli/main.js $(RUN) node scripts/test-with-pods.ts upgrade

@@ -13,6 +13,7 @@ import { PartitionReader } from '../../../kafka/reader.ts';
 import { metadata } from '../../../kafka/protocol/requests.ts';
 import { provision } from '../../../kafka/provision.ts';
 import { deleteStateVersion, fenceStateVersion } from '../../../kafka/retire.ts';
+import { retrying } from '../../../kafka/retry.ts';
 import type { ConnectionSpec } from '../../../kafka/settings.ts';
 import {
   consume,
@@ -164,7 +165,7 @@ describe.concurrent('provisioning, from creation to deletion,', () => {
       const { topics } = await provision(cluster, layoutOf(edited));
       await fenceStateVersion(cluster, layout.names);
       await new PartitionReader(cluster, layout.names.stateTopic(0), 0, 0).fetch(LIMITS);
-      await advance(new Ledger(cluster, layout.flow), { spec: layout.flow.spec });
+      await retrying(() => advance(new Ledger(cluster, layout.flow), { spec: layout.flow.spec }));
       await deleteStateVersion(cluster, layout.names.group, topics.slice(0, 3));
     });
     await expectOutcome(life, denied);

@@ -88,8 +88,7 @@ describe.concurrent('an edit', () => {
     await scene.delete(FLOWS, FLOW);
     await scene.applyFlow({ steps: [{ ...STEP, key: 'event.player' }] });
     await scene.reaches('IncompatibleEdit', { saying: 'written with another spec.steps[totals].key' });
-    await scene.applyFlow();
-    await scene.reaches('Running');
+    await scene.run();
   });
 
   test('of replicas, suspend or deletionPolicy restarts no worker', async (context) => {

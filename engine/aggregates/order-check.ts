@@ -3,6 +3,8 @@ import { describeKind, isList, kindOf, type Kind, type Value } from '../values/v
 
 /** A list ranks by its first few items, as in `maxBy(x, [event.score, event.level])`. */
 const CHECKED_ITEMS = 8;
+/** A number with a currency sign or a unit, such as `$9.50`, `12%` or `3 kg`. */
+const AMOUNT = /^(?:-?\p{Sc} ?-?[\d.,]{1,30}|-?\d[\d.,]{0,30}(?: ?[\p{Sc}%]| [A-Za-z]{1,3}))$/u;
 
 /** Looks at the values that an aggregate ranks, for those whose order is seldom the one that was meant. */
 export class OrderCheck {
@@ -35,6 +37,10 @@ export class OrderCheck {
       this.warning ??=
         `${this.aggregate} has met a number in a string, and compares it as text, so "9" is higher than "10". ` +
         'To compare numbers, write double(x) or decimal(x).';
+    } else if (typeof value === 'string' && AMOUNT.test(value)) {
+      this.warning ??=
+        `${this.aggregate} has met an amount with a unit, and compares it as text, so "$9" is higher than "$10". ` +
+        'To compare numbers, take the unit off, as in double(x.replace("$", "")).';
     }
   }
 }

@@ -31,8 +31,8 @@ for (const [index, kind] of values.store.entries()) {
     [kind]: faultsPerStore > 0 && {
       ...common,
       flows: Object.keys(FLOWS),
-      workerFaults: faultsPerStore - SERVER_FAULTS,
-      serverFaults: SERVER_FAULTS,
+      workerFaults: faultsPerStore - serverFaults,
+      serverFaults,
     },
     [`${kind}, moving`]: movesPerStore > 0 && {
       ...common,

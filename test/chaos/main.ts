@@ -30,7 +30,7 @@ for (const [index, kind] of values.store.entries()) {
   const rounds: Record<string, RoundOptions | false> = {
     [kind]: faultsPerStore > 0 && {
       ...common,
-      flows: Object.keys(FLOWS),
+      flows: values.flow,
       workerFaults: faultsPerStore - serverFaults,
       serverFaults,
     },

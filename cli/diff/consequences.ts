@@ -3,11 +3,12 @@ import type { FlowSpec } from '../../api/flow.ts';
 import { formatProblem } from '../../api/problem.ts';
 import { successionOf } from '../../engine/plan/edit.ts';
 import { catchUpsOf, newDirectLookups } from '../../engine/plan/edits/current-rows.ts';
-import { holdsEvents } from '../../engine/plan/edits/lineage.ts';
+import { holdsEvents, lineagesAt } from '../../engine/plan/edits/lineage.ts';
 import { hasPast, leavesResultsOut } from '../../engine/plan/edits/refusals.ts';
 import type { Succession } from '../../engine/plan/edits/succession.ts';
 import {
   hasState,
+  MAIN_PORT,
   type Producer,
   reachable,
   type SinkNode,
@@ -45,6 +46,7 @@ export function ofEdit(before: FlowSpec, after: FlowSpec): Consequences {
       ...added.flatMap((step) => [...newStepNotes(step, succession, givenRows.has(step))]),
       ...Array.from(givenRows, (reader) => `${nameOf(reader)} is first given the current rows.`),
       ...succession.keptSteps.flatMap(([step, former]) => aggregateNotes(step, former)),
+      ...succession.keptSteps.flatMap(([step, former]) => newInputNotes(step, former, succession)),
       ...addedToGlobalWindows(stateShape(before), after).map(formatProblem),
     ],
   };
@@ -120,6 +122,15 @@ function* newStepNotes(step: StepNode, succession: Succession, isGivenRows: bool
   } else if (!isGivenRows && lookup === undefined && hasPast([step], succession)) {
     yield `${nameOf(step)} is new, and knows nothing of the events before the edit.`;
   }
+}
+
+function newInputNotes(step: StepNode, former: StepNode, succession: Succession): string[] {
+  const [now, then] = [step, former].map((each) => lineagesAt(each, MAIN_PORT).map(({ source }) => source));
+  const gains = (source: SourceNode): boolean =>
+    now!.filter((each) => each === source).length > then!.filter((old) => old === succession.formerOf(source)).length;
+  return [...new Set(now)]
+    .filter((source) => gains(source) && hasPast([source], succession))
+    .map(({ name }) => `${nameOf(step)} gains events of "${name}" from the edit on. Its state lacks the earlier ones.`);
 }
 
 function aggregateNotes(step: StepNode, { spec: { aggregates: known = {} } }: StepNode): string[] {

@@ -14,7 +14,6 @@ import { type KeyId, keyIdOfText } from '../../values/key-id.ts';
 import { FixedWindows } from '../../windows/fixed.ts';
 import { takeDealtRows } from '../../windows/slices/dealing.ts';
 import { TimedWindows } from '../../windows/timed.ts';
-import type { Window } from '../../windows/window.ts';
 import type { StageContext } from '../context.ts';
 import type { KeyedStep } from '../keyed-step.ts';
 import type { Wiring } from '../wiring.ts';
@@ -112,7 +111,7 @@ export class StateImport {
         const readers = rows ?? panes;
         if (kept && readers) readers.runUpdate([eventOfRow(keyId, kept, this.originOf(source, kept))]);
         if (entry.kind === Kind.window && windows && innermost instanceof TimedWindows) {
-          innermost.repeatLastPanes(row as Window, windows, remakesPanes);
+          innermost.repeatLastPanes(row, windows, remakesPanes);
         }
       },
     };

@@ -1,8 +1,9 @@
+import { parseDuration } from '../../../api/duration.ts';
 import type { FlowSpec } from '../../../api/flow.ts';
 import type { CompiledFlow } from '../../plan/compiled.ts';
 import { startTimesOf } from '../../plan/edits/start-times.ts';
 import { isDealtByKey, Succession } from '../../plan/edits/succession.ts';
-import { buildGraph, hasState, meetsOtherResults, type StepNode } from '../../plan/graph.ts';
+import { buildGraph, hasState, meetsOtherResults, type SourceNode, type StepNode } from '../../plan/graph.ts';
 import type { StageTime } from '../../processors/step-time.ts';
 import { decodeProgress, encodeProgress, type StageProgress, type StepProgress } from '../../state/progress.ts';
 import { UNSTARTED } from '../../state/progress.ts';
@@ -24,7 +25,7 @@ export interface Inheritance {
   readonly before: FlowSpec;
   /** All of them. */
   readonly tasks: readonly CutTask[];
-  /** For each old source: no event that was read before the cut had a later time. */
+  /** For each old source: no event that was read before the cut had a later time. Infinity if that is not known. */
   readonly latestEventTime: readonly number[];
 }
 
@@ -40,7 +41,7 @@ export function inherit(flow: CompiledFlow, stage: number, task: number, from: I
   decodedTasks.set(from, old);
   const timesOf = (former: StepNode, tasks = old): StepProgress => highestOf(former.name, timesIn(tasks, former));
   const startTimes = startTimesOf(flow, succession, {
-    latestEventTime: from.latestEventTime,
+    latestEventTime: succession.before.sources.map((source) => latestTimeOf(source, from)),
     timesOf: (former) => ({ ...timesOf(former), watermark: timesOf(former).finiteWatermark }),
   });
   const ranks = paneRanksOf(succession, (former) => timesOf(former).paneRank, old);
@@ -98,6 +99,17 @@ export function inherit(flow: CompiledFlow, stage: number, task: number, from: I
       0,
     ),
   };
+}
+
+/** The clock bounds it too, which matters once a partition has ended, and its position no longer tells. */
+function latestTimeOf({ index, spec: { time } }: SourceNode, { tasks, latestEventTime }: Inheritance): number {
+  const clock = highest(
+    tasks.flatMap((each) => (each.stage === index ? each.time.clock : [])),
+    -Infinity,
+  );
+  return time.domain === 'Processing'
+    ? clock
+    : Math.min(latestEventTime[index]!, clock + parseDuration(time.maxFuture));
 }
 
 function timesIn(tasks: readonly OldTask[], step: StepNode): StepProgress[] {

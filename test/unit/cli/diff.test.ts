@@ -11,6 +11,7 @@ const STEP = { name: 'totals', key: 'event.k', window: { tumbling: { size: '1m' 
 const flow = (spec: object = {}, metadata = {}) => flowManifest({ steps: [STEP], ...spec }, metadata);
 const store = (table: string, more: object = {}) =>
   storeManifest({ postgres: { uriSecretRef: { name: 'db', key: 'url' }, table }, ...more });
+const TWO = ['a', 'b'].map((name) => ({ name, topics: [name] }));
 const USES_STORE = { storeRef: { name: 'test' } };
 const TABLE = {
   source: { table: { key: 'event.id' } },
@@ -49,6 +50,12 @@ describe('what diff says of an edit', () => {
       [flow()],
       [flow({ steps: [{ ...STEP, aggregates: { ...STEP.aggregates, sum: 'sum(event.v)' } }] })],
       { effect: 'Restart', notes: ['The new aggregate sum of "totals" is null in the windows that are open.'] },
+    ],
+    [
+      "a step's inputs",
+      [flow({ sources: TWO, steps: [STEP], sinks: [{ topic: 'out' }, { from: 'b', topic: 'copy' }] })],
+      [flow({ sources: TWO, steps: [{ ...STEP, from: ['a', 'b'] }] })],
+      { effect: 'Move', notes: [expect.stringMatching(/"totals" gains events of "b" from the edit on/)] },
     ],
     [
       'a topic',

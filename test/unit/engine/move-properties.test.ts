@@ -173,6 +173,11 @@ describe('an edit of a running graph', { timeout: 600_000 }, () => {
           return { ...line, event: line.event.items ? { items: line.event.items.map(shift) } : shift(line.event) };
         });
         const at = placeOf(change, lines);
+        // A table keeps no history, so a new lookup cannot order its changes across the edit.
+        const times: number[] = lines.flatMap((line) =>
+          'event' in line && shape.sources[line.source] === 'timedTable' ? line.event.t : [],
+        );
+        fc.pre(times.every((time, n) => n === 0 || time >= times[n - 1]!));
         const play = (cluster: Cluster) => {
           const early = cluster.play([...lines.slice(at), { watermark: LATER / 2 }]).results.length;
           return { cluster: cluster.play([...later, END]), early };

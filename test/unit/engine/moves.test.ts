@@ -60,6 +60,13 @@ describe('a step that is added to a running flow', () => {
     expect(added([step], at(10), at(15, 22)).valuesIn('out')).toEqual([[22, 2]]);
   });
 
+  it('goes by the clock of the cut where the positions do not tell the latest time', () => {
+    const source = { time: { from: 'event.t', format: 'Millis', maxFuture: '15ms' } };
+    const cluster = new Cluster(flow([], { source, sinks: sinks('source') })).play([{ clock: 10 }, ...at(12)]);
+    cluster.restore({ ...cluster.cut(3), latestEventTime: [Infinity] }, flow([counts('new', tumbling)], { source }));
+    expect(spans(cluster.play([{ clock: 20 }, ...at(21, 31), END]).valuesIn('out'))).toEqual([[30, 1]]);
+  });
+
   it('still gives none after a second move', () => {
     const after = flow([counts('new', tumbling)]);
     const cluster = new Cluster(before).play(at(12)).edit(after).play(at(15)).move(widened(after, 2));

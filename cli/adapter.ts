@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { createSecureContext } from 'node:tls';
-import { Log } from '../api/log.ts';
+import { Log } from '../system/log.ts';
 import type { SecretRef } from '../api/secrets.ts';
 import type { ConnectionSpec, PasswordCredentials } from '../kafka/settings.ts';
 import type { AdapterTls } from '../stores/adapter/server/server.ts';

@@ -1,6 +1,6 @@
 import type { FlowSpec, WrittenFlow } from '../api/flow.ts';
 import type { KafkaConnection } from '../api/kafka.ts';
-import type { Log } from '../api/log.ts';
+import type { Log } from '../system/log.ts';
 import type { WorkerPodDefaults } from '../api/pod.ts';
 import type { FlowSnapshot } from '../api/snapshot.ts';
 import type { WindowStore } from '../api/store.ts';

@@ -1,5 +1,5 @@
 import { Counter, Gauge, Histogram } from 'prom-client';
-import { processRegistry } from '../api/process-metrics.ts';
+import { processRegistry } from '../system/process-metrics.ts';
 import type { Condition } from '../api/status.ts';
 import type { ObjectName } from './kube/objects.ts';
 

@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
-import type { Log } from '../api/log.ts';
+import type { Log } from '../system/log.ts';
 import type { Timing, WorkerDefaults } from './context.ts';
 import { errorText } from './faults.ts';
 import { findInstallation } from './installation.ts';
 import { KubeClient } from './kube/client.ts';
 import { defaultNamespace, loadKubeConfig } from './kube/config.ts';
 import { Election } from './kube/lease.ts';
-import { pause } from '../api/timing.ts';
+import { pause } from '../system/timing.ts';
 import { OperatorMetrics } from './metrics.ts';
 import { serveProbes } from './probes.ts';
 import { wire, type Wiring } from './wiring.ts';

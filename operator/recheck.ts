@@ -1,5 +1,5 @@
 import { digestOf } from './digest.ts';
-import { backoff, jitter } from '../api/timing.ts';
+import { backoff, jitter } from '../system/timing.ts';
 import type { Outcome } from './outcome.ts';
 
 const FIRST_RETRY_MS = 1000;

@@ -1,5 +1,5 @@
 import { flowIdOf } from '../api/metadata.ts';
-import type { Log } from '../api/log.ts';
+import type { Log } from '../system/log.ts';
 import { connectionsOf } from '../api/resolve-kafka.ts';
 import { ConnectionReconciler } from './connection/reconciler.ts';
 import { usesConnection, withConnections } from './connection/users.ts';

@@ -1,5 +1,5 @@
 import type { FlowSpec } from '../api/flow.ts';
-import type { Log } from '../api/log.ts';
+import type { Log } from '../system/log.ts';
 import type { Plan, StateShape } from '../engine/plan.ts';
 import type { Cluster } from '../kafka/cluster.ts';
 import type { FlowNames } from '../kafka/names.ts';

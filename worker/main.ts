@@ -1,4 +1,4 @@
-import { Log } from '../api/log.ts';
+import { Log } from '../system/log.ts';
 import { flowIdOf, namespaceOf } from '../api/metadata.ts';
 import { logFieldsOf } from './problems.ts';
 import { type Listening, serveStatus, serveWindows } from './serve/http.ts';

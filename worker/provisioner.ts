@@ -1,4 +1,4 @@
-import type { Log } from '../api/log.ts';
+import type { Log } from '../system/log.ts';
 import type { SecretReader } from '../api/secrets.ts';
 import type { StoreSpec } from '../api/store.ts';
 import type { Cluster } from '../kafka/cluster.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { generationOf } from '../api/metadata.ts';
 import type { WindowStore } from '../api/store.ts';
-import { pause } from '../api/timing.ts';
+import { pause } from '../system/timing.ts';
 import { Ledger } from '../generations/ledger.ts';
 import type { Generation } from '../generations/record.ts';
 import { Cluster } from '../kafka/cluster.ts';

@@ -1,4 +1,4 @@
-import { MAX_TIMER_MS } from '../api/timing.ts';
+import { MAX_TIMER_MS } from '../system/timing.ts';
 
 /** A sleep that others can cut short. A call with nobody asleep cuts the next sleep short, so none is missed. */
 export class Wakeup {

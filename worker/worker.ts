@@ -1,9 +1,9 @@
-import { pause } from '../api/timing.ts';
+import { pause } from '../system/timing.ts';
 import { parseDuration } from '../api/duration.ts';
 import { sinksOf } from '../api/endpoints.ts';
 import type { AggregationFlow } from '../api/flow.ts';
 import { flowIdOf } from '../api/metadata.ts';
-import type { Log } from '../api/log.ts';
+import type { Log } from '../system/log.ts';
 import { sinkPath } from '../api/paths.ts';
 import type { SecretReader } from '../api/secrets.ts';
 import type { WindowStore } from '../api/store.ts';

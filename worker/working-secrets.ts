@@ -1,4 +1,4 @@
-import type { Log } from '../api/log.ts';
+import type { Log } from '../system/log.ts';
 import type { SecretReader, SecretRef, SignIn } from '../api/secrets.ts';
 import { logFieldsOf } from './problems.ts';
 

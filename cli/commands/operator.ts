@@ -1,6 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { Log } from '../../api/log.ts';
+import { Log } from '../../system/log.ts';
 import type { WorkerPodDefaults } from '../../api/pod.ts';
 import { formatProblem } from '../../api/problem.ts';
 import { EXIT_FAILED, EXIT_USAGE, Failure, requireNode } from '../failure.ts';

@@ -1,4 +1,4 @@
-import { pause } from '../../api/timing.ts';
+import { pause } from '../../system/timing.ts';
 import { closedFault } from '../faults.ts';
 import type { ConnectionSettings } from '../settings.ts';
 import { Connection } from './connection.ts';

@@ -1,4 +1,4 @@
-import { jitter } from '../../api/timing.ts';
+import { jitter } from '../../system/timing.ts';
 import type { WorkerReport } from '../../api/worker-report.ts';
 import { withConnections } from '../connection/users.ts';
 import type { Context, Flow, ResolvedFlow } from '../context.ts';

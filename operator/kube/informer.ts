@@ -1,6 +1,6 @@
 import { hasCode, type KubeClient, type Selection } from './client.ts';
 import type { KubeObject, ObjectName, Resource } from './objects.ts';
-import { backoff, pause } from '../../api/timing.ts';
+import { backoff, pause } from '../../system/timing.ts';
 
 export interface InformerOptions<T> extends Omit<Selection, 'namespace'> {
   /** Empty for all namespaces. */

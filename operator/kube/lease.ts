@@ -1,6 +1,6 @@
 import { hasCode, type KubeClient } from './client.ts';
 import { LEASES, type KubeObject, type ObjectName } from './objects.ts';
-import { jitter, pause } from '../../api/timing.ts';
+import { jitter, pause } from '../../system/timing.ts';
 
 interface LeaseSpec {
   readonly holderIdentity?: string;

@@ -1,4 +1,4 @@
-import { backoff } from '../../api/timing.ts';
+import { backoff } from '../../system/timing.ts';
 
 const FIRST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 60_000;

@@ -1,5 +1,5 @@
-import type { Log } from '../../api/log.ts';
-import { backoff, pause } from '../../api/timing.ts';
+import type { Log } from '../../system/log.ts';
+import { backoff, pause } from '../../system/timing.ts';
 import { CutMarks } from '../../generations/cut-marks.ts';
 import type { Ledger } from '../../generations/ledger.ts';
 import type { PendingCut, SealedCut } from '../../generations/record.ts';

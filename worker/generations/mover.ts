@@ -1,6 +1,6 @@
-import type { Log } from '../../api/log.ts';
+import type { Log } from '../../system/log.ts';
 import type { SecretReader } from '../../api/secrets.ts';
-import { backoff, pause } from '../../api/timing.ts';
+import { backoff, pause } from '../../system/timing.ts';
 import { cleanUp, dueLeftovers } from '../../generations/cleanup.ts';
 import type { Ledger } from '../../generations/ledger.ts';
 import { advance } from '../../generations/moves.ts';

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { pause } from '../../api/timing.ts';
+import { pause } from '../../system/timing.ts';
 import type { StageTime } from '../../engine/stage.ts';
 import type { Progress } from '../../engine/time/watermarks.ts';
 import { type FlowContext, sourceOf, type TaskPlace } from '../context.ts';

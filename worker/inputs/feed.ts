@@ -1,6 +1,6 @@
-import type { Log } from '../../api/log.ts';
+import type { Log } from '../../system/log.ts';
 import { isReadyReason } from '../../api/reasons.ts';
-import { backoff, pause } from '../../api/timing.ts';
+import { backoff, pause } from '../../system/timing.ts';
 import type { InputRecord } from '../../engine/record.ts';
 import type { WorkerProblem } from '../../api/worker-report.ts';
 import type { Cluster } from '../../kafka/cluster.ts';

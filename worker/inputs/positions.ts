@@ -1,4 +1,4 @@
-import { pause } from '../../api/timing.ts';
+import { pause } from '../../system/timing.ts';
 import { KafkaFault } from '../../kafka/faults.ts';
 import { type FlowContext, sourceOf, type TaskPlace } from '../context.ts';
 import { START_AFRESH, Stall } from '../problems.ts';

@@ -1,4 +1,4 @@
-import type { Log } from '../../api/log.ts';
+import type { Log } from '../../system/log.ts';
 import { WatermarkMerge } from '../../engine/time/watermarks.ts';
 import type { Cluster } from '../../kafka/cluster.ts';
 import { fetchGroupOffsets } from '../../kafka/group.ts';

@@ -1,5 +1,5 @@
 import { sinksOf } from '../../api/endpoints.ts';
-import type { Log } from '../../api/log.ts';
+import type { Log } from '../../system/log.ts';
 import { sinkPath } from '../../api/paths.ts';
 import { partitionFor } from '../../engine/bytes/murmur.ts';
 import { ByteWriter } from '../../engine/bytes/writer.ts';

@@ -1,4 +1,4 @@
-import { Counter, Gauge, processRegistry } from '../../api/process-metrics.ts';
+import { Counter, Gauge, processRegistry } from '../../system/process-metrics.ts';
 import type { InputReport, TaskReport } from '../../api/worker-report.ts';
 import { REFUSAL_REASONS } from '../../engine/refusal.ts';
 import { sourceOf } from '../context.ts';

@@ -1,4 +1,4 @@
-import type { Log } from '../../api/log.ts';
+import type { Log } from '../../system/log.ts';
 import type { TaskState } from '../../engine/state/task-state.ts';
 import { DamagedDisk } from '../../engine/storage/block-store.ts';
 import { DiskFull, type LmdbBlocks } from '../../stores/disk/lmdb-blocks.ts';

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Log } from '../../api/log.ts';
+import type { Log } from '../../system/log.ts';
 import type { InputRecord } from '../../engine/record.ts';
 import type { Stage } from '../../engine/stage.ts';
 import { entryIdOf } from '../../engine/state/log-record.ts';

@@ -1,4 +1,4 @@
-import { backoff, pause } from '../../api/timing.ts';
+import { backoff, pause } from '../../system/timing.ts';
 import { type FlowContext, sourceOf, type TaskPlace } from '../context.ts';
 import { postedNotes, postedOffsets } from '../group/postings.ts';
 import { ResultsNotes } from '../group/results-notes.ts';

@@ -1,4 +1,4 @@
-import type { Log } from '../../api/log.ts';
+import type { Log } from '../../system/log.ts';
 import { formatProblem } from '../../api/problem.ts';
 import { addedToGlobalWindows, incompatibleEdit } from '../../engine/plan/shape.ts';
 import { KafkaFault } from '../../kafka/faults.ts';

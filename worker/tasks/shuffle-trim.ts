@@ -1,4 +1,4 @@
-import type { Log } from '../../api/log.ts';
+import type { Log } from '../../system/log.ts';
 import type { FlowContext, TaskPlace } from '../context.ts';
 import { logFieldsOf } from '../problems.ts';
 import type { InputCheckpoint } from '../state/records.ts';

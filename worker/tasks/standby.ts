@@ -1,5 +1,5 @@
-import type { Log } from '../../api/log.ts';
-import { pause } from '../../api/timing.ts';
+import type { Log } from '../../system/log.ts';
+import { pause } from '../../system/timing.ts';
 import { KafkaFault } from '../../kafka/faults.ts';
 import type { FlowContext, TaskPlace } from '../context.ts';
 import { logFieldsOf, Stall } from '../problems.ts';

@@ -1,5 +1,5 @@
-import { pause } from '../../api/timing.ts';
-import type { Log } from '../../api/log.ts';
+import { pause } from '../../system/timing.ts';
+import type { Log } from '../../system/log.ts';
 import type { SyncReport, WorkerProblem } from '../../api/worker-report.ts';
 import type { Plan } from '../../engine/plan.ts';
 import type { LogTotals } from '../../engine/state/changelog-writer.ts';

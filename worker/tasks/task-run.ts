@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { crc32 } from 'node:zlib';
-import type { Log } from '../../api/log.ts';
+import type { Log } from '../../system/log.ts';
 import type { TaskReport } from '../../api/worker-report.ts';
 import type { StageTime } from '../../engine/stage.ts';
 import { DamagedDisk } from '../../engine/storage/block-store.ts';

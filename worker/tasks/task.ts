@@ -1,5 +1,5 @@
-import { backoff, pause } from '../../api/timing.ts';
-import type { Log } from '../../api/log.ts';
+import { backoff, pause } from '../../system/timing.ts';
+import type { Log } from '../../system/log.ts';
 import { STALL_REASONS, type TaskReport, type WorkerProblem } from '../../api/worker-report.ts';
 import type { WindowQuery, WindowSummary } from '../../engine/stage.ts';
 import { DamagedDisk } from '../../engine/storage/block-store.ts';

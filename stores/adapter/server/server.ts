@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import grpc from '@grpc/grpc-js';
-import type { Log } from '../../../api/log.ts';
+import type { Log } from '../../../system/log.ts';
 import type { SecretReader } from '../../../api/secrets.ts';
 import { Cluster } from '../../../kafka/cluster.ts';
 import type { ConnectionSpec } from '../../../kafka/settings.ts';

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import grpc from '@grpc/grpc-js';
-import type { Log } from '../../../api/log.ts';
+import type { Log } from '../../../system/log.ts';
 import { Refusal } from '../../../engine/refusal.ts';
 import { KafkaFault, type KafkaFaultReason } from '../../../kafka/faults.ts';
 import type { PublishRequest, SubscribeRequest, SubscribeResponse, TopicRequest } from '../protocol.ts';

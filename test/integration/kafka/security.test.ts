@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import type { Log } from '../../../api/log.ts';
+import type { Log } from '../../../system/log.ts';
 import type { Description } from '../../../cli/description.ts';
 import { planStages } from '../../../engine/plan/stages.ts';
 import { Ledger } from '../../../generations/ledger.ts';

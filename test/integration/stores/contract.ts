@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import * as fc from 'fast-check';
 import { beforeAll, describe, expect, it } from 'vitest';
-import type { Log } from '../../../api/log.ts';
+import type { Log } from '../../../system/log.ts';
 import { type SecretReader, signIn } from '../../../api/secrets.ts';
 import { openStoreAdmin, openTableStore } from '../../../stores/open.ts';
 import { keepingWorkingSecrets } from '../../../worker/working-secrets.ts';

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { Log } from '../../../../api/log.ts';
+import { Log } from '../../../../system/log.ts';
 import { keepingWorkingSecrets } from '../../../../worker/working-secrets.ts';
 import { makeCertificate } from '../../../sandbox/stores/certificates.ts';
 import { TestRegistry } from '../../../support/registry.ts';

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { processRegistry } from '../../../api/process-metrics.ts';
+import { processRegistry } from '../../../system/process-metrics.ts';
 
 it("reports the event loop's lag without the interval at which it is sampled", async () => {
   const histogram = { enable() {}, reset() {}, min: 99e6, max: 350e6, mean: 1e8, stddev: 0, percentile: () => 1e8 };

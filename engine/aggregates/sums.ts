@@ -49,22 +49,22 @@ export const sumFold: Fold<Total, Numeric> = {
 };
 
 const meanCells: Cells<Mean> = {
-    empty: [0, ...totalCells.empty],
-    add(cells, at, input) {
-      const taken = totalCells.add(cells, at + 1, input);
-      if (taken) cells[at]!++;
-      return taken;
-    },
-    merge(cells, at, from, fromAt) {
-      const taken = totalCells.merge(cells, at + 1, from, fromAt + 1);
-      if (taken) cells[at]! += from[fromAt]!;
-      return taken;
-    },
-    mergeInto(state, cells, at) {
-      state.count += cells[at]!;
-      totalCells.mergeInto(state, cells, at + 1);
-    },
-  };
+  empty: [0, ...totalCells.empty],
+  add(cells, at, input) {
+    const taken = totalCells.add(cells, at + 1, input);
+    if (taken) cells[at]!++;
+    return taken;
+  },
+  merge(cells, at, from, fromAt) {
+    const taken = totalCells.merge(cells, at + 1, from, fromAt + 1);
+    if (taken) cells[at]! += from[fromAt]!;
+    return taken;
+  },
+  mergeInto(state, cells, at) {
+    state.count += cells[at]!;
+    totalCells.mergeInto(state, cells, at + 1);
+  },
+};
 
 export const avgFold: Fold<Mean, Numeric> = {
   ...OVER_NUMBERS,

@@ -49,18 +49,17 @@ export interface MoveTarget {
   random: Random;
 }
 
+const UNDONE_STEPS = ['at the barrier', 'just before the switch', 'while the cut is copied'];
+
 /** Each gives whether the kill really came at its step. */
-export const MOVE_FAULTS: Record<string, (target: MoveTarget) => Promise<boolean>> = Object.fromEntries([
-  ...Object.entries(MOVE_STEPS).map(([name, step]) => [`move: kill ${name}`, (target) => move(target, step, false)]),
-  ...['at the barrier', 'just before the switch', 'while the cut is copied'].map((name) => [
-    `move: kill ${name}, and undo the edit`,
-    (target) => move(target, MOVE_STEPS[name]!, true),
-  ]),
-  ...Object.entries(SNAPSHOT_STEPS).map(([name, step]) => [
-    `snapshot: kill ${name}`,
-    (target) => snapshot(target, step),
-  ]),
-] satisfies [string, (target: MoveTarget) => Promise<boolean>][]);
+export const MOVE_FAULTS: Record<string, (target: MoveTarget) => Promise<boolean>> = {};
+for (const [name, step] of Object.entries(MOVE_STEPS)) {
+  MOVE_FAULTS[`move: kill ${name}`] = (target) => move(target, step, false);
+  if (UNDONE_STEPS.includes(name))
+    MOVE_FAULTS[`move: kill ${name}, and undo the edit`] = (target) => move(target, step, true);
+}
+for (const [name, step] of Object.entries(SNAPSHOT_STEPS))
+  MOVE_FAULTS[`snapshot: kill ${name}`] = (target) => snapshot(target, step);
 
 function withLedger<T>({ arena, fleet }: Omit<MoveTarget, 'random'>, work: (ledger: Ledger) => Promise<T>) {
   const flow = makeFlow({ steps: [{ filter: 'true' }] }, { name: fleet.options.name });

@@ -82,7 +82,11 @@ export class Mover {
     const isDue = dueLeftovers(this.ledger.record, deletionPolicy).length > 0;
     await cleanUp(this.ledger, deletionPolicy, async (store, jobs) => {
       const admin = await openStoreAdmin(store.spec, this.secrets);
-      await admin?.dropJobs(jobs).finally(() => admin.close());
+      try {
+        await admin?.dropJobs(jobs);
+      } finally {
+        await admin?.close();
+      }
     });
     if (isDue) this.log.info('Removed what the move left behind');
   }

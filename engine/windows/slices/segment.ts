@@ -98,7 +98,10 @@ export class SegmentReader {
   private hasStates = false;
 
   constructor({ bytes, layout }: Segment, columns: Columns) {
-    this.row = new PartialResult(columns, columns.ids.map(() => NO_COLUMN));
+    this.row = new PartialResult(
+      columns,
+      columns.ids.map(() => NO_COLUMN),
+    );
     let width = COUNT + 1;
     this.indexes = layout.ids.map((id, position) => {
       const index = columns.indexOf(id);

@@ -28,7 +28,11 @@ const burst = fc
 
 describe('decimals in cells', () => {
   it('give what decimals in states give, whether or not the first release is in the group', () => {
-    const window = fc.constantFrom<Json>(TUMBLING, { sliding: { size: '20ms', every: '5ms' } }, { session: { gap: '1s' } });
+    const window = fc.constantFrom<Json>(
+      TUMBLING,
+      { sliding: { size: '20ms', every: '5ms' } },
+      { session: { gap: '1s' } },
+    );
     const batches = fc.array(fc.tuple(fc.boolean(), fc.array(burst, { maxLength: 6 })), { maxLength: 4 });
     fc.assert(
       fc.property(window, batches, (window, batches) => {

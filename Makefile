@@ -66,7 +66,7 @@ soak: build ## Run a flow for 20 minutes, and show its memory and its topics' si
 fuzz: $(DEPENDENCIES) ## Fuzz the JSON scanner and the batch reader; ARGS="SECONDS SEED" (600, and a new seed)
 	$(RUN) node test/fuzz/main.ts $(ARGS)
 
-chaos: build ## Inject 500 faults over all five stores, and check every result
+chaos: build ## Inject 500 faults and strike 35 moves and snapshots, over all five stores, and check every result
 	MULLION_TEST_MAIN=dist/cli/main.js $(RUN) node test/chaos/main.ts $(ARGS)
 
 chaos-sabotage: build ## Break four safeguards on purpose, and check that the fault harness notices

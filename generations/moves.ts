@@ -46,8 +46,13 @@ export async function advance(ledger: Ledger, wanted: Definition): Promise<Stand
   const plain = JSON.parse(JSON.stringify(wanted)) as Definition;
   for (await ledger.read(); ;) {
     const { record } = ledger;
-    const standing = await (record === undefined ? enrol(ledger, plain) : step(ledger, record, plain));
-    if (standing !== undefined) return standing;
+    try {
+      const standing = await (record === undefined ? enrol(ledger, plain) : step(ledger, record, plain));
+      if (standing !== undefined) return standing;
+    } catch (error) {
+      // Another process may have moved on, and deleted the topics that this step was about.
+      if ((await ledger.read().catch(() => record)) === record) throw error;
+    }
   }
 }
 

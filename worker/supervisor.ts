@@ -67,7 +67,12 @@ export class Supervisor {
         }
         check = () => (this.choose(mover)?.isOwn === isOwn ? undefined : outdated.abort());
         // The old spec may name a topic that is gone, and must still be able to hand over its state.
-        if (isOwn) await unlessAborted(this.worker.provision(), signal);
+        if (isOwn) {
+          await unlessAborted(this.worker.provision(), signal).catch(async (error: unknown) => {
+            const record = await this.shared.ledger.read().catch(() => undefined);
+            if ((record?.current.number ?? generation.number) === generation.number) throw error;
+          });
+        }
         await this.worker.run(AbortSignal.any([signal, outdated.signal]));
         if (this.worker.completed && isOwn) return await Promise.race([moving, pause(CLEANUP_PATIENCE_MS, signal)]);
       }

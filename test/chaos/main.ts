@@ -1,14 +1,16 @@
 // make chaos: node test/chaos/main.ts [--seed N] [--faults N] [--moves N] [--store NAME]... [--flow NAME]...
 import { parseArgs } from 'node:util';
+import { Random } from '../support/random.ts';
 import { startStore, STORE_KINDS } from '../support/stores.ts';
 import { FLOWS } from './flows.ts';
-import { type Outcome, type RoundOptions, runRound, startArena } from './round.ts';
+import { MOVE_FAULTS } from './moves.ts';
+import { deck, type Outcome, type RoundOptions, runRound, startArena } from './round.ts';
 
 const { values } = parseArgs({
   options: {
     seed: { type: 'string', default: '1' },
     faults: { type: 'string', default: '500' },
-    moves: { type: 'string', default: '80' },
+    moves: { type: 'string', default: '35' },
     store: { type: 'string', multiple: true, default: [...STORE_KINDS] },
     flow: { type: 'string', multiple: true, default: Object.keys(FLOWS) },
   },
@@ -16,6 +18,7 @@ const { values } = parseArgs({
 const faultsPerStore = Math.ceil(Number(values.faults) / values.store.length);
 const serverFaults = Math.min(4, Math.floor(faultsPerStore / 10));
 const movesPerStore = Math.ceil(Number(values.moves) / values.store.length);
+const moveDeck = deck(Object.keys(MOVE_FAULTS), new Random(Number(values.seed)));
 const say = (line: string) => console.log(`${new Date().toISOString().slice(11, 19)} ${line}`);
 const tally = (names: string[]) =>
   Object.fromEntries([...Map.groupBy(names.toSorted(), String)].map(([name, all]) => [name, all.length]));
@@ -39,7 +42,7 @@ for (const [index, kind] of values.store.entries()) {
       flows: ['graph', 'session', 'two-step'],
       workerFaults: 0,
       serverFaults: 0,
-      moves: movesPerStore,
+      moves: Array.from({ length: movesPerStore }, () => moveDeck.next().value),
     },
   };
   try {

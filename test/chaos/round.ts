@@ -60,8 +60,8 @@ export interface RoundOptions {
   flows: string[];
   workerFaults: number;
   serverFaults: number;
-  /** Moves and snapshots that are struck. A round has either these or the other two. */
-  moves?: number;
+  /** Names from `MOVE_FAULTS`. A round has either these or the other two. */
+  moves?: string[];
   /** Only the worker faults whose names match. */
   only?: RegExp;
   main?: string;
@@ -82,7 +82,7 @@ const hasSettled = ({ tasks }: WorkerReport) =>
   tasks.length > 0 && tasks.every(({ phase }) => phase === 'Running' || phase === 'Stalled');
 
 /** Deals names in a seeded order, every one before any comes again. */
-function* deck(names: string[], random: Random): Generator<string, never> {
+export function* deck(names: string[], random: Random): Generator<string, never> {
   for (;;) yield* random.shuffled(names);
 }
 
@@ -183,22 +183,16 @@ async function injectFaults({ kafka, proxy, direct }: Arena, fleets: Fleet[], op
   return done;
 }
 
-async function injectMoves(arena: Arena, fleets: Fleet[], { moves, only, say }: RoundOptions, random: Random) {
+async function injectMoves(arena: Arena, fleets: Fleet[], { moves, say }: RoundOptions, random: Random) {
   const done: string[] = [];
-  const names = deck(
-    Object.keys(MOVE_FAULTS).filter((name) => only?.test(name) ?? true),
-    random.fork(),
-  );
-  let left = moves!;
-  let missesLeft = left;
+  const left = [...moves!];
+  let missesLeft = left.length;
   const harass = async (fleet: Fleet, own: Random) => {
     await fleet.scaleTo(WORKERS_PER_FLOW);
-    while (left > 0) {
-      left--;
-      const name = names.next().value;
+    for (let name = left.shift(); name !== undefined; name = left.shift()) {
       const happened = await MOVE_FAULTS[name]!({ arena, fleet, random: own });
       if (happened) done.push(name);
-      else if (missesLeft-- > 0) left++;
+      else if (missesLeft-- > 0) left.push(name);
       say?.(`${happened ? done.length : 'missed'} ${fleet.options.name}: ${name}`);
     }
   };

@@ -8,7 +8,7 @@ import type { SealedCut } from '../../generations/record.ts';
 import type { Cluster } from '../../kafka/cluster.ts';
 import { type FlowContext, sourceOf, type TaskPlace } from '../context.ts';
 import { START_AFRESH, Stall } from '../problems.ts';
-import { type Checkpoint, decodeCheckpoint, eventWatermarkOf } from '../state/records.ts';
+import { type Checkpoint, decodeCheckpoint, latestTimeOf } from '../state/records.ts';
 import { type InputCheckpoint, type InputPosition } from '../state/records.ts';
 
 export function cutLost(topic: string, fate: string): Stall {
@@ -46,8 +46,8 @@ export class Predecessor {
       nextId,
     }));
     const latestEventTime = sourcesOf(before).map(({ time }, source) => {
-      const watermarks = this.positionsOf(source).map(eventWatermarkOf);
-      return watermarks.reduce((a, b) => Math.max(a, b), -Infinity) + parseDuration(time.maxOutOfOrder);
+      const times = this.positionsOf(source).map((at) => latestTimeOf(at, parseDuration(time.maxOutOfOrder)));
+      return times.reduce((a, b) => Math.max(a, b), -Infinity);
     });
     this.inheritance = { before, tasks, latestEventTime };
   }

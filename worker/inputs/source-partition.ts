@@ -4,7 +4,7 @@ import type { Stage } from '../../engine/stage.ts';
 import type { Progress, TableReach } from '../../engine/time/watermarks.ts';
 import type { RecordCursor } from '../../kafka/record-cursor.ts';
 import type { Outputs } from '../outputs/outputs.ts';
-import { eventWatermarkOf, type InputPosition } from '../state/records.ts';
+import { type InputPosition, latestTimeOf } from '../state/records.ts';
 import type { Feed } from './feed.ts';
 import { finiteOrNull } from './inputs.ts';
 import type { WriterHold } from './writer-hold.ts';
@@ -35,6 +35,7 @@ export class SourcePartition {
   private readonly hold: WriterHold | undefined;
   /** What the watermark would be if no flow that writes the partition held it back. */
   private eventWatermark: number;
+  private latestTime: number;
   private movedAt: number;
   private lastEventAt: number;
   /** The highest event time of the last turn. */
@@ -49,7 +50,8 @@ export class SourcePartition {
     this.stopTime = rules.stopTime;
     this.watermark = origin.offset >= this.stopOffset ? Infinity : origin.watermark;
     this.hold = hold;
-    this.eventWatermark = eventWatermarkOf(origin);
+    this.eventWatermark = origin.hold?.eventWatermark ?? origin.watermark;
+    this.latestTime = latestTimeOf(origin, rules.time.maxOutOfOrder);
     this.movedAt = this.lastEventAt = Date.now();
   }
 
@@ -86,11 +88,10 @@ export class SourcePartition {
   }
 
   get position(): InputPosition {
-    const { feed, watermark, eventWatermark } = this;
+    const { feed, watermark, eventWatermark, latestTime } = this;
     const writers = this.hold?.stored ?? [];
     const hold = writers.length === 0 ? undefined : { eventWatermark, writers };
-    const stoppedAt = this.stopped ? eventWatermark : undefined;
-    return { ...this.origin, offset: feed.position, epoch: feed.epoch, watermark, hold, stoppedAt };
+    return { ...this.origin, offset: feed.position, epoch: feed.epoch, watermark, hold, latestTime };
   }
 
   progress(now: number): Progress {
@@ -104,6 +105,7 @@ export class SourcePartition {
     const { highest } = this;
     if (highest > -Infinity) {
       this.lastEventAt = now;
+      this.latestTime = Math.max(this.latestTime, highest);
       this.eventWatermark = Math.max(this.eventWatermark, highest - this.time.maxOutOfOrder);
       this.hold?.noteWrittenAt(Math.min(cursor.timestamp ?? -Infinity, now));
     }

@@ -23,7 +23,7 @@ export interface InputPosition {
   readonly epoch?: number | undefined;
   readonly truncated?: boolean | undefined;
   readonly hold?: StoredHold | undefined;
-  readonly stoppedAt?: number | undefined;
+  readonly latestTime?: number | undefined;
   readonly gap?: InputGap | undefined;
   readonly rewoundFrom?: number | undefined;
 }
@@ -87,9 +87,9 @@ const progressType = root.lookupType('mullion.v1.ShuffleProgress');
 
 const NO_BYTES = Buffer.alloc(0);
 
-/** What a partition's events alone make of its watermark. */
-export function eventWatermarkOf({ hold, stoppedAt, watermark }: InputPosition): number {
-  return hold?.eventWatermark ?? stoppedAt ?? watermark;
+/** The highest event time that was read from a partition. The first release kept only the watermark. */
+export function latestTimeOf({ latestTime, hold, watermark }: InputPosition, maxOutOfOrder: number): number {
+  return latestTime ?? (hold?.eventWatermark ?? watermark) + maxOutOfOrder;
 }
 
 export function encodeCheckpoint(checkpoint: Checkpoint): Buffer {

@@ -89,6 +89,20 @@ describe.concurrent('with mullion worker, an edit keeps the state', () => {
     test.expect(totalsOf(counted)).toEqual([`all@10000=${KEYS.length}`]);
   });
 
+  it('and a new step leaves out the windows that it missed part of, even if maxOutOfOrder was just lowered', async (test) => {
+    const flow = await rig(test);
+    await flow.send([event('a', 21_000)]);
+    const first = flow.start({ time: { maxOutOfOrder: '20s' } });
+    await first.until('the event', hasRead(1));
+    await first.stop();
+    const second = flow.start();
+    await second.running();
+    await second.stop();
+    await flow.send([event('a', 22_000), event('a', 31_000, 5), ...END]);
+    flow.start({ steps: [{ ...SUM_BY_KEY, name: 'new' }] });
+    test.expect(totalsOf(await flow.results(1))).toEqual(['a@30000=5']);
+  });
+
   it('as a topic is removed, and its offsets no longer show as lag', async (test) => {
     const flow = await rig(test, { partitions: [1, 1] });
     const [kept, removed] = flow.topics;

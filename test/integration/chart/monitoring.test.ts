@@ -33,6 +33,7 @@ async function exportedMetrics() {
   operator.observeConditions('flow', () => []);
   operator.observeConditions('store', () => []);
   operator.observeConditions('connection', () => []);
+  operator.observeConditions('snapshot', () => []);
   const worker = { report: { tasks: [] }, standbys: [], context: { memory: { heapLimit: 1, room: 1 } } };
   const text = (await operator.registry.metrics()) + (await metricsOf({ worker } as never, {})());
   return new Set([...text.matchAll(/^# TYPE (\w+)/gm)].map(([, name]) => name));

@@ -34,7 +34,8 @@ export async function beginCut(ledger: Ledger, record: LedgerRecord, cut: Pendin
 
 /**
  * Gives the record in force if the cut is whole, and is now sealed. Tasks go on once a cut is given up, and what they
- * write after that is worthless, so the ledger is read after the marks.
+ * write after that is worthless, so the ledger is read after the marks. A seal counts only once it has been read back:
+ * a task that is writing its share again hides it for as long as its transaction is open.
  */
 export async function sealIfWhole(
   ledger: Ledger,
@@ -45,5 +46,5 @@ export async function sealIfWhole(
   const record = await ledger.read();
   if (record?.cut?.id !== id) return undefined;
   if (marks.sealedAt === undefined) await marks.add({ cut: id, seal: { time: Date.now() } });
-  return record;
+  return marks.sealedAt === undefined ? undefined : record;
 }

@@ -75,6 +75,8 @@ export async function finishSnapshot(
   if ((await ledger.cluster.topics([cut.topic])).has(cut.topic))
     await marks.until(() => isWhole() || Date.now() - marks.heardAt > SNAPSHOT_PATIENCE_MS, signal);
   await sealIfWhole(ledger, cut, marks);
+  // A snapshot that has ended with no seal in sight would pass for one that was given up.
+  if (isWhole()) await marks.until(() => marks.sealedAt !== undefined || ledger.record?.cut?.id !== cut.id, signal);
   await endCut(ledger, cut);
   return isWhole();
 }

@@ -41,14 +41,14 @@ export function deletingGroup(groupId: string): Activity {
   return { action: `delete group ${groupId}`, needs: 'Delete on that group' };
 }
 
-export async function withAdmin(
+export async function withAdmin<T>(
   cluster: Cluster,
   knownTopic: string | undefined,
-  work: (admin: Admin) => Promise<void>,
-): Promise<void> {
+  work: (admin: Admin) => Promise<T>,
+): Promise<T> {
   const admin = new Admin(cluster.brokers.settings, knownTopic);
   try {
-    await work(admin);
+    return await work(admin);
   } finally {
     admin.close();
   }

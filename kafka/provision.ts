@@ -85,7 +85,7 @@ export async function provisionTopic(cluster: Cluster, topic: WantedTopic, mayCr
   const find = async (): Promise<TopicInfo | undefined> => (await cluster.topics([topic.name])).get(topic.name);
   if ((await find()) === undefined) {
     if (!mayCreate) return false;
-    await withAdmin(cluster, undefined, async (admin) => void (await createAsAllowed(admin, topic, width)));
+    await withAdmin(cluster, undefined, (admin) => createAsAllowed(admin, topic, width));
   }
   const found = await retrying(async () => (await find()) ?? ready({ ...topic, width }, undefined));
   if (found.partitions < width) {

@@ -1,6 +1,7 @@
 import type { ConnectionOptions } from 'node:tls';
 import type { KafkaSpec } from '../api/kafka.ts';
 import { type SecretReader, type SecretRef, signIn } from '../api/secrets.ts';
+import { splitAddress } from '../system/address.ts';
 import { KafkaFault } from './faults.ts';
 import { TokenSource } from './oauth.ts';
 import type { BrokerAddress } from './protocol/socket-faults.ts';
@@ -40,7 +41,7 @@ export class ConnectionSettings {
   private readonly tokens: TokenSource | undefined;
 
   constructor(spec: ConnectionSpec, secrets: SecretReader) {
-    this.bootstrap = spec.bootstrapServers.map(parseAddress);
+    this.bootstrap = spec.bootstrapServers.map(splitAddress);
     this.clientId = spec.clientId ?? 'mullion';
     this.compression = spec.compression === 'None' ? undefined : spec.compression;
     this.usesSasl = spec.sasl !== undefined;
@@ -80,9 +81,4 @@ export class ConnectionSettings {
 /** A Secret made from a file or with `echo` ends in a line break that is no part of it. */
 async function readLine(secrets: SecretReader, ref: SecretRef | undefined): Promise<string> {
   return ref ? (await secrets(ref)).replace(/\r?\n$/, '') : '';
-}
-
-function parseAddress(text: string): BrokerAddress {
-  const colon = text.lastIndexOf(':');
-  return { host: text.slice(0, colon).replace(/^\[|\]$/g, ''), port: Number(text.slice(colon + 1)) };
 }

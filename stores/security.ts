@@ -37,9 +37,3 @@ export async function readLogin(spec: StoreLogin, secrets: SecretReader): Promis
 export async function readTls(tls: TlsSpec | undefined, secrets: SecretReader): Promise<TlsOptions | undefined> {
   return tls && readTlsOptions(tls, (ref) => readSecret(secrets, ref, 'StoreTlsFailed'));
 }
-
-/** Splits `host:port` or `[v6]:port`. */
-export function splitAddress(address: string): { host: string; port: number } {
-  const colon = address.lastIndexOf(':');
-  return { host: address.slice(0, colon).replace(/^\[(.*)\]$/, '$1'), port: Number(address.slice(colon + 1)) };
-}

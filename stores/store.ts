@@ -16,8 +16,10 @@ export interface StoredRow {
 
 /** A row, with the columns that are there for people. Restore never reads those. */
 export interface Row extends StoredRow {
-  /** Only a `window` shows in `open_windows` and in Cassandra's window table. */
-  /** `window`, `part` or `duplicate`, or else the name of a state table. */
+  /**
+   * `window`, `part` or `duplicate`, or else the name of a state table. Only a `window` shows in `open_windows` and in
+   * Cassandra's window table.
+   */
   readonly kind: string;
   readonly step: string;
   /** Canonical JSON text of up to 16 KiB. NUL and lone surrogates are escaped in it, here and in `result`. */

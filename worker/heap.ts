@@ -7,7 +7,7 @@ const OUTSIDE_HEAP_MIB = 144;
 const SEMI_SPACE_MIB = 8;
 
 /** The old generation's size, in MiB, for a container with this many bytes. */
-export function heapMibFor(memoryLimit: number): number {
+function heapMibFor(memoryLimit: number): number {
   return Math.max(64, Math.floor((memoryLimit / MIB - OUTSIDE_HEAP_MIB) * 0.8));
 }
 

@@ -3,10 +3,11 @@ import { checkServerIdentity, createSecureContext } from 'node:tls';
 import grpc, { type ClientDuplexStream, type MethodDefinition, type ServiceError } from '@grpc/grpc-js';
 import type { SecretReader } from '../../api/secrets.ts';
 import type { AdapterStore } from '../../api/store.ts';
+import { splitAddress } from '../../system/address.ts';
 import { chunksOf } from '../batches.ts';
 import { badCredentials, failed, schemaMismatch, transportFault, unreachable } from '../faults.ts';
 import { CONNECT_TIMEOUT_MS, Link } from '../link.ts';
-import { readSecret, readTls, splitAddress } from '../security.ts';
+import { readSecret, readTls } from '../security.ts';
 import { StoreError } from '../store.ts';
 import {
   MESSAGE_LIMITS,

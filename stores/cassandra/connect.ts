@@ -3,6 +3,7 @@ import cassandra, { type Client } from 'cassandra-driver';
 import { parseDuration } from '../../api/duration.ts';
 import type { SecretReader } from '../../api/secrets.ts';
 import type { CassandraStore } from '../../api/store.ts';
+import { splitAddress } from '../../system/address.ts';
 import {
   accessDenied,
   badCredentials,
@@ -13,7 +14,7 @@ import {
   unreachable,
 } from '../faults.ts';
 import { Link, REQUEST_TIMEOUT_MS } from '../link.ts';
-import { readLogin, readTls, splitAddress } from '../security.ts';
+import { readLogin, readTls } from '../security.ts';
 import { StoreError } from '../store.ts';
 
 const { errors, types } = cassandra;

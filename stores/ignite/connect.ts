@@ -1,6 +1,7 @@
 import { randomInt } from 'node:crypto';
 import type { SecretReader } from '../../api/secrets.ts';
 import type { IgniteStore } from '../../api/store.ts';
+import { splitAddress } from '../../system/address.ts';
 import {
   accessDenied,
   badCredentials,
@@ -11,7 +12,7 @@ import {
   unreachable,
 } from '../faults.ts';
 import { CONNECT_TIMEOUT_MS, Link } from '../link.ts';
-import { readLogin, readTls, splitAddress } from '../security.ts';
+import { readLogin, readTls } from '../security.ts';
 import { StoreError } from '../store.ts';
 import { IgniteClient } from './client.ts';
 import { IgniteConnection, IgniteError, STATUS } from './connection.ts';

@@ -3,7 +3,7 @@
 import { Refusal } from '../../engine/refusal.ts';
 import { heapLimit } from '../heap.ts';
 
-/** What one decoded record may take. Open windows may fill most of the rest. */
+/** What one decoded record may take. State may fill most of the rest. */
 export const DECODED_RECORD_BYTES = Math.floor(heapLimit() / 4);
 
 /** Roughly what V8 takes for each, in bytes. */

@@ -9,7 +9,7 @@ import type { Cluster } from '../../kafka/cluster.ts';
 import { type FlowContext, sourceOf, type TaskPlace } from '../context.ts';
 import { START_AFRESH, Stall } from '../problems.ts';
 import { type Checkpoint, decodeCheckpoint, latestTimeOf } from '../state/records.ts';
-import { type InputCheckpoint, type InputPosition } from '../state/records.ts';
+import type { InputCheckpoint, InputPosition } from '../state/records.ts';
 
 export function cutLost(topic: string, fate: string): Stall {
   return new Stall(

@@ -29,7 +29,7 @@ export function inputsOf(context: FlowContext, { stage, partition: task }: TaskP
   return inputs;
 }
 
-export function samePartition(a: TopicPartition, b: TopicPartition): boolean {
+function samePartition(a: TopicPartition, b: TopicPartition): boolean {
   return a.topic === b.topic && a.partition === b.partition;
 }
 

@@ -105,7 +105,7 @@ const WORKER_METRICS: Readonly<Record<string, Metric>> = {
   mullion_task_phase: perTaskBy('1 for the phase that the task is in.', 'phase', PHASES, (task, phase) =>
     Number(task.phase === phase),
   ),
-  mullion_open_windows: perTask('Windows in memory.', (task) => task.openWindows),
+  mullion_open_windows: perTask('Open windows, in memory or on the local disk.', (task) => task.openWindows),
   mullion_restored_entries: perTask('Entries restored at the last takeover, so far.', (task) => task.restoredEntries),
   mullion_watermark_timestamp_seconds: perTask("The task's watermark.", (task) => seconds(task.watermark)),
   mullion_input_lag_records: perInput('Records waiting to be read.', (input) => input.lag),
@@ -127,7 +127,10 @@ const WORKER_METRICS: Readonly<Record<string, Metric>> = {
   mullion_standby_entries: perWorker('Entries in standby caches.', ({ standbys }) =>
     standbys.reduce((sum, { entries }) => sum + entries, 0),
   ),
-  mullion_heap_limit_bytes: perWorker('The heap that open windows share.', ({ context }) => context.memory.heapLimit),
+  mullion_heap_limit_bytes: perWorker(
+    'The heap that long-lived objects may take.',
+    ({ context }) => context.memory.heapLimit,
+  ),
   mullion_state_room_bytes: perWorker(
     'The heap that state may take before it goes to disk.',
     ({ context }) => context.memory.room,

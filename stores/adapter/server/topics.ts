@@ -1,5 +1,5 @@
 import grpc from '@grpc/grpc-js';
-import { Admin } from '../../../kafka/admin.ts';
+import { withAdmin } from '../../../kafka/admin.ts';
 import { Writes } from '../../../kafka/batch-writer.ts';
 import { describing } from '../../../kafka/brokers.ts';
 import type { Cluster } from '../../../kafka/cluster.ts';
@@ -53,7 +53,7 @@ export class Topics {
       throw new CallError(grpc.status.INVALID_ARGUMENT, `A topic has from 1 to ${MAX_PARTITIONS} partitions.`);
     }
     const topic = { name, partitions, replicationFactor: undefined, settings: TOPIC_CONFIG };
-    const created = await this.administer((admin) => admin.createTopic(topic));
+    const created = await withAdmin(this.cluster, undefined, (admin) => admin.createTopic(topic));
     // Brokers hear of a new topic a moment after its maker does. This call waits for that.
     await retrying(async () => {
       if (!(await this.cluster.topics([name])).has(name)) throw faultForCode(Code.leaderNotAvailable, describing(name));
@@ -64,7 +64,7 @@ export class Topics {
 
   async delete(topic: string): Promise<void> {
     await this.partitions(topic);
-    await this.administer((admin) => admin.deleteTopics([topic]));
+    await withAdmin(this.cluster, undefined, (admin) => admin.deleteTopics([topic]));
   }
 
   /** Fails at once, where a read or a write would wait for a missing partition to appear. */
@@ -100,14 +100,5 @@ export class Topics {
     const found = (await this.cluster.topics([topic])).get(topic);
     if (!found) throw new CallError(grpc.status.NOT_FOUND, `The topic ${topic} does not exist.`);
     return found.partitions;
-  }
-
-  private async administer<T>(work: (admin: Admin) => Promise<T>): Promise<T> {
-    const admin = new Admin(this.cluster.brokers.settings, undefined);
-    try {
-      return await work(admin);
-    } finally {
-      admin.close();
-    }
   }
 }

@@ -16,6 +16,10 @@ export function repeatingFields(spec: StepSpec): string[] {
   ];
 }
 
+export function repeatsPanes(step: StepNode): boolean {
+  return givesPanes(step) && repeatingFields(step.spec).length > 0;
+}
+
 /** The tables, and the steps with repeated panes, whose updates a node gives. */
 function updatersBehind(node: Producer): StepNode[] {
   const found = new Set([node]);
@@ -23,9 +27,7 @@ function updatersBehind(node: Producer): StepNode[] {
     if (each.kind === 'step' && !hasState(each)) for (const from of producersOf(each)) found.add(from);
   }
   const steps = [...found].filter((each) => each.kind === 'step');
-  return steps.filter(
-    (step) => step.table !== undefined || (givesPanes(step) && repeatingFields(step.spec).length > 0),
-  );
+  return steps.filter((step) => step.table !== undefined || repeatsPanes(step));
 }
 
 export function updatersAt(step: StepNode, port: Port): StepNode[] {

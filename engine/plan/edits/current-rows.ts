@@ -1,6 +1,6 @@
-import { type Edge, givesPanes, hasState, lookupSideOf, MAIN_PORT, OTHER_PORT, type Producer } from '../graph.ts';
+import { type Edge, hasState, lookupSideOf, MAIN_PORT, OTHER_PORT, type Producer } from '../graph.ts';
 import { producersOf, reachable, type SinkNode, type StepNode } from '../graph.ts';
-import { aggregatesUpdates, repeatingFields, replacesPanes } from '../updates.ts';
+import { aggregatesUpdates, repeatsPanes, replacesPanes } from '../updates.ts';
 import type { Succession } from './succession.ts';
 
 /** The new readers of a step that gives updates, which must first be given its current rows. */
@@ -53,10 +53,6 @@ export function donorOf(lookup: StepNode, succession: Succession): StepNode | un
 function directTableOf(step: StepNode): Extract<Producer, { kind: 'source' }> | undefined {
   const [other] = producersOf(step, OTHER_PORT);
   return other?.kind === 'source' && other.spec.table !== undefined ? other : undefined;
-}
-
-export function repeatsPanes(step: StepNode): boolean {
-  return givesPanes(step) && repeatingFields(step.spec).length > 0;
 }
 
 function takesPanes({ to, port }: Edge): boolean {

@@ -2,8 +2,8 @@ import { givesPanes, hasState, lookupSideOf, MAIN_PORT, OTHER_PORT, type Port, t
 import { producersOf, reachable, type SinkNode, type SourceNode, type StepNode } from '../graph.ts';
 import { feedersOf, isTable } from '../lookup-side.ts';
 import { meaningOf, stepMeanings, updateMeanings } from '../shape.ts';
-import { carriesRemovals } from '../updates.ts';
-import { catchUpsOf, donorOf, newDirectLookups, repeatsPanes } from './current-rows.ts';
+import { carriesRemovals, repeatsPanes } from '../updates.ts';
+import { catchUpsOf, donorOf, newDirectLookups } from './current-rows.ts';
 import { holdsEvents, type Lineage, lineagesAt } from './lineage.ts';
 import { fieldOf, isDealtByKey, type Succession } from './succession.ts';
 
@@ -232,5 +232,8 @@ function* ofCurrentRows(succession: Succession): Refusals {
 }
 
 function readsRecord({ spec }: StepNode | SinkNode): boolean {
-  return /(?<![\w.-])record(\.|\[)/.test(JSON.stringify({ ...spec, topic: undefined }));
+  // In JSON, a line break before the name would read as a letter of it.
+  const onOneLine = (_: string, value: unknown): unknown =>
+    typeof value === 'string' ? value.replace(/\s/g, ' ') : value;
+  return /(?<![\w.-])record *[.[,)\]}]/.test(JSON.stringify({ ...spec, topic: undefined }, onOneLine));
 }

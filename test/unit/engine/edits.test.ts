@@ -187,6 +187,8 @@ describe('an edit', () => {
       /Set lookup.within/,
     ],
     ['spec.steps[overall]', table([]), table([{ ...overall, key: 'record.topic' }]), /reads record/],
+    ['spec.steps[overall]', table([]), table([{ ...overall, key: 'event.k +\nrecord.topic' }]), /reads record/],
+    ['spec.steps[overall]', table([]), table([{ ...overall, key: 'json.encode(record)' }]), /reads record/],
     [
       'spec.steps[visits].window.session.gapFrom',
       flow([totals]),

@@ -25,7 +25,7 @@ export interface Stage {
   advance(time: StageTime, budget: number): boolean;
   /** Hands over everything that is held back for a shuffle. */
   flush(): void;
-  /** The worker sets these. `Permissions` explains the first two. */
+  /** The worker sets these. `Permissions` explains them. */
   readonly may: { fold: boolean; pack: boolean };
   /** Whether every table with no time that the stage looks up has been read to its end. */
   readonly tables: { loaded: boolean };

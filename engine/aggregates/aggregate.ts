@@ -102,5 +102,5 @@ export interface Aggregate<State = unknown, Input = unknown> extends Fold<State,
   warning(): string | undefined;
 }
 
-/** The layout of aggregates.proto. Whoever stores states stores this beside them. */
+/** The layout of aggregates.proto. States do not carry it: the entry or packet around them has a version. */
 export const AGGREGATE_FORMAT_VERSION = 1;

@@ -1,7 +1,8 @@
+import { varintTag } from '../bytes/wire.ts';
 import type { Fold } from './aggregate.ts';
-import { readCount, tag, unknownField, VARINT } from './wire.ts';
+import { readCount, unknownField } from './wire.ts';
 
-const COUNT = tag(1, VARINT);
+const COUNT = varintTag(1);
 
 export const countFold: Fold<{ count: number }, true> = {
   scalar: true,

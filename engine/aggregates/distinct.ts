@@ -1,14 +1,15 @@
-import protobuf, { type Reader } from 'protobufjs/minimal.js';
+import type { Reader } from 'protobufjs/minimal.js';
+import { bytesTag, createReader, varintTag } from '../bytes/wire.ts';
 import type { ByteWriter } from '../bytes/writer.ts';
 import { readValue, writeValue } from '../values/codec.ts';
 import { canonicalText } from '../values/key.ts';
 import type { Value } from '../values/value.ts';
 import type { Fold } from './aggregate.ts';
 import { encodeParts } from './parts.ts';
-import { decodeValueInput, DELIMITED, encodeValueInput, readCount, tag, unknownField, VARINT } from './wire.ts';
+import { decodeValueInput, encodeValueInput, readCount, unknownField } from './wire.ts';
 
-const MEMBER = tag(1, DELIMITED);
-const IN_PARTS = tag(2, VARINT);
+const MEMBER = bytesTag(1);
+const IN_PARTS = varintTag(2);
 
 /** A JavaScript set throws beyond 2^24 members. */
 const MAX_SET_SIZE = 2 ** 23;
@@ -97,7 +98,7 @@ export const countDistinctFold: Fold<Distinct, Identity> = {
       if (inParts > 0) writer.uint32(IN_PARTS).uint64(inParts);
     },
     restore(state, part) {
-      const { unsaved: members } = decode(protobuf.Reader.create(part), part.length);
+      const { unsaved: members } = decode(createReader(part), part.length);
       for (const member of members) state.insert(member);
       state.absent -= members.length;
     },

@@ -1,11 +1,12 @@
+import { bytesTag } from '../bytes/wire.ts';
 import { readValue, writeValue } from '../values/codec.ts';
 import { compareStrictly } from '../values/strict-order.ts';
 import type { Value } from '../values/value.ts';
 import type { Cells, Fold } from './aggregate.ts';
 import { extremeWithDecimals } from './decimal-cells.ts';
-import { decodeValueInput, DELIMITED, encodeValueInput, tag, unknownField } from './wire.ts';
+import { decodeValueInput, encodeValueInput, unknownField } from './wire.ts';
 
-const BEST = tag(1, DELIMITED);
+const BEST = bytesTag(1);
 
 interface Extreme {
   best: Value;

@@ -1,10 +1,11 @@
+import { bytesTag, endOfField } from '../bytes/wire.ts';
 import type { Value } from '../values/value.ts';
 import type { Fold } from './aggregate.ts';
 import { identityOf } from './distinct.ts';
-import { decodeValueInput, DELIMITED, encodeValueInput, readEnd, tag, unknownField } from './wire.ts';
+import { decodeValueInput, encodeValueInput, unknownField } from './wire.ts';
 
-const HASHES = tag(1, DELIMITED);
-const REGISTERS = tag(2, DELIMITED);
+const HASHES = bytesTag(1);
+const REGISTERS = bytesTag(2);
 
 /** A standard error of 0.41%, so that 2% is five of them. */
 const INDEX_BITS = 16;
@@ -128,7 +129,8 @@ export const approxDistinctFold: Fold<Sketch, number> = {
     while (reader.pos < end) {
       const found = reader.uint32();
       if (found === REGISTERS) sketch.cells = new Registers(new Uint8Array(reader.bytes()));
-      else if (found === HASHES) for (const stop = readEnd(reader); reader.pos < stop;) add(sketch, reader.sfixed32());
+      else if (found === HASHES)
+        for (const stop = endOfField(reader); reader.pos < stop;) add(sketch, reader.sfixed32());
       else throw unknownField(found);
     }
     return sketch;

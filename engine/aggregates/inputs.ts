@@ -1,10 +1,9 @@
 import { toAddend } from '../expressions/arithmetic.ts';
+import type { Evaluate } from '../expressions/operators.ts';
 import type { Scope } from '../expressions/scope.ts';
 import type { Numeric } from '../values/order.ts';
 import type { Value } from '../values/value.ts';
 import type { Ranked } from './item.ts';
-
-export type Evaluate = (scope: Scope) => Value;
 
 /** Gives what an event adds to an aggregate, or undefined to skip it. Each of these skips a null. */
 export type Read<Input> = (scope: Scope) => Input | undefined;

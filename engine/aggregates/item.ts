@@ -1,19 +1,20 @@
 import type { Reader } from 'protobufjs/minimal.js';
+import { bytesTag, doubleTag, varintTag } from '../bytes/wire.ts';
 import type { ByteWriter } from '../bytes/writer.ts';
 import { readValue, writeValue } from '../values/codec.ts';
 import { compareValues } from '../values/order.ts';
 import { compareStrictly } from '../values/strict-order.ts';
 import type { Value } from '../values/value.ts';
 import type { Order } from './aggregate.ts';
-import { DELIMITED, FIXED64, tag, unknownField, VARINT } from './wire.ts';
+import { unknownField } from './wire.ts';
 
-const VALUE = tag(1, DELIMITED);
-const BY = tag(2, DELIMITED);
-const TIME = tag(3, FIXED64);
-const TOPIC = tag(4, DELIMITED);
-const PARTITION = tag(5, VARINT);
-const OFFSET = tag(6, FIXED64);
-const ITEM = tag(7, FIXED64);
+const VALUE = bytesTag(1);
+const BY = bytesTag(2);
+const TIME = doubleTag(3);
+const TOPIC = bytesTag(4);
+const PARTITION = varintTag(5);
+const OFFSET = doubleTag(6);
+const ITEM = doubleTag(7);
 
 /** A value and what it is ranked by: null where that is its event's time. */
 export interface Ranked {

@@ -1,13 +1,14 @@
-import protobuf, { type Reader } from 'protobufjs/minimal.js';
+import type { Reader } from 'protobufjs/minimal.js';
+import { bytesTag, createReader, endOfField } from '../bytes/wire.ts';
 import type { ByteWriter } from '../bytes/writer.ts';
 import { compareValues } from '../values/order.ts';
 import type { Cut, Fold } from './aggregate.ts';
 import { decodeItem, earliestFirst, encodeItem, encodeRanked, highestFirst, itemOf } from './item.ts';
 import type { Item, Ranked } from './item.ts';
 import { encodeParts } from './parts.ts';
-import { DELIMITED, readEnd, tag, unknownField } from './wire.ts';
+import { unknownField } from './wire.ts';
 
-const ITEM = tag(1, DELIMITED);
+const ITEM = bytesTag(1);
 
 interface List {
   items: Item[];
@@ -116,7 +117,7 @@ function listFold(rule: ListRule): Fold<List, Ranked> {
       cut,
       encodeRest: (list, writer) => writeItems(list.unsaved, writer),
       restore(list, part) {
-        for (const item of readItems(protobuf.Reader.create(part), part.length)) {
+        for (const item of readItems(createReader(part), part.length)) {
           list.stored++;
           if (rule.admit(list, item)) list.items.push(item);
         }
@@ -144,7 +145,7 @@ function readItems(reader: Reader, end: number): Item[] {
   while (reader.pos < end) {
     const found = reader.uint32();
     if (found !== ITEM) throw unknownField(found);
-    items.push(decodeItem(reader, readEnd(reader), items.at(-1)?.topic));
+    items.push(decodeItem(reader, endOfField(reader), items.at(-1)?.topic));
   }
   return items;
 }

@@ -1,14 +1,14 @@
 import type { Reader } from 'protobufjs/minimal.js';
+import { bytesTag, doubleTag, endOfField } from '../bytes/wire.ts';
 import type { ByteWriter } from '../bytes/writer.ts';
 import type { Value } from '../values/value.ts';
 import type { Fold } from './aggregate.ts';
-import { decodeValueInput, DELIMITED, encodeValueInput, FIXED64, readCount, readEnd, tag } from './wire.ts';
-import { unknownField } from './wire.ts';
+import { decodeValueInput, encodeValueInput, readCount, unknownField } from './wire.ts';
 
-const BUCKETS = tag(1, DELIMITED);
-const COUNTS = tag(2, DELIMITED);
-const LOWEST = tag(3, FIXED64);
-const HIGHEST = tag(4, FIXED64);
+const BUCKETS = bytesTag(1);
+const COUNTS = bytesTag(2);
+const LOWEST = doubleTag(3);
+const HIGHEST = doubleTag(4);
 
 /** A double's high word has 20 bits of mantissa. Keeping 7 of them rounds a value by at most 1/256. */
 const DROPPED_BITS = 13;
@@ -114,8 +114,8 @@ function decode(reader: Reader, end: number): Histogram {
     const found = reader.uint32();
     if (found === LOWEST) state.lowest = reader.double();
     else if (found === HIGHEST) state.highest = reader.double();
-    else if (found === BUCKETS) for (const stop = readEnd(reader); reader.pos < stop;) buckets.push(reader.sint32());
-    else if (found === COUNTS) for (const stop = readEnd(reader); reader.pos < stop;) counts.push(readCount(reader));
+    else if (found === BUCKETS) for (const stop = endOfField(reader); reader.pos < stop;) buckets.push(reader.sint32());
+    else if (found === COUNTS) for (const stop = endOfField(reader); reader.pos < stop;) counts.push(readCount(reader));
     else throw unknownField(found);
   }
   buckets.forEach((bucket, at) => state.counts.set(bucket, counts[at] ?? 0));

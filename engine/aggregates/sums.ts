@@ -1,4 +1,5 @@
 import type { Reader } from 'protobufjs/minimal.js';
+import { bytesTag, endOfField, varintTag } from '../bytes/wire.ts';
 import type { ByteWriter } from '../bytes/writer.ts';
 import { divideDecimals } from '../values/decimal.ts';
 import type { Numeric } from '../values/order.ts';
@@ -7,10 +8,10 @@ import type { Cells, Fold } from './aggregate.ts';
 import { totalWithDecimals } from './decimal-cells.ts';
 import { totalCells } from './total-cells.ts';
 import { Total } from './total.ts';
-import { decodeValueInput, DELIMITED, encodeValueInput, readCount, readEnd, tag, VARINT } from './wire.ts';
+import { decodeValueInput, encodeValueInput, readCount } from './wire.ts';
 
-const COUNT = tag(7, VARINT);
-const SQUARES = tag(8, DELIMITED);
+const COUNT = varintTag(7);
+const SQUARES = bytesTag(8);
 
 /** Integers below this have a square that is a safe integer. */
 const SMALL_ROOT = 2 ** 26;
@@ -110,7 +111,7 @@ export const stddevFold: Fold<Spread, Numeric> = {
     while (reader.pos < end) {
       const found = reader.uint32();
       if (found !== SQUARES) decodeMeanField(state, found, reader);
-      else for (const stop = readEnd(reader); reader.pos < stop;) state.squares.decodeField(reader.uint32(), reader);
+      else for (const stop = endOfField(reader); reader.pos < stop;) state.squares.decodeField(reader.uint32(), reader);
     }
     return state;
   },

@@ -1,15 +1,16 @@
 import type { Reader } from 'protobufjs/minimal.js';
+import { bytesTag, doubleTag, endOfField, varintTag } from '../bytes/wire.ts';
 import type { ByteWriter } from '../bytes/writer.ts';
 import { ExactSum } from '../values/exact-sum.ts';
 import { parseDecimal } from '../values/short-decimal.ts';
-import { DELIMITED, FIXED64, readEnd, tag, unknownField, VARINT } from './wire.ts';
+import { unknownField } from './wire.ts';
 
-const SMALL = tag(1, VARINT);
-const WHOLE = tag(2, FIXED64);
-const BIG = tag(3, DELIMITED);
-const FRACTIONS = tag(4, DELIMITED);
-const DECIMAL = tag(5, DELIMITED);
-const NOT_FINITE = tag(6, FIXED64);
+const SMALL = varintTag(1);
+const WHOLE = doubleTag(2);
+const BIG = bytesTag(3);
+const FRACTIONS = bytesTag(4);
+const DECIMAL = bytesTag(5);
+const NOT_FINITE = doubleTag(6);
 
 /** An exact sum that can be stored. */
 export class Total extends ExactSum {
@@ -40,7 +41,7 @@ export class Total extends ExactSum {
     else if (found !== FRACTIONS) throw unknownField(found);
     else {
       const fractions = this.fractions();
-      for (const end = readEnd(reader); reader.pos < end;) fractions.add(reader.double());
+      for (const end = endOfField(reader); reader.pos < end;) fractions.add(reader.double());
     }
   }
 }

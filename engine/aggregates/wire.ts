@@ -1,15 +1,8 @@
 import type { Reader } from 'protobufjs/minimal.js';
+import { bytesTag } from '../bytes/wire.ts';
 import type { ByteWriter } from '../bytes/writer.ts';
 import { readValue, writeValue } from '../values/codec.ts';
 import type { Value } from '../values/value.ts';
-
-export const VARINT = 0;
-export const FIXED64 = 1;
-export const DELIMITED = 2;
-
-export function tag(field: number, wireType: number): number {
-  return (field << 3) | wireType;
-}
 
 /** A uint64, without the object that the library makes for each. */
 export function readCount(reader: Reader): number {
@@ -22,11 +15,6 @@ export function readCount(reader: Reader): number {
   }
 }
 
-/** Reads the length of a nested message or a packed field, and gives the position at which it ends. */
-export function readEnd(reader: Reader): number {
-  return reader.uint32() + reader.pos;
-}
-
 /** Skipping a field would give a wrong total in silence. */
 export function unknownField(found: number): Error {
   return new Error(
@@ -34,7 +22,7 @@ export function unknownField(found: number): Error {
   );
 }
 
-const VALUE = tag(1, DELIMITED);
+const VALUE = bytesTag(1);
 
 /** The codec of an `AggregateInput` message that holds one value. */
 export function encodeValueInput(input: Value, writer: ByteWriter): void {

@@ -6,7 +6,7 @@ import type { FlowEvent, Target } from './event.ts';
 import type { UpdateGatherer } from './updates.ts';
 
 /** Bounds what several `flatMap`s in a row may make of one event, since all of it is held at once. */
-export const MAX_EVENTS_FROM_ONE = 1_000_000;
+const MAX_EVENTS_FROM_ONE = 1_000_000;
 
 /** One stateless part of a step. */
 export interface Operation {

@@ -1,9 +1,9 @@
 import type { FlowEvent } from '../events/event.ts';
 import { MAIN_PORT } from '../plan/graph.ts';
-import { blame, Refusal } from '../refusal.ts';
+import { blame, type Refusal } from '../refusal.ts';
 import type { Timers } from '../state/timers.ts';
-import { Timestamp } from '../values/value.ts';
 import { type HeldEvent, HeldEvents } from './held-events.ts';
+import { lateRefusal } from './late.ts';
 import type { Budget, Processor, ProcessorHost } from './processor.ts';
 import type { StepTime } from './step-time.ts';
 import { Wrapper } from './wrapper.ts';
@@ -72,11 +72,10 @@ export class EventOrder extends Wrapper {
 }
 
 function tooLateToOrder(time: number, watermark: number): Refusal {
-  const subject = `its time, ${new Timestamp(time).toString()},`;
-  if (watermark === Infinity) return new Refusal('Late', `${subject} came after the end of the input`);
-  return new Refusal(
-    'Late',
-    `${subject} is behind the watermark ${new Timestamp(watermark).toString()}, and the step takes events in order ` +
-      'of time. Raise source.time.maxOutOfOrder to keep such events',
+  const advice = 'Raise source.time.maxOutOfOrder to keep such events';
+  return lateRefusal(
+    time,
+    watermark,
+    (at) => `is behind the watermark ${at}, and the step takes events in order of time. ${advice}`,
   );
 }

@@ -1,6 +1,7 @@
 import type { FlowEvent } from '../events/event.ts';
-import { Refusal } from '../refusal.ts';
-import { MixedMap, Timestamp, type Value, type ValueMap } from '../values/value.ts';
+import type { Refusal } from '../refusal.ts';
+import { MixedMap, type Value, type ValueMap } from '../values/value.ts';
+import { lateRefusal } from './late.ts';
 import type { ProcessorHost } from './processor.ts';
 
 /** An event's value, which must be a map, with the other side's in the field `as`. */
@@ -35,8 +36,5 @@ export function nextArrival({ time }: ProcessorHost): number {
 
 /** `settings` names what would have kept the event. */
 export function behindWatermark(time: number, watermark: number, settings: string): Refusal {
-  const subject = `its time, ${new Timestamp(time).toString()},`;
-  if (watermark === Infinity) return new Refusal('Late', `${subject} came after the end of the input`);
-  const cause = `is behind the watermark ${new Timestamp(watermark).toString()}`;
-  return new Refusal('Late', `${subject} ${cause}. Raise ${settings} to keep such events`);
+  return lateRefusal(time, watermark, (at) => `is behind the watermark ${at}. Raise ${settings} to keep such events`);
 }

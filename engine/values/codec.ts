@@ -1,5 +1,6 @@
 /// <reference lib="es2024.string" />
 import type { Reader } from 'protobufjs/minimal.js';
+import { endOfField } from '../bytes/wire.ts';
 import { type ByteWriter, varintBytes } from '../bytes/writer.ts';
 import { parseDecimal } from './short-decimal.ts';
 import { type Decimal, Duration, isList, isMap, MixedMap, setField, Timestamp, TypeValue } from './value.ts';
@@ -134,35 +135,31 @@ function readDecimal(text: string): Decimal {
   return text.includes('e') ? new WrittenNumber(text) : parseDecimal(text);
 }
 
-function readEnd(reader: Reader): number {
-  return reader.uint32() + reader.pos;
-}
-
 function readItem(reader: Reader): Value {
   return readValue(reader.skip(1));
 }
 
 function readList(reader: Reader): Value {
   const list: Value[] = [];
-  for (const end = readEnd(reader); reader.pos < end;) list.push(readItem(reader));
+  for (const end = endOfField(reader); reader.pos < end;) list.push(readItem(reader));
   return list;
 }
 
 function readMap(reader: Reader): Value {
   const map: Record<string, Value> = {};
-  for (const end = readEnd(reader); reader.pos < end;) setField(map, readItem(reader) as string, readItem(reader));
+  for (const end = endOfField(reader); reader.pos < end;) setField(map, readItem(reader) as string, readItem(reader));
   return map;
 }
 
 function readMixedMap(reader: Reader): Value {
   const entries = new Map<MapKey, Value>();
-  for (const end = readEnd(reader); reader.pos < end;) entries.set(readItem(reader) as MapKey, readItem(reader));
+  for (const end = endOfField(reader); reader.pos < end;) entries.set(readItem(reader) as MapKey, readItem(reader));
   return new MixedMap(entries);
 }
 
 function readTime(reader: Reader): [millis: number, nanos: number] {
   const time: [number, number] = [0, 0];
-  for (const end = readEnd(reader); reader.pos < end;) {
+  for (const end = endOfField(reader); reader.pos < end;) {
     if (reader.uint32() === MILLIS) time[0] = reader.double();
     else time[1] = reader.uint32();
   }

@@ -1,6 +1,6 @@
 import { LIMITS } from '../../api/limits.ts';
-import { keyText, keyValue } from '../values/key.ts';
-import type { Value } from '../values/value.ts';
+import { keyText, keyValue } from './key.ts';
+import type { Value } from './value.ts';
 
 /**
  * A key, as a `Map` looks it up. Whole numbers and strings, the common keys, stand for themselves, so that an event

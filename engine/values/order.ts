@@ -83,7 +83,7 @@ export function compareStrings(a: string, b: string): number {
   return a.length - b.length;
 }
 
-function liftSurrogate(unit: number): number {
+export function liftSurrogate(unit: number): number {
   return unit >= 0xd800 && unit <= 0xdfff ? unit + 0x10000 : unit;
 }
 

@@ -1,9 +1,9 @@
 import type { Columns, Inputs } from '../aggregates/columns.ts';
 import type { FlowEvent } from '../events/event.ts';
+import { lateRefusal } from '../processors/late.ts';
 import type { Budget, Processor, ProcessorHost, WindowListing } from '../processors/processor.ts';
 import type { StageTime, StepTime } from '../processors/step-time.ts';
 import { Refusal } from '../refusal.ts';
-import { Timestamp } from '../values/value.ts';
 import { PaneEmitter } from './pane-emitter.ts';
 
 /** What every kind of window shares: it reads an event's aggregates before anything changes, and gives panes. */
@@ -51,11 +51,6 @@ export abstract class Windows implements Processor {
 }
 
 export function late(time: number, { watermark }: StepTime): Refusal {
-  const subject = `its time, ${new Timestamp(time).toString()},`;
-  if (watermark === Infinity) return new Refusal('Late', `${subject} came after the end of the input`);
-  const cause = `is in a window that had expired at the watermark ${new Timestamp(watermark).toString()}`;
-  return new Refusal(
-    'Late',
-    `${subject} ${cause}. Raise source.time.maxOutOfOrder or allowedLateness to keep such events`,
-  );
+  const advice = 'Raise source.time.maxOutOfOrder or allowedLateness to keep such events';
+  return lateRefusal(time, watermark, (at) => `is in a window that had expired at the watermark ${at}. ${advice}`);
 }

@@ -1,6 +1,6 @@
 import { sortableNumber } from '../../bytes/sortable.ts';
 import { printJson } from '../../values/json.ts';
-import { type Numeric, toDecimal } from '../../values/order.ts';
+import { liftSurrogate, type Numeric, toDecimal } from '../../values/order.ts';
 import { type Decimal, kindOf, mapEntries } from '../../values/value.ts';
 import type { Timestamp, TypeValue, Value, ValueList, ValueMap } from '../../values/value.ts';
 
@@ -75,7 +75,7 @@ function sortableDigits(decimal: Decimal): string {
 function sortableString(text: string): string {
   const escape = (unit: string): string => {
     const code = unit.charCodeAt(0);
-    const lifted = code >= 0xd800 && code <= 0xdfff ? code + 0x10000 : code;
+    const lifted = liftSurrogate(code);
     return code <= 0x20 ? ` ${code.toString(16).padStart(2, '0')}` : `~${lifted.toString(16).padStart(5, '0')}`;
   };
   return text.replace(/[^!-}]/g, escape) + END;

@@ -1,6 +1,6 @@
 import type { Inputs } from '../../aggregates/columns.ts';
-import { sortableNumber } from '../../bytes/sortable.ts';
 import type { FlowEvent } from '../../events/event.ts';
+import { freeNameFor } from '../../processors/held-events.ts';
 import type { Budget, ProcessorHost } from '../../processors/processor.ts';
 import { blame } from '../../refusal.ts';
 import type { StateTable } from '../../state/table.ts';
@@ -67,11 +67,11 @@ export class CurrentRowWindows extends TimedWindows<RowWindow> {
   }
 
   protected add(event: FlowEvent, inputs: Inputs): void {
-    const { keyId, eventTime: time, orderText } = event;
+    const { keyId, eventTime: time } = event;
     const update = this.update!;
     const { orders, late: isLate } = this.windowsAt(keyId, time, update);
     if (orders.length > 0) {
-      const row = new ValueRow(keyId, time, this.freeName(keyId, time, orderText), this.totals.storable(inputs));
+      const row = new ValueRow(keyId, time, freeNameFor(event, this.rows), this.totals.storable(inputs));
       this.rows.put(row);
       update.added.push(row);
       for (const window of this.change(row, 1, orders, update)) this.placement.touch(window, time);
@@ -91,13 +91,6 @@ export class CurrentRowWindows extends TimedWindows<RowWindow> {
     }
     // A global window that has expired has forgotten the row, so nothing is left wrong.
     if (isLate && this.host.step.window?.kind === 'fixed') throw late(time, this.time);
-  }
-
-  /** Branches that merge again can bring one row twice. Its copies also go together. */
-  private freeName(keyId: KeyId, time: number, orderText: string): string {
-    let name = orderText;
-    for (let copy = 1; this.rows.get(keyId, time, name); copy++) name = orderText + sortableNumber(copy);
-    return name;
   }
 
   private windowsAt(keyId: KeyId, time: number, { windows }: Update): ReturnType<Placement['windowsAt']> {

@@ -1,4 +1,4 @@
-import { consumeJson, createTopic, produce, waitFor } from '../../sandbox/index.ts';
+import { consumeJson, createTopic, produce, waitFor, type WaitOptions } from '../../sandbox/index.ts';
 import { flowManifest } from '../../support/flows.ts';
 
 export const TOTALS = [
@@ -29,10 +29,11 @@ export async function feed(bootstrap: string, name: string) {
 }
 
 /** Waits until there are as many as expected. */
-export function totalsOf(bootstrap: string, name: string) {
-  return waitFor('the results', async () => {
+export function totalsOf(bootstrap: string, name: string, options?: WaitOptions) {
+  const probe = async () => {
     const results = await consumeJson<{ key: string; result: { total: number } }>(bootstrap, `${name}-out`);
     const totals = results.filter(({ key }) => key !== 'end').map(({ key, result }) => [key, result.total]);
     return totals.length >= TOTALS.length && totals.sort();
-  });
+  };
+  return waitFor('the results', probe, options);
 }

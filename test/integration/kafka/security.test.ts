@@ -343,16 +343,19 @@ describe.concurrent('a wrong new value in a Secret', () => {
       feed(kafka.bootstrap, name),
     ]);
     await provisionAsAdministrator(name);
+    // The worker would make the ledger through kafkajs, which keeps its first token. One this brief may expire meanwhile.
+    await using(on('PLAINTEXT'), (cluster) => advance(new Ledger(cluster, layout.flow), { spec: layout.flow.spec }));
     const mount = join(kafka.dir, 'mounted');
     for (const [secret, values] of Object.entries(kafka.secrets)) {
       mkdirSync(join(mount, secret), { recursive: true });
       for (const [key, value] of Object.entries(values)) writeFileSync(join(mount, secret, key), value);
     }
     const worker = workers.start([manifest], { flags: ['--secrets-dir', mount] });
-    await totalsOf(kafka.bootstrap, name);
+    const explain = () => worker.process.log();
+    const giveUp = () => (worker.process.running ? undefined : 'the worker exited');
+    expect(await totalsOf(kafka.bootstrap, name, { explain, giveUp })).toEqual(TOTALS);
 
     writeFileSync(join(mount, 'kafka-user', 'password'), `not-${PASSWORD}`);
-    const explain = () => worker.process.log();
     await waitFor('a warning', () => explain().includes('"secrets":["kafka-user/password"]'), { explain });
     await produce(kafka.bootstrap, `${name}-in`, [JSON.stringify({ k: 'later', n: 1, t: 1_200_000 })]);
     const results = () => consumeJson<{ key: string }>(kafka.bootstrap, `${name}-out`);

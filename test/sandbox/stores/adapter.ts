@@ -1,10 +1,12 @@
+import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { connect } from 'node:tls';
 import { MULLION_MAIN } from '../mullion.ts';
 import { freePort, Supervisor } from '../supervisor.ts';
 import { withAdmin } from '../topics.ts';
 import { waitFor } from '../wait.ts';
-import { makeCertificate } from './certificates.ts';
+import { type Certificate, makeCertificate } from './certificates.ts';
 import { launch, secretRef, type StoreServer } from './server.ts';
 
 const TOKEN = 'sandbox-token';
@@ -17,6 +19,12 @@ export interface AdapterOptions {
 
 export interface Adapter extends StoreServer {
   readonly tokenFile: string;
+}
+
+/** grpc-js reads its certificate in the background, and drops each connection that comes before it has. */
+function handshake(port: number, server: Certificate, { cert, key }: Certificate): Promise<unknown> {
+  const socket = connect({ host: '127.0.0.1', port, ca: server.cert, cert, key, ALPNProtocols: ['h2'] });
+  return once(socket, 'secureConnect').finally(() => socket.destroy());
 }
 
 /** `mullion adapter` in front of that Kafka cluster, with a token. */
@@ -42,7 +50,7 @@ export async function startAdapter(
       supervisor,
       { token: TOKEN, ca: own.cert, cert: client.cert, key: client.key },
       () => supervisor.start('adapter', argv),
-      (adapter) => adapter.log().includes('is listening'),
+      (adapter) => adapter.log().includes('is listening') && (!tls || handshake(port, own, client)),
     );
     const identity = tls === 'mutual' && { certSecretRef: secretRef('cert'), keySecretRef: secretRef('key') };
     const access = {

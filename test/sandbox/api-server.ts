@@ -25,11 +25,8 @@ export interface ApiServer extends KubeClient {
   port: number;
   /** The path of the certificate to trust. */
   caFile: string;
-  /** The latest process, to signal or to read the log of. */
-  readonly process: Supervised;
   /** Writes a kubeconfig with a service account's rights only, optionally for another loopback port, such as a proxy's. */
   kubeconfigFor(namespace: string, serviceAccount: string, port?: number): Promise<string>;
-  kill(): Promise<void>;
   /** Starts it again on the same etcd and port, after killing it if it runs. */
   restart(): Promise<void>;
   stop(): Promise<void>;
@@ -160,15 +157,11 @@ export async function startControlPlane(
     ...credentials,
     url,
     port,
-    get process() {
-      return current;
-    },
     async kubeconfigFor(namespace, serviceAccount, via = port) {
       const own = await client.kubectl(['create', 'token', serviceAccount, '-n', namespace, '--duration=24h']);
       const file = join(dir, `kubeconfig-${namespace}-${serviceAccount}-${via}`);
       return writeKubeconfig(file, `https://127.0.0.1:${via}`, caFile, own.trim(), namespace);
     },
-    kill: async () => void (await current.kill()),
     async restart() {
       await current.kill();
       current = launch();

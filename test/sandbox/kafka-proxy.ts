@@ -7,7 +7,6 @@ export const Api = {
   Fetch: 1,
   ListOffsets: 2,
   OffsetCommit: 8,
-  JoinGroup: 11,
   SyncGroup: 14,
   CreateTopics: 19,
   DeleteTopics: 20,

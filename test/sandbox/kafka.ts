@@ -6,6 +6,8 @@ import { freePorts, Supervisor, type Supervised } from './supervisor.ts';
 import { java, mavenJars } from './tools.ts';
 import { VERSIONS } from './versions.ts';
 
+const HOST = '127.0.0.1';
+
 type Properties = Record<string, string | number | boolean>;
 
 export interface BrokerAddress {
@@ -20,8 +22,6 @@ export interface KafkaOptions {
   brokers?: number;
   /** Another release than the pinned one, such as `3.9.1`. */
   version?: string;
-  /** The address to listen on and advertise. */
-  host?: string;
   /** More listeners, as name to security protocol: `{ TLS: 'SSL' }`. PLAINTEXT and INTERNAL are always there. */
   listeners?: Record<string, string>;
   /** Laid over the defaults. */
@@ -128,14 +128,14 @@ function joinEntries<T>(entries: Record<string, T>, show: (key: string, value: T
 
 /** Starts a real Kafka cluster on free ports. */
 export async function startKafka(options: KafkaOptions = {}): Promise<Kafka> {
-  const { brokers: count = 1, host = '127.0.0.1', properties = {}, formatArgs = [] } = options;
+  const { brokers: count = 1, properties = {}, formatArgs = [] } = options;
   const [jvm, ...jvmArgs] = (await kafkaJava(options)) as [string, ...string[]];
   const protocols = { PLAINTEXT: 'PLAINTEXT', INTERNAL: 'PLAINTEXT', CONTROLLER: 'PLAINTEXT', ...options.listeners };
   const nodes: Node[] = [];
   for (let id = 1; id <= count; id++) nodes.push(await allotPorts(id, Object.keys(protocols), options));
   const clusterId = `A${randomBytes(16).toString('base64url').slice(1)}`;
   const supervisor = new Supervisor('kafka');
-  const address = (name: string, port: number): string => `${name}://${host}:${port}`;
+  const address = (name: string, port: number): string => `${name}://${HOST}:${port}`;
 
   async function startBroker(node: Node): Promise<Broker> {
     const file = join(supervisor.dir, `broker-${node.id}.properties`);
@@ -143,7 +143,7 @@ export async function startKafka(options: KafkaOptions = {}): Promise<Kafka> {
       ...defaults(count),
       'node.id': node.id,
       'log.dirs': join(supervisor.dir, `data-${node.id}`),
-      'controller.quorum.voters': nodes.map(({ id, ports }) => `${id}@${host}:${ports.CONTROLLER}`).join(','),
+      'controller.quorum.voters': nodes.map(({ id, ports }) => `${id}@${HOST}:${ports.CONTROLLER}`).join(','),
       listeners: joinEntries(node.ports, address),
       'advertised.listeners': joinEntries(node.advertised, address),
       'listener.security.protocol.map': joinEntries(protocols, (name, protocol) => `${name}:${protocol}`),
@@ -174,7 +174,7 @@ export async function startKafka(options: KafkaOptions = {}): Promise<Kafka> {
   }
 
   const brokers = await supervisor.guard(() => Promise.all(nodes.map(startBroker)));
-  const bootstrapOf = (listener: string): string => nodes.map((node) => `${host}:${node.advertised[listener]}`).join();
+  const bootstrapOf = (listener: string): string => nodes.map((node) => `${HOST}:${node.advertised[listener]}`).join();
   return {
     bootstrap: bootstrapOf('PLAINTEXT'),
     bootstrapOf,

@@ -1,7 +1,7 @@
 import kafkajs from 'kafkajs';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { BUDGETS, CONFIG_MAPS, DEPLOYMENTS, FLOWS, STORES } from '../../../operator/kube/objects.ts';
-import { createTopic, withAdmin } from '../../sandbox/index.ts';
+import { createTopic, kafkajsClient, withAdmin } from '../../sandbox/index.ts';
 import { startProxy } from './proxy.ts';
 import { CUSTOMERS, ENRICHED, PAYMENTS, TOTALS } from '../../support/payments.ts';
 import { FLOW, Scene, STEP, topicsOf, WORKER } from './scene.ts';
@@ -17,14 +17,7 @@ beforeAll(async () => {
 });
 afterAll(() => world?.stop());
 
-function kafkaOf(scene: Scene): kafkajs.Kafka {
-  return new kafkajs.Kafka({
-    brokers: [scene.kafka],
-    logLevel: kafkajs.logLevel.NOTHING,
-    connectionTimeout: 30_000,
-    retry: { retries: 10 },
-  });
-}
+const kafkaOf = (scene: Scene) => kafkajsClient(scene.kafka, { retry: { retries: 10 } });
 
 async function switchTo(scene: Scene, spec: Record<string, unknown>): Promise<void> {
   await scene.applyFlow(spec);

@@ -3,12 +3,19 @@ import { join } from 'node:path';
 import { packagePath } from '../../../api/package-root.ts';
 import { KubeClient } from '../../../operator/kube/client.ts';
 import { loadKubeConfig } from '../../../operator/kube/config.ts';
-import { freePort, helmValues, restrictedNamespace, startApiServer, Supervisor } from '../../sandbox/index.ts';
+import {
+  freePort,
+  helmValues,
+  MULLION_MAIN,
+  restrictedNamespace,
+  startApiServer,
+  Supervisor,
+} from '../../sandbox/index.ts';
 import type { ApiServer, Supervised } from '../../sandbox/index.ts';
 
 export const SYSTEM = 'mullion-system';
 export const WORKER_IMAGE = 'example.test/mullion:1';
-export const MULLION = [process.execPath, packagePath(process.env.MULLION_TEST_MAIN ?? 'cli/main.ts')];
+export const MULLION = [process.execPath, MULLION_MAIN];
 const ACCOUNT = `system:serviceaccount:${SYSTEM}:mullion-operator`;
 
 export interface Operator {

@@ -1,6 +1,15 @@
 import kafkajs from 'kafkajs';
 import { describe, it, type TestContext } from 'vitest';
-import { consume, consumeJson, createTopic, produce, startKafka, waitFor, withAdmin } from '../../sandbox/index.ts';
+import {
+  consume,
+  consumeJson,
+  createTopic,
+  kafkajsClient,
+  produce,
+  startKafka,
+  waitFor,
+  withAdmin,
+} from '../../sandbox/index.ts';
 import { secretManifest } from '../../support/flows.ts';
 import { total } from '../../support/workers.ts';
 import { event, kafka, rig, SUM_BY_KEY, totalsOf } from './rig.ts';
@@ -316,8 +325,7 @@ describe.concurrent('a graph on workers', () => {
 
 /** No reader gets past it in either partition until it ends. */
 async function openTransaction({ onTestFinished }: TestContext, topic: string) {
-  const client = new kafkajs.Kafka({ brokers: [kafka], logLevel: kafkajs.logLevel.NOTHING });
-  const producer = client.producer({
+  const producer = kafkajsClient(kafka).producer({
     transactionalId: topic,
     transactionTimeout: 300_000,
     createPartitioner: kafkajs.Partitioners.DefaultPartitioner,

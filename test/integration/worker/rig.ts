@@ -78,7 +78,7 @@ export async function rig(
   };
 }
 
-/** Whether a worker that has every task has read and committed all that was sent before `records` source records. */
+/** Whether the worker's tasks of stage 0 have counted at least so many records. */
 export const hasRead = (records: number) => (report) =>
   report.tasks.filter(({ stage }) => stage === 0).reduce((sum, { counts }) => sum + counts.records, 0) >= records;
 

@@ -13,6 +13,16 @@ const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
 const EACH_BYTE = 0x01010101;
 
+/** Bytes that can be read one by one, or a word at a time. */
+export interface Bytes {
+  readonly buffer: Buffer;
+  readonly view: DataView;
+}
+
+export function bytesOf({ buffer, byteOffset, length }: Uint8Array): Bytes {
+  return { buffer: Buffer.from(buffer, byteOffset, length), view: new DataView(buffer, byteOffset, length) };
+}
+
 /** Where a writer gets its buffers, and leaves those that it has outgrown. */
 export interface BufferSource {
   borrow(bytes: number): Buffer;
@@ -81,7 +91,7 @@ export class ByteWriter {
     return this.range(from, start, end);
   }
 
-  range(from: { readonly buffer: Buffer; readonly view: DataView }, start: number, end: number): this {
+  range(from: Bytes, start: number, end: number): this {
     const count = (end - start) | 0;
     this.reserve(count);
     const to = this.length | 0;

@@ -1,20 +1,10 @@
 import type { Reader } from 'protobufjs/minimal.js';
 import { murmur2 } from '../bytes/murmur.ts';
 import { endOfField } from '../bytes/wire.ts';
-import { ByteWriter } from '../bytes/writer.ts';
+import { type Bytes, bytesOf, ByteWriter } from '../bytes/writer.ts';
 import { isPlainString, type KeyId, keyIdOfText, textOfKey } from '../values/key-id.ts';
 
 const QUOTE = 0x22;
-
-/** Bytes that can be read one by one, or a word at a time. */
-export interface Bytes {
-  readonly buffer: Buffer;
-  readonly view: DataView;
-}
-
-export function bytesOf({ buffer, byteOffset, length }: Uint8Array): Bytes {
-  return { buffer: Buffer.from(buffer, byteOffset, length), view: new DataView(buffer, byteOffset, length) };
-}
 
 const NO_BYTES = bytesOf(new Uint8Array(0));
 const numeral = new ByteWriter();

@@ -1,8 +1,8 @@
 import type { Reader } from 'protobufjs/minimal.js';
 import type { Columns, States } from '../aggregates/columns.ts';
 import { endOfField } from '../bytes/wire.ts';
+import { type Bytes, bytesOf } from '../bytes/writer.ts';
 import { readCells } from './cell-codec.ts';
-import { type Bytes, bytesOf } from './packed-key.ts';
 import { HEAD_CELLS, NO_COLUMN, PartialResult, Run, type RunPartition } from './partial.ts';
 import * as tags from './tags.ts';
 

@@ -1,5 +1,5 @@
 import { crc32 } from 'node:zlib';
-import { ByteWriter } from '../bytes/writer.ts';
+import { type Bytes, bytesOf, ByteWriter } from '../bytes/writer.ts';
 import { type BlockStore, DamagedDisk, type StoredBlock } from './block-store.ts';
 
 // Hot code. A block is its count of entries, the length of its keys, a slot for each entry, the keys and the values.
@@ -34,12 +34,12 @@ function checksumOf(run: number, number: number, contents: Buffer): number {
 /** Entries in order of key. */
 export class Block {
   readonly count: number;
-  private readonly bytes: Buffer;
+  readonly bytes: Bytes;
   private readonly keys: string;
   private readonly valuesStart: number;
 
   constructor(bytes: Buffer) {
-    this.bytes = bytes;
+    this.bytes = bytesOf(bytes);
     this.count = bytes.readInt32LE(0);
     const keysStart = HEAD_BYTES + SLOT_BYTES * this.count;
     this.valuesStart = keysStart + bytes.readInt32LE(4);
@@ -47,7 +47,20 @@ export class Block {
   }
 
   key(index: number): string {
-    return this.keys.slice(index === 0 ? 0 : this.slot(index - 1, 0), this.slot(index, 0));
+    return this.keys.slice(this.keyEnd(index - 1), this.keyEnd(index));
+  }
+
+  /** Below zero if the key at `index` comes first. V8 compares slices of strings through a slow call into C++. */
+  compareKeys(index: number, other: Block, otherIndex: number): number {
+    const start = this.keyEnd(index - 1);
+    const otherStart = other.keyEnd(otherIndex - 1);
+    const length = this.keyEnd(index) - start;
+    const otherLength = other.keyEnd(otherIndex) - otherStart;
+    for (let at = 0; at < length && at < otherLength; at++) {
+      const difference = this.keys.charCodeAt(start + at) - other.keys.charCodeAt(otherStart + at);
+      if (difference !== 0) return difference;
+    }
+    return length - otherLength;
   }
 
   group(index: number): number {
@@ -59,7 +72,7 @@ export class Block {
   }
 
   value(index: number): Buffer {
-    return this.bytes.subarray(this.valueEnd(index - 1), this.valueEnd(index));
+    return this.bytes.buffer.subarray(this.valueEnd(index - 1), this.valueEnd(index));
   }
 
   /** The index of the first key that is not below `key`. */
@@ -73,13 +86,18 @@ export class Block {
     return low;
   }
 
-  private valueEnd(index: number): number {
+  /** In `bytes`. The next value starts there. */
+  valueEnd(index: number): number {
     const end = index < 0 ? 0 : this.slot(index, 4);
     return this.valuesStart + (end < 0 ? ~end : end);
   }
 
+  private keyEnd(index: number): number {
+    return index < 0 ? 0 : this.slot(index, 0);
+  }
+
   private slot(index: number, field: number): number {
-    return this.bytes.readInt32LE(HEAD_BYTES + SLOT_BYTES * index + field);
+    return this.bytes.view.getInt32(HEAD_BYTES + SLOT_BYTES * index + field, true);
   }
 }
 
@@ -96,13 +114,13 @@ export class BlockBuilder {
     return this.slots.length + this.keys.length + this.values.length >= FULL_BYTES;
   }
 
-  /** A null value is a removal. */
-  add(key: string, group: number, value: Uint8Array | null): void {
+  /** The value is a range of `from`. With null there, the entry is a removal. */
+  add(key: string, group: number, from: Bytes | null, start: number, end: number): void {
     const { slots, values } = this;
     this.keys += key;
-    if (value !== null && value.length > 0) values.raw(value);
+    if (from !== null) values.range(from, start, end);
     slots.sfixed32(this.keys.length);
-    slots.sfixed32(value === null ? ~values.length : values.length).sfixed32(group);
+    slots.sfixed32(from === null ? ~values.length : values.length).sfixed32(group);
   }
 
   take(run: number, number: number): StoredBlock {

@@ -1,13 +1,14 @@
 import type { Block } from './block.ts';
-import type { Run } from './run.ts';
+import type { Run, RunWriter } from './run.ts';
 
 export type Direction = 1 | -1;
 
 class RunCursor {
   /** Undefined once it has run out. */
-  key: string | undefined;
   block: Block | undefined;
   index: number;
+  /** The cursor of a newer run that stood on the same key, when the last was chosen. */
+  hiddenBy: RunCursor | undefined = undefined;
   private readonly run: Run;
   private readonly direction: Direction;
   private number: number;
@@ -22,7 +23,7 @@ class RunCursor {
     else if (this.index === this.block?.count) {
       this.index--;
       this.step();
-    } else this.key = this.block?.key(this.index);
+    }
   }
 
   step(): void {
@@ -31,7 +32,6 @@ class RunCursor {
       this.block = this.run.block((this.number += this.direction));
       this.index = this.direction > 0 ? 0 : (this.block?.count ?? 0) - 1;
     }
-    this.key = this.block?.key(this.index);
   }
 }
 
@@ -41,7 +41,7 @@ export class Cursor {
   key: string | undefined;
   private readonly cursors: readonly RunCursor[];
   private readonly direction: Direction;
-  private current!: RunCursor;
+  private current: RunCursor | undefined;
 
   /** `runs` are newest first. Forwards it starts at `from`, and backwards just below it. */
   constructor(runs: readonly Run[], from: string, direction: Direction) {
@@ -51,30 +51,38 @@ export class Cursor {
   }
 
   get isRemoval(): boolean {
-    return this.current.block!.isRemoval(this.current.index);
+    return this.current!.block!.isRemoval(this.current!.index);
   }
 
   get value(): Buffer {
-    return this.current.block!.value(this.current.index);
+    return this.current!.block!.value(this.current!.index);
   }
 
-  get group(): number {
-    return this.current.block!.group(this.current.index);
+  copyTo(writer: RunWriter): void {
+    const { index } = this.current!;
+    const block = this.current!.block!;
+    const from = block.isRemoval(index) ? null : block.bytes;
+    writer.add(this.key!, block.group(index), from, block.valueEnd(index - 1), block.valueEnd(index));
   }
 
   step(): void {
-    for (const cursor of this.cursors) if (cursor.key === this.key) cursor.step();
+    const { current } = this;
+    if (current === undefined) return;
+    for (const cursor of this.cursors) if (cursor === current || cursor.hiddenBy === current) cursor.step();
     this.choose();
   }
 
   private choose(): void {
-    let best: string | undefined;
+    let best: RunCursor | undefined;
     for (const cursor of this.cursors) {
-      const { key } = cursor;
-      if (key === undefined || (best !== undefined && (this.direction > 0 ? key >= best : key <= best))) continue;
-      best = key;
-      this.current = cursor;
+      const { block, index } = cursor;
+      cursor.hiddenBy = undefined;
+      if (block === undefined) continue;
+      const order = best === undefined ? -1 : this.direction * block.compareKeys(index, best.block!, best.index);
+      if (order < 0) best = cursor;
+      else if (order === 0) cursor.hiddenBy = best;
     }
-    this.key = best;
+    this.current = best;
+    this.key = best?.block!.key(best.index);
   }
 }

@@ -1,3 +1,4 @@
+import type { Bytes } from '../bytes/writer.ts';
 import type { BlockStore, StoredBlock } from './block-store.ts';
 import { Block, BlockBuilder, readSealed, sealBlock } from './block.ts';
 import { BloomFilter, NO_GROUP } from './bloom-filter.ts';
@@ -79,14 +80,14 @@ export class RunWriter {
     this.filter = BloomFilter.sizedFor(mostGroups);
   }
 
-  add(key: string, group: number, value: Uint8Array | null): void {
+  add(key: string, group: number, from: Bytes | null, start: number, end: number): void {
     if (group !== NO_GROUP && group !== this.lastGroup) {
       this.filter.add((this.lastGroup = group));
       this.groups++;
     }
     // As JSON, which also copies it: the key is a slice, and would keep all the keys of its old block alive.
     if (this.builder.isEmpty) this.bounds.push(JSON.stringify(shortestAbove(this.lastKey, key)));
-    this.builder.add((this.lastKey = key), group, value);
+    this.builder.add((this.lastKey = key), group, from, start, end);
     this.entries++;
     if (this.builder.isFull) this.endBlock();
   }

@@ -94,7 +94,7 @@ export class SortedStore<Note> {
     const writer = new RunWriter(this.blocks, ++this.lastId, groups);
     for (const key of [...changes.keys()].sort()) {
       const { group, start, end } = changes.get(key)!;
-      writer.add(key, group, start < 0 ? null : values.buffer.subarray(start, end));
+      writer.add(key, group, start < 0 ? null : values, start, end);
     }
     this.runs.unshift(writer.finish());
     this.added += changes.size;
@@ -146,8 +146,7 @@ export class SortedStore<Note> {
 /** Gives whether the merge has read all of its inputs. */
 function advance({ cursor, writer, dropsRemovals }: Merge, entries: number): boolean {
   for (let left = entries; left > 0 && cursor.key !== undefined; left--, cursor.step()) {
-    if (!cursor.isRemoval) writer.add(cursor.key, cursor.group, cursor.value);
-    else if (!dropsRemovals) writer.add(cursor.key, cursor.group, null);
+    if (!dropsRemovals || !cursor.isRemoval) cursor.copyTo(writer);
   }
   return cursor.key === undefined;
 }

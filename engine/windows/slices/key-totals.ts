@@ -17,7 +17,7 @@ const spares = new WeakMap<Columns, WeakRef<KeyTotals>[]>();
 
 /**
  * Hot code: a row of totals for each key, in one typed array. A row holds doubles. A value that a double cannot hold
- * exactly, such as a decimal, goes to an ordinary accumulator beside it.
+ * exactly, such as a long decimal, goes to an ordinary accumulator beside it.
  */
 export class KeyTotals {
   readonly width: number;

@@ -1,9 +1,9 @@
 import type { Reader } from 'protobufjs/minimal.js';
 import type { Columns, States } from '../../aggregates/columns.ts';
 import { createReader, endOfField } from '../../bytes/wire.ts';
-import type { ByteWriter } from '../../bytes/writer.ts';
+import { type Bytes, bytesOf, type ByteWriter } from '../../bytes/writer.ts';
 import { readCells, writeCell, writeCells } from '../../shuffle/cell-codec.ts';
-import { type Bytes, bytesOf, PackedKey } from '../../shuffle/packed-key.ts';
+import { PackedKey } from '../../shuffle/packed-key.ts';
 import { COUNT, NO_COLUMN, PartialResult } from '../../shuffle/partial.ts';
 import { Row, type RowCodec } from '../../state/row.ts';
 import { type KeyId, NULL_KEY } from '../../values/key-id.ts';

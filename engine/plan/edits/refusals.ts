@@ -1,5 +1,6 @@
+import { STRING_OR_COMMENT } from '../../expressions/syntax-errors.ts';
 import { givesPanes, hasState, lookupSideOf, MAIN_PORT, OTHER_PORT, type Port, type Producer } from '../graph.ts';
-import { producersOf, reachable, type SinkNode, type SourceNode, type StepNode } from '../graph.ts';
+import { producersOf, reachable, type SourceNode, type StepNode } from '../graph.ts';
 import { feedersOf, isTable } from '../lookup-side.ts';
 import { meaningOf, stepMeanings, updateMeanings } from '../shape.ts';
 import { carriesRemovals, repeatsPanes } from '../updates.ts';
@@ -217,7 +218,7 @@ function* ofCurrentRows(succession: Succession): Refusals {
     yield { field: `${fieldOf(lookup)}.lookup.with`, why };
   }
   for (const { step, from, edges } of catchUpsOf(succession)) {
-    const reader = from === 'rows' ? [...edges].map(({ to }) => to).find(readsRecord) : undefined;
+    const reader = from === 'rows' ? [...edges].map(({ to }) => to).find(({ spec }) => readsRecord(spec)) : undefined;
     if (reader !== undefined) {
       const field = reader.kind === 'sink' ? 'spec.sinks' : fieldOf(reader);
       yield { field, why: `It reads record, and a table's stored rows do not have their records. ${READ_AGAIN}` };
@@ -231,9 +232,13 @@ function* ofCurrentRows(succession: Succession): Refusals {
   }
 }
 
-function readsRecord({ spec }: StepNode | SinkNode): boolean {
-  // In JSON, a line break before the name would read as a letter of it.
-  const onOneLine = (_: string, value: unknown): unknown =>
-    typeof value === 'string' ? value.replace(/\s/g, ' ') : value;
-  return /(?<![\w.-])record *[.[,)\]}]/.test(JSON.stringify({ ...spec, topic: undefined }, onOneLine));
+/** Fields that hold a name, which may be `record`, and no expression. */
+const NAMING_FIELDS = new Set(['name', 'from', 'topic', 'with', 'as']);
+
+function readsRecord(spec: unknown): boolean {
+  if (typeof spec === 'string') return /(?<![\w.-])record(?![\w-])/.test(spec.replace(STRING_OR_COMMENT, ' '));
+  if (typeof spec !== 'object' || spec === null) return false;
+  const isName = (field: string, value: unknown): boolean =>
+    NAMING_FIELDS.has(field) && [value].flat().includes('record');
+  return Object.entries(spec).some(([field, value]) => !isName(field, value) && readsRecord(value));
 }

@@ -189,6 +189,7 @@ describe('an edit', () => {
     ['spec.steps[overall]', table([]), table([{ ...overall, key: 'record.topic' }]), /reads record/],
     ['spec.steps[overall]', table([]), table([{ ...overall, key: 'event.k +\nrecord.topic' }]), /reads record/],
     ['spec.steps[overall]', table([]), table([{ ...overall, key: 'json.encode(record)' }]), /reads record/],
+    ['spec.steps[overall]', table([]), table([{ ...overall, key: 'record' }]), /reads record/],
     [
       'spec.steps[visits].window.session.gapFrom',
       flow([totals]),

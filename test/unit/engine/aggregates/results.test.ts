@@ -102,15 +102,18 @@ describe('order and ties', () => {
 });
 
 describe('sketches', () => {
-  test.each([2000, 2100, 30_000, 170_000, 600_000])('approxDistinct is within 2%% of %i, in bounded size', (count) => {
-    const aggregate = compile('approxDistinct(event.x)');
-    for (const valueOf of [(n) => n, (n) => `user-${n}`]) {
-      const state = aggregate.create();
-      for (let n = 0; n < count; n++) aggregate.add(state, aggregate.read({ event: { x: valueOf(n) } }));
-      expect(Math.abs(aggregate.result(state) / count - 1)).toBeLessThan(0.015);
-      expect(encode(aggregate, state).length).toBeLessThan(66_000);
-    }
-  });
+  test.each([2000, 2100, 30_000, 170_000, 600_000])(
+    'approxDistinct is within 2 percent of %i, in bounded size',
+    (count) => {
+      const aggregate = compile('approxDistinct(event.x)');
+      for (const valueOf of [(n) => n, (n) => `user-${n}`]) {
+        const state = aggregate.create();
+        for (let n = 0; n < count; n++) aggregate.add(state, aggregate.read({ event: { x: valueOf(n) } }));
+        expect(Math.abs(aggregate.result(state) / count - 1)).toBeLessThan(0.015);
+        expect(encode(aggregate, state).length).toBeLessThan(66_000);
+      }
+    },
+  );
 
   test('quantile goes by nearest rank, and is exact for small integers and at both ends', () => {
     const values = range(100).map((n) => n + 1);

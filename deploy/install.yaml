@@ -16,7 +16,7 @@ metadata:
     app.kubernetes.io/name: mullion-operator
     app.kubernetes.io/instance: "mullion"
     app.kubernetes.io/part-of: mullion
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 ---
 # Source: mullion/templates/crds.yaml
 # Written by "node api/generate.ts" from the schemas in api/. Edit those.
@@ -8011,7 +8011,7 @@ metadata:
     app.kubernetes.io/instance: mullion
     app.kubernetes.io/name: mullion-operator
     app.kubernetes.io/part-of: mullion
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
   name: mullion-operator
 rules:
   - apiGroups: [mullion.dev]
@@ -8054,7 +8054,7 @@ metadata:
     app.kubernetes.io/name: mullion-view
     app.kubernetes.io/instance: "mullion"
     app.kubernetes.io/part-of: mullion
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
     rbac.authorization.k8s.io/aggregate-to-view: 'true'
 rules:
   - apiGroups: [mullion.dev]
@@ -8074,7 +8074,7 @@ metadata:
     app.kubernetes.io/name: mullion-edit
     app.kubernetes.io/instance: "mullion"
     app.kubernetes.io/part-of: mullion
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
     rbac.authorization.k8s.io/aggregate-to-edit: 'true'
 rules:
   - apiGroups: [mullion.dev]
@@ -8093,7 +8093,7 @@ metadata:
     app.kubernetes.io/instance: mullion
     app.kubernetes.io/name: mullion-operator
     app.kubernetes.io/part-of: mullion
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
   name: mullion-operator
 roleRef:
   apiGroup: rbac.authorization.k8s.io
@@ -8113,7 +8113,7 @@ metadata:
     app.kubernetes.io/instance: mullion
     app.kubernetes.io/name: mullion-operator
     app.kubernetes.io/part-of: mullion
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
   name: mullion-election
   namespace: mullion-system
 rules:
@@ -8137,7 +8137,7 @@ metadata:
     app.kubernetes.io/instance: mullion
     app.kubernetes.io/name: mullion-operator
     app.kubernetes.io/part-of: mullion
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
   name: mullion-election
   namespace: mullion-system
 roleRef:
@@ -8159,7 +8159,7 @@ metadata:
     app.kubernetes.io/name: mullion-operator
     app.kubernetes.io/instance: "mullion"
     app.kubernetes.io/part-of: mullion
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   replicas: 1
   selector:
@@ -8191,7 +8191,7 @@ spec:
       serviceAccountName: "mullion-operator"
       containers:
         - name: operator
-          image: "localhost/mullion:0.1.0"
+          image: "localhost/mullion:0.2.0"
           imagePullPolicy: IfNotPresent
           terminationMessagePolicy: FallbackToLogsOnError
           securityContext:
@@ -8211,7 +8211,7 @@ spec:
             - --port=8080
             - --lease-name=mullion-operator
             - --resync=5m
-            - "--worker-image=localhost/mullion:0.1.0"
+            - "--worker-image=localhost/mullion:0.2.0"
             - --worker-image-pull-policy=IfNotPresent
             - --upgrade-concurrency=3
             - --upgrade-timeout=10m

@@ -6,8 +6,12 @@ const NO_CLUSTER = 'http://localhost:8080';
 /** Reads `file`, or else `$KUBECONFIG`, `~/.kube/config` or the pod's service account. */
 export function loadKubeConfig(file?: string, context?: string): KubeConfig {
   const config = new KubeConfig();
-  if (file === undefined) config.loadFromDefault();
-  else config.loadFromFile(file);
+  try {
+    if (file === undefined) config.loadFromDefault();
+    else config.loadFromFile(file);
+  } catch (error) {
+    throw withoutExcerpt(error);
+  }
   if (context !== undefined) {
     if (!config.getContextObject(context)) throw new Error(`The kubeconfig has no context "${context}".`);
     config.setCurrentContext(context);
@@ -17,6 +21,12 @@ export function loadKubeConfig(file?: string, context?: string): KubeConfig {
     throw new Error('No Kubernetes cluster is configured. Set KUBECONFIG, or run in a pod with a service account.');
   }
   return config;
+}
+
+/** The YAML parser's message quotes the lines around the fault, which may hold a token or a key. */
+function withoutExcerpt(error: unknown): unknown {
+  const { mark } = error as { mark?: { line: number } };
+  return mark ? new Error(`The kubeconfig is not valid YAML, near line ${mark.line + 1}. Correct it.`) : error;
 }
 
 export function defaultNamespace(config: KubeConfig): string {

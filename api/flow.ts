@@ -146,7 +146,7 @@ export const SinkSpec = object("Where results go. Its expressions see what its s
 });
 export type SinkSpec = Static<typeof SinkSpec>;
 
-export const AutoscalingSpec = object(
+const AutoscalingSpec = object(
   'Lets the operator choose the number of workers from backlog, input rate and busy time.',
   {
     minReplicas: integer('The fewest workers.', { default: 1, minimum: 1, maximum: 1024 }),
@@ -165,7 +165,6 @@ export const AutoscalingSpec = object(
     ],
   },
 );
-export type AutoscalingSpec = Static<typeof AutoscalingSpec>;
 
 /** It goes into a label's value and into topic names. */
 export const MAX_FLOW_NAME = 63;

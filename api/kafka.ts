@@ -40,7 +40,7 @@ const OAuthSpec = object('The client credentials grant, for OAUTHBEARER.', {
 });
 export type OAuthSpec = Static<typeof OAuthSpec>;
 
-export const SaslSpec = object(
+const SaslSpec = object(
   'Logs in with SASL.',
   {
     mechanism: choice('The SASL mechanism.', ['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512', 'OAUTHBEARER']),
@@ -59,7 +59,6 @@ export const SaslSpec = object(
     ],
   },
 );
-export type SaslSpec = Static<typeof SaslSpec>;
 
 /** Settings that could make a broker drop state or shuffled events. */
 const RESERVED_TOPIC_SETTINGS = ['cleanup.policy', 'retention.ms', 'retention.bytes', 'unclean.leader.election.enable'];

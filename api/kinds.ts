@@ -9,10 +9,11 @@ import {
   ConnectionStatus,
   FLOW_COLUMNS,
   FlowStatus,
+  SNAPSHOT_COLUMNS,
+  SnapshotStatus,
   STORE_COLUMNS,
   StoreStatus,
 } from './status.ts';
-import { SNAPSHOT_COLUMNS, SnapshotStatus } from './status.ts';
 import type { PrinterColumn } from './status.ts';
 import { StoreSpec } from './store.ts';
 

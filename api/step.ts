@@ -45,7 +45,7 @@ export const TumblingWindow = object(
 );
 export type TumblingWindow = Static<typeof TumblingWindow>;
 
-export const CalendarWindow = object('Weeks, months, quarters or years.', {
+const CalendarWindow = object('Weeks, months, quarters or years.', {
   unit: choice('A week starts on Monday. For days, use `tumbling` with a `timeZone`.', [
     'Week',
     'Month',
@@ -54,7 +54,6 @@ export const CalendarWindow = object('Weeks, months, quarters or years.', {
   ]),
   timeZone: optional(timeZone('The zone whose midnight starts a window. UTC if left out.')),
 });
-export type CalendarWindow = Static<typeof CalendarWindow>;
 
 export const SlidingWindow = object('Windows of one size that start at a steady pace.', {
   size: positiveDuration(`How long each window lasts: at most ${LIMITS.slidingOverlap} times \`every\`.`),
@@ -108,7 +107,7 @@ export const UntilWindow = object(
 );
 export type UntilWindow = Static<typeof UntilWindow>;
 
-export const TrailingWindow = object(
+const TrailingWindow = object(
   "A result for every event, over itself and its key's events before it, in event order.",
   {
     size: optional(positiveDuration('Covers the events that are less than this much older.')),
@@ -116,7 +115,6 @@ export const TrailingWindow = object(
   },
   { rules: [atLeastOne('size', 'count')] },
 );
-export type TrailingWindow = Static<typeof TrailingWindow>;
 
 export const ScanSpec = object("Carries a value from each of a key's events to the next, in event order.", {
   initial: optional(expression('Gives the value that a key starts with. Null, if left out.')),
@@ -164,14 +162,13 @@ export const EarlyFiring = object(
 );
 export type EarlyFiring = Static<typeof EarlyFiring>;
 
-export const LateFiring = object(
+const LateFiring = object(
   'When to report late events, within `allowedLateness`. After each one, if left out.',
   { ...firing, match },
   { rules: [atLeastOne(...Object.keys(firing))] },
 );
-export type LateFiring = Static<typeof LateFiring>;
 
-export const TriggerSpec = object('When a window reports. Once, when the watermark reaches its end, if left out.', {
+const TriggerSpec = object('When a window reports. Once, when the watermark reaches its end, if left out.', {
   early: optional(EarlyFiring),
   onTime: choice(
     "Whether to report when the watermark reaches the window's end. `IfNew` needs unreported events.",
@@ -182,7 +179,6 @@ export const TriggerSpec = object('When a window reports. Once, when the waterma
   ),
   late: optional(LateFiring),
 });
-export type TriggerSpec = Static<typeof TriggerSpec>;
 
 const NO_TRIGGER_BY_ARRIVAL: Rule = {
   rule: '!has(self.trigger) || !has(self.window) || !(has(self.window.count) || has(self.window.until) || has(self.window.trailing))',

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, type Server } from 'node:http';
+import { createServer } from 'node:http';
 import type { Registry } from 'prom-client';
 
 /** Serves `/healthz`, `/readyz` and `/metrics`. */
@@ -8,7 +8,7 @@ export async function serveProbes(
   port: number,
   registry: Registry,
   isReady: () => boolean,
-): Promise<Server> {
+): Promise<void> {
   const server = createServer((request, response) => {
     const answer = (code: number, body: string, type = 'text/plain'): void => {
       response.writeHead(code, { 'content-type': type }).end(body);
@@ -24,5 +24,4 @@ export async function serveProbes(
       );
   });
   await once(server.listen(port, host), 'listening');
-  return server;
 }

@@ -33,7 +33,7 @@ function noticesFor(before: Status | undefined, after: Status): Notice[] {
   return [...notices, ...warnings.map((message): Notice => ({ type: 'Warning', reason: 'SpecWarning', message }))];
 }
 
-/** The one place that writes to a flow or a store: its status, its Events and its finalizer. Never its spec. */
+/** The one place that writes to an object of Mullion's kinds: its status, its Events and its finalizer. Never its spec. */
 export class Reporter<T extends KubeObject & { readonly status?: Status }> {
   private readonly context: Context;
   private readonly cache: Informer<T>;

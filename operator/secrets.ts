@@ -51,7 +51,7 @@ export function uncachedSecretReader(client: KubeClient, namespace: string): Sec
     textOf(valueIn(await client.get<Secret>(SECRETS, { namespace, name: ref.name }), namespace, ref));
 }
 
-/** Reads only the Secrets that a flow or store names. Of all others the operator sees just the name and version. */
+/** Reads only the Secrets that Mullion's objects name. Of all others the operator sees just the name and version. */
 export class Secrets {
   private readonly client: KubeClient;
   /** Each as it was last read, even if it has since been deleted. */

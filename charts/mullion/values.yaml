@@ -55,7 +55,7 @@ crds:
 
 rbac:
   create: true
-  # ClusterRoles that add flows and stores to Kubernetes' own view, edit and admin roles.
+  # ClusterRoles that add Mullion's kinds to Kubernetes' own view, edit and admin roles.
   aggregateRoles: true
 
 serviceAccount:

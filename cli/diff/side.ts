@@ -1,5 +1,6 @@
 import type { AggregationFlow } from '../../api/flow.ts';
 import type { Manifests } from '../../api/manifests.ts';
+import { flowIdOf } from '../../api/metadata.ts';
 import type { SecretValues } from '../../api/secret-manifests.ts';
 import { formatDiagnostic } from '../../api/yaml-file.ts';
 import type { Flow, ResolvedFlow, Store } from '../../operator/context.ts';
@@ -37,7 +38,7 @@ export function sideOf(flow: ResolvedFlow, written: AggregationFlow, manifests: 
   return {
     namespace: metadata.namespace,
     name: metadata.name,
-    flowId: spec.flowId ?? metadata.name,
+    flowId: flowIdOf(flow),
     deletionPolicy: spec.deletionPolicy,
     accepted: toAccepted(flow, store, ''),
     secrets: manifests.secretsIn(metadata.namespace),

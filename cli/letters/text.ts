@@ -4,7 +4,7 @@ import type { Letter, Place } from './letter.ts';
 const LONGEST_TEXT = 300;
 
 /** Writes as `\u001b` what a terminal would act on. JSON stays valid. */
-export function escapeControls(text: string): string {
+function escapeControls(text: string): string {
   return text.replace(
     /[\p{Cc}\p{Bidi_Control}]/gu,
     (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, '0')}`,

@@ -1,4 +1,5 @@
-import type { TaskReport, WorkerReport } from '../../../api/worker-report.ts';
+import type { WorkerReport } from '../../../api/worker-report.ts';
+import { runOf } from '../health/reports.ts';
 import type { Load } from './policy.ts';
 
 /** One worker's running totals. */
@@ -44,10 +45,6 @@ export class LoadMeter {
       busy: perMs('busyMs'),
     };
   }
-}
-
-function runOf({ stage, partition, startedAt }: TaskReport): string {
-  return `${stage}/${partition}/${startedAt}`;
 }
 
 function readingOf({ tasks, time = { upMs: 0, busyMs: 0 } }: WorkerReport): Reading {

@@ -7,6 +7,11 @@ export function tasksOf(reports: readonly WorkerReport[]): TaskReport[] {
   return [...tasks.values()].sort((a, b) => a.stage - b.stage || a.partition - b.partition);
 }
 
+/** Names one owner's run of a task. A task's counts start again with each owner. */
+export function runOf({ stage, partition, startedAt }: TaskReport): string {
+  return `${stage}/${partition}/${startedAt}`;
+}
+
 export function flowTasksOf(reports: readonly WorkerReport[]): number {
   return Math.max(0, ...reports.map(({ flowTasks }) => flowTasks));
 }

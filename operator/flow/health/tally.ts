@@ -1,5 +1,6 @@
 import { LIMITS } from '../../../api/limits.ts';
 import type { TaskCounts, TaskReport } from '../../../api/worker-report.ts';
+import { runOf } from './reports.ts';
 
 /** What the tasks of one stage have done together. */
 export interface Tally {
@@ -12,9 +13,6 @@ export interface Tally {
 
 /** A stage starts at a source, at the rows of a table or at a step. */
 const MAX_STAGES = 2 * LIMITS.sources + LIMITS.steps;
-
-/** A task's counts start again with each owner. */
-const runOf = ({ stage, partition, startedAt }: TaskReport): string => `${stage}/${partition}/${startedAt}`;
 
 /** Remembers when a flow last wrote a result, and where its tasks' counts stood then. */
 export class ResultTracker {

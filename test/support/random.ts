@@ -1,4 +1,4 @@
-/** A seeded generator (Park and Miller's). The seed fixes the events and the order of faults, though not their timing. */
+/** A seeded generator (Park and Miller's). */
 export class Random {
   private state: number;
 

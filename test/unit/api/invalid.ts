@@ -117,7 +117,7 @@ export const INVALID: [string, { kind: string }, string, string][] = [
 ];
 
 export const AT_THE_LIMITS: [string, object][] = [
-  ['16 steps', steps(16)],
+  ['32 steps', steps(32)],
   ['128 aggregates', window(minute, { aggregates: many(128) })],
   ['a count window of 100,000', window({ count: { size: 100_000 } })],
   ['an expression of 8 KiB', step({ filter: 'true'.padEnd(8192) })],

@@ -18,9 +18,9 @@ import { checkManifests } from '../../../cli/load.ts';
 import { flowManifest, storeManifest } from '../../support/flows.ts';
 
 const under = (folder: string, names: RegExp) => expandFolder(packagePath(folder), names);
-const pages = [packagePath('README.md'), ...(await under('docs', /\.md$/)), ...(await under('examples', /\.md$/))]
-  .filter((path) => existsSync(path))
-  .map((path) => ({ path, name: relative(PACKAGE_ROOT, path), text: readFileSync(path, 'utf8') }));
+const pages = [packagePath('README.md'), ...(await under('docs', /\.md$/)), ...(await under('examples', /\.md$/))].map(
+  (path) => ({ path, name: relative(PACKAGE_ROOT, path), text: readFileSync(path, 'utf8') }),
+);
 
 const FENCE = /^( *)```(\w*)\n(.*?)^ *```$/gms;
 

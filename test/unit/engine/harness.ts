@@ -396,8 +396,8 @@ export class Cluster extends Player {
 }
 
 /** Seeded, and as many runs as PROPERTY_SCALE asks for. */
-export const propertyRuns = (numRuns: number) => ({
-  seed: Number(process.env.PROPERTY_SEED ?? 4),
+export const propertyRuns = (numRuns: number, seed = 4) => ({
+  seed: Number(process.env.PROPERTY_SEED ?? seed),
   numRuns: Math.ceil(numRuns * Number(process.env.PROPERTY_SCALE ?? 1)),
 });
 

@@ -25,7 +25,7 @@ interface Held {
 
 class Refused extends Error {}
 
-export function aggregate(events: readonly Json[]) {
+function aggregate(events: readonly Json[]) {
   const ordered = events.toSorted((a, b) => a.t - b.t || a.offset - b.offset);
   return {
     n: events.length,

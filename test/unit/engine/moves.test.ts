@@ -45,13 +45,13 @@ describe('a step that is added to a running flow', () => {
   });
 
   it('gives no window that would lack such a window', () => {
-    const steps = [counts('first', { tumbling: { size: '30ms' } }), { window: tumbling, aggregates }];
-    const sliding = [steps[0]!, { window: { sliding: { size: '60ms', every: '30ms' } }, aggregates }];
+    const first = counts('first', { tumbling: { size: '30ms' } });
+    const sliding = [first, { window: { sliding: { size: '60ms', every: '30ms' } }, aggregates }];
     expect(spans(added(sliding, at(-5), at(-2, 5, 35)).valuesIn('out'))).toEqual([
       [0, 2],
       [30, 1],
     ]);
-    const shifted = [steps[0]!, { window: { tumbling: { size: '60ms', offset: '20ms' } }, aggregates }];
+    const shifted = [first, { window: { tumbling: { size: '60ms', offset: '20ms' } }, aggregates }];
     expect(spans(added(shifted, at(5), at(6, 35, 65)).valuesIn('out'))).toEqual([[80, 1]]);
   });
 

@@ -1,12 +1,9 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { byKey, Cluster, END, flow, type Json, type Line, Local, run } from './harness.ts';
+import { byKey, Cluster, END, flow, type Json, type Line, Local, propertyRuns, run } from './harness.ts';
 import { type Grid, inEventOrder, type Ordered, type Reading, withEmptyWindows } from './order-model.ts';
 
-const runs = (numRuns: number) => ({
-  seed: Number(process.env.PROPERTY_SEED ?? 17),
-  numRuns: Math.ceil(numRuns * Number(process.env.PROPERTY_SCALE ?? 1)),
-});
+const runs = (numRuns: number) => propertyRuns(numRuns, 17);
 const upTo = (max: number, min = 1) => fc.integer({ min, max });
 const maybe = <T>(value: fc.Arbitrary<T>) => fc.option(value, { nil: undefined, freq: 3 });
 const ms = (millis: number | undefined) => (millis === undefined ? undefined : `${millis}ms`);

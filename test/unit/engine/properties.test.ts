@@ -1,14 +1,8 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { byKey, Cluster, END, flow, type Json, type Line, Local, run } from './harness.ts';
+import { byKey, Cluster, END, flow, type Json, type Line, Local, propertyRuns, run } from './harness.ts';
 import { Model } from './model.ts';
 import { script, specOf, type Step, step, stepOf, timeStep, timeWindow, windowOf } from './scenarios.ts';
-
-const SCALE = Number(process.env.PROPERTY_SCALE ?? 1);
-const runs = (numRuns: number) => ({
-  seed: Number(process.env.PROPERTY_SEED ?? 4),
-  numRuns: Math.ceil(numRuns * SCALE),
-});
 
 /** As text, which is much quicker to compare than long notes in nested objects. */
 const panesOf = (values: Json[]) => byKey(values).map((value) => JSON.stringify(value).replace(/(\d)\1{1099}/g, '$1…'));
@@ -54,7 +48,7 @@ describe('for random flows and scripts', { timeout: 600_000 }, () => {
         expect(local.letters.map(({ place, reason }) => [place?.offset, reason])).toEqual(model.refused);
         expect(local.run.openWindows()).toBe(0);
       }),
-      runs(800),
+      propertyRuns(800),
     );
   });
 
@@ -66,7 +60,7 @@ describe('for random flows and scripts', { timeout: 600_000 }, () => {
         expect(outcome(shuffled)).toEqual(outcome(run(spec, lines)));
         expect(shuffled.entries).toEqual([]);
       }),
-      runs(250),
+      propertyRuns(250),
     );
   });
 
@@ -107,7 +101,7 @@ describe('for random flows and scripts', { timeout: 600_000 }, () => {
           expect(shuffled.save().entries).toEqual([]);
         },
       ),
-      runs(400),
+      propertyRuns(400),
     );
   });
 
@@ -119,7 +113,7 @@ describe('for random flows and scripts', { timeout: 600_000 }, () => {
         expect(outcome(restarted)).toEqual(outcome(run(spec, lines)));
         expect(restarted.entries).toEqual([]);
       }),
-      runs(200),
+      propertyRuns(200),
     );
   });
 
@@ -133,7 +127,7 @@ describe('for random flows and scripts', { timeout: 600_000 }, () => {
         );
         expect(local.letters.filter(({ step }) => step === 'step1')).toEqual([]);
       }),
-      runs(80),
+      propertyRuns(80),
     );
   });
 
@@ -151,7 +145,7 @@ describe('for random flows and scripts', { timeout: 600_000 }, () => {
           if (running.play([line]).results.length > before) expect(isDue).toBe(true);
         }
       }),
-      runs(200),
+      propertyRuns(200),
     );
   });
 
@@ -174,7 +168,7 @@ describe('for random flows and scripts', { timeout: 600_000 }, () => {
         const spec = specOf({ ...streaming, within: undefined, lateness: 10_000, accumulation: 'Retracting' });
         expect(net(run(spec, lines).values)).toEqual(net(run(specOf({ window, having }), batch).values));
       }),
-      runs(300),
+      propertyRuns(300),
     );
   });
 });

@@ -1,21 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { statusText } from '../../../../cli/inspect/status.ts';
 import { keyTexts, windowsJson, windowsText } from '../../../../cli/inspect/windows.ts';
-
-const counts = { records: 9, tombstones: 0, filtered: 0, duplicates: 0, results: 0, commits: 1, deadLetters: {} };
-const task = (fields) => ({
-  stage: 0,
-  partition: 0,
-  phase: 'Running',
-  startedAt: 0,
-  restoredEntries: 0,
-  inputs: [],
-  watermark: null,
-  openWindows: 0,
-  fieldsNeverSeen: [],
-  counts,
-  ...fields,
-});
+import { task } from '../../../support/reports.ts';
 
 describe('mullion status', () => {
   it('shows tasks, partitions, a restore, the sync, dead letters and what is wrong', () => {
@@ -26,9 +12,9 @@ describe('mullion status', () => {
       problem: { reason: 'StoreUnreachable', message: 'Start it.' },
     };
     const tasks = [
-      task({ stage: 1, partition: 1, phase: 'Restoring', restoredEntries: 300 }),
-      task({ stage: 1, openWindows: 4, sync, counts: { ...counts, results: 2, deadLetters: { Late: 2 } } }),
-      task({ inputs: [input], watermark: 5000, counts: { ...counts, deadLetters: { BadTime: 1, Late: 1 } } }),
+      task({ stage: 1, partition: 1, phase: 'Restoring', restoredEntries: 300, inputs: [] }),
+      task({ stage: 1, openWindows: 4, inputs: [], sync, counts: { results: 2, deadLetters: { Late: 2 } } }),
+      task({ inputs: [input], watermark: 5000, counts: { deadLetters: { BadTime: 1, Late: 1 } } }),
     ];
     const view = {
       namespace: 'games',

@@ -1,12 +1,5 @@
-import { describe, expect, it, onTestFinished } from 'vitest';
-import { TestRegistry } from '../../../support/registry.ts';
-import { frame, prepare, recordOf, sinkOf, sourceOf } from './support.ts';
-
-async function startRegistry() {
-  const registry = await new TestRegistry().start();
-  onTestFinished(() => registry.stop());
-  return registry;
-}
+import { describe, expect, it } from 'vitest';
+import { frame, prepare, recordOf, sinkOf, sourceOf, startRegistry } from './support.ts';
 
 async function read(format, bytes) {
   const decoder = await sourceOf({ format });

@@ -6,13 +6,7 @@ import { Log } from '../../../../system/log.ts';
 import { keepingWorkingSecrets } from '../../../../worker/working-secrets.ts';
 import { makeCertificate } from '../../../sandbox/stores/certificates.ts';
 import { TestRegistry } from '../../../support/registry.ts';
-import { frame, prepare, recordOf, refusalOf, sinkOf, sourceOf } from './support.ts';
-
-async function startRegistry(tls) {
-  const registry = await new TestRegistry().start(tls);
-  onTestFinished(() => registry.stop());
-  return registry;
-}
+import { frame, prepare, recordOf, refusalOf, sinkOf, sourceOf, startRegistry } from './support.ts';
 
 const avro = ({ url }, more = {}, registry = {}) => ({ avro: { registry: { url, ...registry }, ...more } });
 const recordSchema = (name, fields) => JSON.stringify({ type: 'record', name, fields });

@@ -1,7 +1,9 @@
+import { onTestFinished } from 'vitest';
 import { printJson } from '../../../../engine/values/json.ts';
 import { openSink } from '../../../../worker/formats/sink.ts';
 import { openSources } from '../../../../worker/formats/source.ts';
 import { flowSpec } from '../../../support/flows.ts';
+import { TestRegistry } from '../../../support/registry.ts';
 
 const noSecrets = () => Promise.reject(new Error('no such Secret'));
 
@@ -16,6 +18,12 @@ export function recordOf(value, key = null) {
 export const sourceOf = (source, fields = true, secrets = noSecrets) =>
   openSources(flowSpec({ source }), [{ fields }], secrets).then(([only]) => only!);
 export const sinkOf = (sink, secrets = noSecrets) => openSink(flowSpec({ sink }).sink!, 'sink', secrets);
+
+export async function startRegistry(tls?: object) {
+  const registry = await new TestRegistry().start(tls);
+  onTestFinished(() => registry.stop());
+  return registry;
+}
 
 export function refusalOf(work) {
   try {

@@ -32,6 +32,7 @@ export class Columns {
   /** Each one's `COLUMN` field, and the tag of its `STATE`. */
   private readonly idFields: readonly ByteWriter[];
   private readonly resultWriters: readonly FieldWriter[];
+  private readonly blankRow: readonly unknown[];
 
   constructor(step: string, aggregates: ReadonlyMap<string, Aggregate>) {
     this.step = step;
@@ -42,6 +43,7 @@ export class Columns {
     this.indexes = new Map(this.ids.map((id, index) => [id, index]));
     this.idFields = this.ids.map((id) => new ByteWriter().uint32(COLUMN).string(id).uint32(STATE));
     this.resultWriters = this.names.map(fieldWriter);
+    this.blankRow = this.names.map(() => undefined);
     this.grows = this.aggregates.some((aggregate) => aggregate.parts !== undefined);
   }
 
@@ -59,7 +61,7 @@ export class Columns {
 
   /** A row with nothing in it, for states or inputs. */
   blank(): unknown[] {
-    return new Array<unknown>(this.aggregates.length).fill(undefined);
+    return this.blankRow.slice();
   }
 
   /** Throws a `Refusal` before any state has changed. */

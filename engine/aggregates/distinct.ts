@@ -13,6 +13,8 @@ const IN_PARTS = varintTag(2);
 
 /** A JavaScript set throws beyond 2^24 members. */
 const MAX_SET_SIZE = 2 ** 23;
+/** So many are searched faster than a set is made. */
+const FEW_MEMBERS = 32;
 
 /** Stands for a value in a set. It is stored and hashed, so it never changes. */
 export type Identity = string | number;
@@ -24,35 +26,43 @@ export function identityOf(value: Value): Identity {
 }
 
 class Distinct {
-  members = new Set<Identity>();
-  /** Earlier sets that had no more room. */
-  full: Set<Identity>[] | null = null;
   unsaved: Identity[] = [];
   /** Members in parts that are yet to be restored. With it, a window's own entry is enough to tell the count. */
   absent = 0;
+  /** All but the last are full. There are none while the members are few, and all in `unsaved`. */
+  private sets: Set<Identity>[] | null = null;
 
   get size(): number {
-    return this.members.size + (this.full?.length ?? 0) * MAX_SET_SIZE + this.absent;
+    const { sets } = this;
+    return this.absent + (sets === null ? this.unsaved.length : (sets.length - 1) * MAX_SET_SIZE + sets.at(-1)!.size);
   }
 
-  /** Whether it was new. */
+  add(member: Identity): void {
+    const isFew = this.sets === null && this.unsaved.length < FEW_MEMBERS;
+    if (isFew ? !this.unsaved.includes(member) : this.insert(member)) this.unsaved.push(member);
+  }
+
+  /** For a member that is in a part. Gives whether it was new. */
   insert(member: Identity): boolean {
-    if (this.members.has(member) || this.full?.some((set) => set.has(member))) return false;
-    if (this.members.add(member).size === MAX_SET_SIZE) {
-      (this.full ??= []).push(this.members);
-      this.members = new Set();
-    }
+    const sets = this.ownSets();
+    for (const set of sets) if (set.has(member)) return false;
+    if (sets.at(-1)!.add(member).size === MAX_SET_SIZE) sets.push(new Set());
     return true;
   }
 
-  forEach(visit: (member: Identity) => void): void {
-    this.full?.forEach((set) => set.forEach(visit));
-    this.members.forEach(visit);
+  markSaved(): void {
+    this.ownSets();
+    this.unsaved = [];
   }
-}
 
-function add(state: Distinct, member: Identity): void {
-  if (state.insert(member)) state.unsaved.push(member);
+  forEach(visit: (member: Identity) => void): void {
+    if (this.sets === null) for (const member of this.unsaved) visit(member);
+    else for (const set of this.sets) set.forEach(visit);
+  }
+
+  private ownSets(): Set<Identity>[] {
+    return (this.sets ??= [new Set(this.unsaved)]);
+  }
 }
 
 function writeMember(member: Identity, writer: ByteWriter): void {
@@ -63,7 +73,7 @@ function decode(reader: Reader, end: number): Distinct {
   const state = new Distinct();
   while (reader.pos < end) {
     const found = reader.uint32();
-    if (found === MEMBER) add(state, readValue(reader) as Identity);
+    if (found === MEMBER) state.add(readValue(reader) as Identity);
     else if (found === IN_PARTS) state.absent = readCount(reader);
     else throw unknownField(found);
   }
@@ -75,9 +85,9 @@ export const countDistinctFold: Fold<Distinct, Identity> = {
   small: false,
   ordered: false,
   create: () => new Distinct(),
-  add,
+  add: (state, member) => state.add(member),
   merge(into, from) {
-    from.forEach((member) => add(into, member));
+    from.forEach((member) => into.add(member));
     into.absent += from.absent;
   },
   result: (state) => state.size,
@@ -89,7 +99,7 @@ export const countDistinctFold: Fold<Distinct, Identity> = {
     cut(state) {
       const parts = encodeParts(state.unsaved, writeMember);
       if (parts.length === 0) return null;
-      state.unsaved = [];
+      state.markSaved();
       return { replaces: false, parts };
     },
     encodeRest(state, writer) {

@@ -84,7 +84,8 @@ export class PartialTable {
   private readonly rules: TableRules;
   private readonly width: number;
   private cells: Float64Array;
-  private readonly overflows = new Map<number, Overflow>();
+  /** By row. */
+  private readonly overflows: (Overflow | undefined)[] = [];
 
   constructor(rules: TableRules) {
     this.rules = rules;
@@ -139,10 +140,10 @@ export class PartialTable {
     partial.run = this.run;
     partial.cells = cells;
     partial.at = at;
-    partial.states = overflows.size === 0 ? undefined : overflows.get(row)?.states;
+    partial.states = row < overflows.length ? overflows[row]?.states : undefined;
     rules.send(partial);
     cells[at + COUNT] = 0;
-    if (partial.states !== undefined) overflows.delete(row);
+    if (partial.states !== undefined) overflows[row] = undefined;
   }
 
   sendAll(): void {
@@ -153,7 +154,7 @@ export class PartialTable {
     const { cells, run } = this;
     const { reach, maxWeight } = this.rules;
     const at = row * this.width;
-    if (weight > 0 && (this.overflows.get(row)?.weight ?? 0) + weight > maxWeight) return false;
+    if (weight > 0 && (this.overflows[row]?.weight ?? 0) + weight > maxWeight) return false;
     if (reach === undefined) return true;
     return (
       cells[at + COUNT]! > 0 &&
@@ -194,13 +195,15 @@ export class PartialTable {
 
   private overflow(row: number, addend: Addend): void {
     const { rules, overflows } = this;
-    let overflow = overflows.get(row);
+    const { inputs } = addend;
+    while (overflows.length <= row) overflows.push(undefined);
+    let overflow = overflows[row];
     if (overflow === undefined) {
-      overflows.set(row, (overflow = { states: rules.columns.create(), weight: 0 }));
+      overflows[row] = overflow = { states: rules.columns.create(), weight: 0 };
       rules.weight += STATES_WEIGHT;
     }
-    rules.columns.add(overflow.states, addend.inputs, addend);
-    addend.inputs.fill(undefined);
+    rules.columns.add(overflow.states, inputs, addend);
+    for (let i = 0; i < inputs.length; i++) inputs[i] = undefined;
     overflow.weight += addend.weight;
     rules.weight += addend.weight;
   }

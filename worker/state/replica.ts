@@ -45,7 +45,7 @@ export class Replica {
       output: outputs,
       tableBacked,
     });
-    outputs.state = this.stage.state;
+    if (context.plan.stages[place.stage]!.hasState) outputs.state = this.stage.state;
     this.disk = new LocalDisk(context, place, this.stage.state, log);
     outputs.memory = this.disk;
     const offset = this.disk.open(this.topicId, useDisk);

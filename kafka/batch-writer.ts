@@ -4,14 +4,13 @@ import type { Header } from '../engine/record.ts';
 import { Refusal } from '../engine/refusal.ts';
 import { compress, type Compression } from './records/compression.ts';
 import { At, Attribute, BATCH_PREFIX_BYTES, MAGIC } from './records/layout.ts';
-import { borrowBuffer, giveBack } from './spare-buffers.ts';
+import { giveBack, SPARE_BUFFERS } from '../engine/bytes/spare-buffers.ts';
 
 /** A batch grows past this only for a single large record, so that no reader has to fetch much at once. */
 const USUAL_BATCH_BYTES = 1 << 20;
 const FIRST_BUFFER_BYTES = 1024;
 /** A smaller batch, such as a lone checkpoint, is not worth compressing. */
 const LEAST_COMPRESSED_BYTES = 1024;
-const SPARE_BUFFERS = { borrow: borrowBuffer, giveBack };
 const NO_HEADERS: readonly Header[] = [];
 
 export interface BatchStamp {

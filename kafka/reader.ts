@@ -8,7 +8,7 @@ import { leaderEpochOf, type Place, selectBatches } from './records/batches.ts';
 import { At, readInt64 } from './records/layout.ts';
 import { type CursorOptions, RecordCursor } from './record-cursor.ts';
 import { PATIENCE_MS, retrying } from './retry.ts';
-import { giveBack } from './spare-buffers.ts';
+import { giveBack } from '../engine/bytes/spare-buffers.ts';
 
 /** Damage in transit does not repeat, so after this many fetches it is the leader's copy. */
 const CORRUPT_FETCHES = 10;

@@ -3,7 +3,7 @@ import { Refusal } from '../engine/refusal.ts';
 import { lastOffsetOf, type Selection } from './records/batches.ts';
 import { decompress } from './records/compression.ts';
 import { At, Attribute, MAGIC, readInt64 } from './records/layout.ts';
-import { giveBack } from './spare-buffers.ts';
+import { giveBack } from '../engine/bytes/spare-buffers.ts';
 
 const NO_BYTES = Buffer.alloc(0);
 const NO_HEADERS: readonly Header[] = [];

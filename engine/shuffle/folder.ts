@@ -9,14 +9,16 @@ import { Decimal } from '../values/value.ts';
 import { tagOf } from './key-index.ts';
 import { PackedKey } from './packed-key.ts';
 import { Addend, PartialTable, TableRules } from './partial-table.ts';
-import { type PartialResult, Run, type RunPartition } from './partial.ts';
+import type { PartialResult, Run, RunPartition } from './partial.ts';
 
 /** Past any of these, everything held is handed over. */
 const MAX_PARTIALS = 100_000;
+/** So it is past this many, if hardly any key has come twice. Holding more would then only crowd the processor's cache. */
+const MAX_LONE_PARTIALS = 16_000;
+const LONE_SHARE = 0.97;
 const MAX_TABLES = 10_000;
 const MAX_HELD_WEIGHT = 16 * 1024 * 1024;
 const MAX_PARTIAL_WEIGHT = 128 * 1024;
-const MOST_LEFTOVERS = 4;
 const NUMBER_WEIGHT = 16;
 const ORDER_WEIGHT = 48;
 /** As decimal.js keeps them. */
@@ -53,11 +55,10 @@ export class Folder {
   /** The table of each addend in the queue. */
   private readonly targets: PartialTable[];
   private queued = 0;
+  /** Events since the last flush. */
+  private folded = 0;
   /** By the start of their slice. */
   private readonly tables = new Map<number, PartialTable>();
-  private spares: PartialTable[] = [];
-  /** Tables that the last flush had no use for. They are used again unless the collector comes first. */
-  private leftovers: WeakRef<PartialTable>[] = [];
   private readonly noTable: PartialTable;
   /** Most events fall in the table of the last, or straddle one bound. */
   private table: PartialTable;
@@ -103,7 +104,8 @@ export class Folder {
     if (this.targets[this.queued] !== table) this.targets[this.queued] = table;
     if (++this.queued < QUEUE_LENGTH) return true;
     this.foldQueue();
-    if (rules.rows >= MAX_PARTIALS || rules.weight >= MAX_HELD_WEIGHT) this.flush();
+    const mostRows = rules.rows > LONE_SHARE * this.folded ? MAX_LONE_PARTIALS : MAX_PARTIALS;
+    if (rules.rows >= mostRows || rules.weight >= MAX_HELD_WEIGHT) this.flush();
     return true;
   }
 
@@ -122,15 +124,11 @@ export class Folder {
 
   flush(): void {
     this.foldQueue();
-    const tables = [...this.tables.values()];
-    for (const table of tables) table.sendAll();
-    const unneeded = [...this.spares, ...tables.filter((table) => table.oversized)];
-    this.leftovers = [...this.leftovers, ...unneeded.map((table) => new WeakRef(table))].slice(-MOST_LEFTOVERS);
-    this.spares = tables.filter((table) => !table.oversized);
-    for (const table of tables) table.index.clear();
+    for (const table of this.tables.values()) table.sendAll();
+    for (const table of this.tables.values()) table.release();
     this.tables.clear();
     this.targets.fill((this.table = this.tableBefore = this.noTable));
-    this.rules.rows = this.rules.weight = 0;
+    this.rules.rows = this.rules.weight = this.folded = 0;
   }
 
   private foldQueue(): void {
@@ -140,6 +138,7 @@ export class Folder {
     for (let i = 0; i < queued; i++) warmth += targets[i]!.warmRow(queue[i]!);
     this.warmth = warmth;
     this.queued = 0;
+    this.folded += queued;
     for (let i = 0; i < queued; i++) targets[i]!.add(queue[i]!);
   }
 
@@ -157,12 +156,11 @@ export class Folder {
     if (known !== undefined) return known;
     if (this.tables.size >= MAX_TABLES) this.flush();
 
-    const table = this.spares.pop() ?? this.leftovers.pop()?.deref() ?? new PartialTable(this.rules);
-    table.place = 0;
+    const table = new PartialTable(this.rules);
     table.from = start;
     table.to = end;
     table.isHole = grid?.isHole(time) ?? false;
-    const run = (table.run = new Run());
+    const { run } = table;
     run.start = grid === undefined ? time : start;
     run.end = grid === undefined ? time : end;
     run.timestamp = event.origin.record?.timestamp ?? 0;

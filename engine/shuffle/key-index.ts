@@ -1,3 +1,4 @@
+import { giveBack, lengthened, SPARE_BUFFERS } from '../bytes/spare-buffers.ts';
 import { ByteWriter } from '../bytes/writer.ts';
 import type { PackedKey } from './packed-key.ts';
 
@@ -19,13 +20,13 @@ export function tagOf(key: PackedKey): number {
 export class KeyIndex {
   size = 0;
   /** Open addressing, at most half full: pairs of a tag and its key's number plus one, negated if the tag is a hash. */
-  private slots = new Int32Array(2 << FIRST_BITS);
+  private slots: Int32Array = new Int32Array(2 << FIRST_BITS);
   private bits = FIRST_BITS;
   /** By a key's number: the key if it is a whole number, or else NaN. */
-  private wholes = new Float64Array(1 << (FIRST_BITS - 1));
+  private wholes: Float64Array = new Float64Array(1 << (FIRST_BITS - 1));
   /** A key's text starts at its number here, and ends at the next. */
-  private bounds = new Int32Array(this.wholes.length + 1);
-  private readonly texts = new ByteWriter(0);
+  private bounds: Int32Array = new Int32Array(this.wholes.length + 1);
+  private readonly texts = new ByteWriter(0, SPARE_BUFFERS);
 
   /** -1 for a key that it has not seen. */
   find(key: PackedKey, tag = tagOf(key)): number {
@@ -44,7 +45,7 @@ export class KeyIndex {
     return this.slots[this.homeOf(tag)]!;
   }
 
-  /** The key is good until the index is cleared. */
+  /** The key is good until the index next changes. */
   keyAt(number: number, into: PackedKey): void {
     into.number = this.wholes[number]!;
     if (into.isText) into.setText(this.texts, this.bounds[number]!, this.bounds[number + 1]!);
@@ -56,6 +57,11 @@ export class KeyIndex {
     // Few keys are found sooner in few slots. The others stay zero, and are used again as it grows.
     slots.fill(0, 0, 2 << this.bits);
     while (this.bits > FIRST_BITS && 8 * size < 1 << this.bits) this.bits--;
+  }
+
+  /** Gives its memory to others. It must not be used again. */
+  release(): void {
+    for (const memory of [this.slots, this.wholes, this.bounds, this.texts.buffer]) giveBack(memory);
   }
 
   private homeOf(tag: number): number {
@@ -118,10 +124,9 @@ export class KeyIndex {
   }
 
   private makeRoom(): void {
-    const { wholes, bounds } = this;
-    this.slots = new Int32Array(2 << this.bits);
-    (this.wholes = new Float64Array(1 << (this.bits - 1))).set(wholes);
-    (this.bounds = new Int32Array(this.wholes.length + 1)).set(bounds);
+    this.slots = lengthened(this.slots, 2 << this.bits).fill(0);
+    this.wholes = lengthened(this.wholes, 1 << (this.bits - 1));
+    this.bounds = lengthened(this.bounds, this.wholes.length + 1);
   }
 }
 

@@ -1,5 +1,6 @@
 import type { Cells, Order } from '../aggregates/aggregate.ts';
 import type { Columns, Inputs, States } from '../aggregates/columns.ts';
+import { giveBack, lengthened } from '../bytes/spare-buffers.ts';
 import { KeyIndex } from './key-index.ts';
 import { PackedKey } from './packed-key.ts';
 import { COUNT, END, FIRST_OFFSET, HEAD_CELLS, LAST_OFFSET, layOutRow, PartialResult } from './partial.ts';
@@ -72,7 +73,7 @@ interface Overflow {
 
 /** Hot code: the partial results of one run, a row for each key, in one typed array. */
 export class PartialTable {
-  run = new Run();
+  readonly run = new Run();
   /** The times that it takes. */
   from = NaN;
   to = NaN;
@@ -93,9 +94,10 @@ export class PartialTable {
     this.cells = new Float64Array(FIRST_ROWS * this.width);
   }
 
-  /** Whether it has far more room than it has used, and so is not worth keeping. */
-  get oversized(): boolean {
-    return this.cells.length > 16 * this.width * (this.index.size + FIRST_ROWS);
+  /** Gives its memory to others. It must not be used again. */
+  release(): void {
+    this.index.release();
+    giveBack(this.cells);
   }
 
   /** Finds the addend's row, and loads its memory. What it gives means nothing. */
@@ -185,11 +187,7 @@ export class PartialTable {
     const row = this.index.findOrAdd(key, tag);
     this.rules.rows++;
     if (key.isText) this.rules.weight += KEY_BYTE_WEIGHT * (key.end - key.start);
-    if (row * this.width === this.cells.length) {
-      const cells = new Float64Array(2 * this.cells.length);
-      cells.set(this.cells);
-      this.cells = cells;
-    }
+    if (row * this.width === this.cells.length) this.cells = lengthened(this.cells, 2 * this.cells.length);
     return row;
   }
 

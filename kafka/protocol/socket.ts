@@ -1,7 +1,7 @@
 import net from 'node:net';
 import tls from 'node:tls';
 import { closedFault, type KafkaFault } from '../faults.ts';
-import { borrowBuffer, giveBack } from '../spare-buffers.ts';
+import { borrowBuffer, giveBack } from '../../engine/bytes/spare-buffers.ts';
 import { type BrokerAddress, socketFault, tlsFault } from './socket-faults.ts';
 
 const SIZE_BYTES = 4;

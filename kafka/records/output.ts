@@ -1,6 +1,6 @@
 import { LIMITS } from '../../api/limits.ts';
 import { Refusal } from '../../engine/refusal.ts';
-import { borrowBuffer, giveBack } from '../spare-buffers.ts';
+import { borrowBuffer, giveBack } from '../../engine/bytes/spare-buffers.ts';
 
 export const MAX_BATCH_BYTES = LIMITS.batchBytes;
 

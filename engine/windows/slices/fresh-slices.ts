@@ -55,7 +55,7 @@ export class FreshSlices {
   dropBefore(time: number): void {
     for (const start of this.starts.splice(0, this.indexFor(time))) {
       this.rows -= this.get(start)!.size;
-      this.get(start)!.giveBack();
+      this.get(start)!.release();
       this.totals.delete(start);
     }
     this.mostRows = Math.min(this.mostRows, this.rows);
@@ -64,7 +64,7 @@ export class FreshSlices {
   }
 
   private create(start: number): KeyTotals {
-    const totals = KeyTotals.borrow(this.columns);
+    const totals = new KeyTotals(this.columns);
     this.totals.set(start, totals);
     this.starts.splice(this.indexFor(start), 0, start);
     return totals;

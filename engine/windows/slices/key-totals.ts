@@ -1,5 +1,6 @@
 import type { Order } from '../../aggregates/aggregate.ts';
 import { type Columns, type Inputs, type States, UNKNOWN } from '../../aggregates/columns.ts';
+import { giveBack, lengthened } from '../../bytes/spare-buffers.ts';
 import { KeyIndex } from '../../shuffle/key-index.ts';
 import { PackedKey } from '../../shuffle/packed-key.ts';
 import { COUNT, layOutRow, NO_CELLS, NO_COLUMN, PartialResult } from '../../shuffle/partial.ts';
@@ -7,13 +8,7 @@ import type { KeyId } from '../../values/key-id.ts';
 
 const FIRST_ROWS = 4;
 
-/** Fewer rows than this are cheaper to make than to keep. */
-const SPARE_ROWS = 256;
-const MOST_SPARES = 32;
-
 const scratchKey = new PackedKey();
-/** New typed arrays make V8 collect its whole heap. These are held weakly, so an idle worker lets them go. */
-const spares = new WeakMap<Columns, WeakRef<KeyTotals>[]>();
 
 /**
  * Hot code: a row of totals for each key, in one typed array. A row holds doubles. A value that a double cannot hold
@@ -37,21 +32,10 @@ export class KeyTotals {
     this.row.cells = new Float64Array(FIRST_ROWS * this.width);
   }
 
-  /** An empty one, which may have room from an earlier use. */
-  static borrow(columns: Columns): KeyTotals {
-    const own = spares.get(columns) ?? [];
-    let spare: KeyTotals | undefined;
-    while (spare === undefined && own.length > 0) spare = own.pop()!.deref();
-    return spare ?? new KeyTotals(columns);
-  }
-
-  /** It must not be used again. */
-  giveBack(): void {
-    const own = spares.get(this.columns) ?? [];
-    if (this.row.cells.length < SPARE_ROWS * this.width || own.length >= MOST_SPARES) return;
-    this.clear();
-    own.push(new WeakRef(this));
-    spares.set(this.columns, own);
+  /** Gives its memory to others. It must not be used again. */
+  release(): void {
+    this.index.release();
+    giveBack(this.row.cells);
   }
 
   get size(): number {
@@ -121,11 +105,7 @@ export class KeyTotals {
     const number = this.index.findOrAdd(key);
     if (number < size) return number;
     const at = number * this.width;
-    if (at === row.cells.length) {
-      const grown = new Float64Array(at < 4096 ? 4 * at : 2 * at);
-      grown.set(row.cells);
-      row.cells = grown;
-    }
+    if (at === row.cells.length) row.cells = lengthened(row.cells, at < 4096 ? 4 * at : 2 * at);
     for (let i = 0; i < emptyRow.length; i++) row.cells[at + i] = emptyRow[i]!;
     return number;
   }

@@ -10,7 +10,9 @@ import { HASHES, hashOfKey, hashOfPackedKey } from './segment.ts';
 import type { Slices } from './slices.ts';
 
 /** A count looks at about this many rows, and scales up from those. */
-const SAMPLED_ROWS = 20_000;
+const SAMPLED_ROWS = 5000;
+/** A list holds about this many at a time. */
+const LISTED_ROWS = 20_000;
 /** While its slices keep changing, a count of more windows than this is made at most this often. */
 const FEW_WINDOWS = 1000;
 const RECOUNT_MS = 5000;
@@ -44,7 +46,7 @@ export class SliceListing implements WindowListing {
     const mayWait = isChanging && counted.windows > FEW_WINDOWS && time.clock < counted.clock + RECOUNT_MS;
     this.askedAtVersion = slices.version;
     if (counted.version !== slices.version && !mayWait) {
-      const to = this.rangeWidth();
+      const to = Math.min(this.rangeWidth(SAMPLED_ROWS), Math.ceil((HASHES * SAMPLED_ROWS) / slices.fresh.rows));
       const countedUpTo = new Map<KeyId, number>();
       let windows = 0;
       for (const [slice, totals] of this.sample(0, to)) {
@@ -55,6 +57,7 @@ export class SliceListing implements WindowListing {
           if (grid.overlap === 1 && after < grid.lastEndOf(slice) && this.hasRow(keyId, slice)) windows--;
           countedUpTo.set(keyId, grid.lastEndOf(slice));
         }
+        totals.release();
       }
       this.counted = { version: slices.version, clock: time.clock, windows: Math.round((windows * HASHES) / to) };
     }
@@ -75,7 +78,7 @@ export class SliceListing implements WindowListing {
   }
 
   private *listAll(): Iterable<WindowSummary> {
-    const width = this.rangeWidth();
+    const width = this.rangeWidth(LISTED_ROWS);
     for (let from = 0; from < HASHES; from += width) {
       const sample = this.sample(from, Math.min(HASHES, from + width));
       for (const keyId of new Set(sample.flatMap(([, totals]) => keysOf(totals)))) yield* this.windowsOf(keyId, sample);
@@ -108,9 +111,9 @@ export class SliceListing implements WindowListing {
     return this.slices.slicesIn({ start: -Infinity, end: Infinity });
   }
 
-  private rangeWidth(): number {
+  private rangeWidth(rows: number): number {
     const readers = this.storedSlices.flatMap((slice) => this.slices.stored.readersOf(slice, 0));
-    return hashesFor(SAMPLED_ROWS, readers);
+    return hashesFor(rows, readers);
   }
 
   private sample(from: number, to: number): Sample {

@@ -85,7 +85,7 @@ export class SegmentTable {
   /** Merges crowded buckets, until it has written about this many bytes. */
   consolidate(mostBytes: number): void {
     if (this.crowded.size === 0) return;
-    const totals = KeyTotals.borrow(this.columns);
+    const totals = new KeyTotals(this.columns);
     let bytes = 0;
     for (const [id, bucket] of this.crowded) {
       if (bytes >= mostBytes) break;
@@ -97,7 +97,7 @@ export class SegmentTable {
       }
       if (totals.size > 0) bytes += this.write(totals, bucket);
     }
-    totals.giveBack();
+    totals.release();
   }
 
   /** Deletes the first segment. */

@@ -201,7 +201,7 @@ export class Slices implements Deferred {
       };
     }
     const { readers, step } = this.reading;
-    const totals = KeyTotals.borrow(this.host.step.columns);
+    const totals = new KeyTotals(this.host.step.columns);
     while (hash < HASHES && budget.left > 0) {
       const from = hash;
       hash = Math.min(HASHES, from + step);
@@ -211,7 +211,7 @@ export class Slices implements Deferred {
       budget.left -= totals.size;
       totals.clear();
     }
-    totals.giveBack();
+    totals.release();
     if (hash === HASHES) this.reading = undefined;
     return hash === HASHES;
   }

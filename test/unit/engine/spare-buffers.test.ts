@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { borrowBuffer, giveBack } from '../../../kafka/spare-buffers.ts';
+import { borrowBuffer, giveBack } from '../../../engine/bytes/spare-buffers.ts';
 
 const BYTES = 100_000;
 
@@ -16,7 +16,7 @@ it('lends memory again only after it is given back, and to one borrower', () => 
 it('keeps a spare that is in demand, and lets go of one that is not', async () => {
   vi.useFakeTimers().resetModules();
   onTestFinished(() => void vi.useRealTimers());
-  const fresh = await import('../../../kafka/spare-buffers.ts');
+  const fresh = await import('../../../engine/bytes/spare-buffers.ts');
   const first = fresh.borrowBuffer(BYTES);
   fresh.giveBack(first);
   const isLentAfter = (ms: number) => {

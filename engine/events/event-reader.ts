@@ -9,6 +9,8 @@ import * as tags from './event-tags.ts';
 import type { FlowEvent } from './event.ts';
 
 const SAFE_DIGITS = 15;
+/** Stands for a record's value until an event needs that. One that an `output` has made brings its own. */
+const NOT_DECODED: Value = {};
 
 /** A source record, in place in the bytes that carry it. */
 class CarriedRecord implements InputRecord {
@@ -98,20 +100,24 @@ export class EventReader {
     }
   }
 
-  /** Throws a `Refusal`: the writer could decode the record, but the flow's format may have been edited since. */
   enterOrigin(event: FlowEvent): void {
-    const { record, result } = this;
-    const { origin } = event;
-    origin.source = this.source;
-    origin.moveTo(record ?? null, result ?? null);
-    if (result === undefined) origin.value = origin.decoder.value(record!);
-    event.parent = origin.value;
+    const { record, result = NOT_DECODED } = this;
+    event.origin.source = this.source;
+    event.origin.moveTo(record ?? null, result);
+    event.parent = result;
   }
 
-  /** The event's origin must have been entered. */
-  fill(event: FlowEvent): void {
+  /**
+   * The event's origin must have been entered. Throws a `Refusal`: the writer could decode the record, but the flow's
+   * format may have been edited since.
+   */
+  fill(event: FlowEvent, withParent: boolean): void {
+    const { origin } = event;
+    if (origin.value === NOT_DECODED && (withParent || this.event === undefined)) {
+      event.parent = origin.value = origin.decoder.value(origin.record!);
+    }
     if (this.parent !== undefined) event.parent = this.parent;
-    event.event = this.event === undefined ? event.origin.value : this.event;
+    event.event = this.event === undefined ? origin.value : this.event;
     event.keyId = this.keyId;
     event.eventTime = this.time;
     event.topic = this.topic;

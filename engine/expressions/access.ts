@@ -57,7 +57,7 @@ export function chargeEntries(pairs: readonly (readonly [Value, Value])[], meter
 export function mergeMaps(a: ValueMap | MixedMap, b: ValueMap | MixedMap, meter: Meter): Value {
   const entries = [...mapEntries(a), ...mapEntries(b)];
   chargeEntries(entries, meter);
-  return buildMap([...new Map(entries)]);
+  return a instanceof MixedMap || b instanceof MixedMap ? buildMap([...new Map(entries)]) : { ...a, ...b };
 }
 
 export function buildMap(pairs: readonly (readonly [Value, Value])[]): Value {

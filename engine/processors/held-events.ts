@@ -61,6 +61,7 @@ export class HeldEvents {
   private readonly host: ProcessorHost;
   private readonly writer = new ByteWriter();
   private readonly events: EventWriter;
+  private readonly withParent: boolean;
   private readonly itemOrigin: Origin;
 
   /** `kind` names the table. */
@@ -68,6 +69,7 @@ export class HeldEvents {
     this.host = host;
     this.table = host.state.table(heldEventCodec(kind));
     this.events = new EventWriter(withParent);
+    this.withParent = withParent;
     this.itemOrigin = host.createOrigin();
   }
 
@@ -77,7 +79,7 @@ export class HeldEvents {
     const name = freeNameFor(event, this.table);
     this.events.forget();
     this.events.write(this.writer.reset(), isItemOfLargeRecord(event) ? this.apartFromRecord(event) : event);
-    return new HeldEvent(keyId, eventTime, name, this.writer.contents().toString('latin1'));
+    return new HeldEvent(keyId, eventTime, name, this.writer.buffer.toString('latin1', 0, this.writer.length));
   }
 
   /** A new event for each call. It is undefined, and dead-lettered, if the source's format has been edited to one that cannot read it. */
@@ -87,13 +89,13 @@ export class HeldEvents {
     const reader = new EventReader(bytes, createReader(bytes));
     const event = new FlowEvent(host.createOrigin());
     reader.read();
+    reader.enterOrigin(event);
     try {
-      reader.enterOrigin(event);
+      reader.fill(event, this.withParent);
     } catch (error) {
       host.deadLetters.refuse(blame(error, host.step.name), event.origin);
       return undefined;
     }
-    reader.fill(event);
     event.origin.refusedBy = row.refusedBy?.slice();
     return event;
   }

@@ -146,6 +146,10 @@ export class Join implements Processor {
   private closeEvents(budget: Budget): boolean {
     for (let row; (row = this.eventTimers.due(this.host.time.watermark)) !== undefined; budget.left--) {
       if (budget.left <= 0) return false;
+      if (row.flags !== PAIRED && this.plan.match !== 'Last' && !this.plan.keepsUnmatched) {
+        this.dropUnmatched(row);
+        continue;
+      }
       const event = row.flags === PAIRED ? undefined : this.eventOf(row);
       if (event === undefined || this.plan.match !== 'Last') this.close(row, event);
       else if (!this.searchOthers(row, event, budget)) return false;
@@ -248,6 +252,13 @@ export class Join implements Processor {
   private close(row: HeldEvent, unmatched: FlowEvent | undefined): void {
     if (!row.deleted) this.events.table.delete(row);
     if (unmatched !== undefined) this.giveUnmatched(unmatched);
+  }
+
+  /** Nothing will see the event, so it is not read. */
+  private dropUnmatched(row: HeldEvent): void {
+    this.events.table.delete(row);
+    this.watch.sawMiss();
+    this.host.counts.filtered++;
   }
 
   private giveUnmatched(event: FlowEvent): void {

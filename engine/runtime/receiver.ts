@@ -10,7 +10,6 @@ export class Receiver {
   private readonly step: KeyedStep;
   private readonly context: StageContext;
   private readonly event: FlowEvent;
-  private originIsReadable = true;
   /** For each source partition, the record that a packet ended with, if it was refused. Its items may go on in the next. */
   private readonly lastRefused = new Map<string, Pick<Origin, 'refusedBy'> & { readonly offset: number }>();
 
@@ -29,9 +28,7 @@ export class Receiver {
         continue;
       }
       if (item.event.bringsOrigin) this.enterOrigin(item.event);
-      if (!this.originIsReadable) continue;
-      item.event.fill(event);
-      step.accept(event, item.port);
+      if (this.fill(item.event)) step.accept(event, item.port);
     }
     const { record, refusedBy } = origin;
     if (record !== null && refusedBy !== undefined)
@@ -39,16 +36,20 @@ export class Receiver {
     origin.moveTo(null, null);
   }
 
+  private fill(reader: EventReader): boolean {
+    try {
+      reader.fill(this.event, this.step.plan.seesParent);
+      return true;
+    } catch (error) {
+      this.context.deadLetters.refuse(error, this.event.origin);
+      return false;
+    }
+  }
+
   private enterOrigin(reader: EventReader): void {
     const { event, lastRefused } = this;
     const { origin } = event;
-    try {
-      reader.enterOrigin(event);
-      this.originIsReadable = true;
-    } catch (error) {
-      this.context.deadLetters.refuse(error, origin);
-      this.originIsReadable = false;
-    }
+    reader.enterOrigin(event);
     const last = lastRefused.size > 0 && origin.record !== null ? lastRefused.get(partitionOf(origin)) : undefined;
     if (last === undefined) return;
     if (last.offset === origin.record!.offset) origin.refusedBy = last.refusedBy;

@@ -1,5 +1,6 @@
 /// <reference lib="es2024.string" />
 import type { Reader } from 'protobufjs/minimal.js';
+import { AsciiStrings } from '../bytes/ascii-strings.ts';
 import { endOfField } from '../bytes/wire.ts';
 import { type ByteWriter, varintBytes } from '../bytes/writer.ts';
 import { parseDecimal } from './short-decimal.ts';
@@ -26,6 +27,10 @@ const TYPE = 114;
 const ITEM = 10;
 const MILLIS = 9;
 const NANOS = 16;
+/** Each of a short name's two lengths takes one byte. */
+const SHORT_NAME_BYTES = 64;
+
+const names = new AsciiStrings();
 
 /** Writes a `Value` message with its length in front. To make it a field, first write a tag of wire type 2. */
 export function writeValue(writer: ByteWriter, value: Value): void {
@@ -147,8 +152,20 @@ function readList(reader: Reader): Value {
 
 function readMap(reader: Reader): Value {
   const map: Record<string, Value> = {};
-  for (const end = endOfField(reader); reader.pos < end;) setField(map, readItem(reader) as string, readItem(reader));
+  for (const end = endOfField(reader); reader.pos < end;) setField(map, readName(reader), readItem(reader));
   return map;
+}
+
+/** Hot code. A string that V8 has met before is also the quicker to use as a name. */
+function readName(reader: Reader): string {
+  const { buf: bytes, pos } = reader;
+  const length = bytes[pos + 3]!;
+  const start = pos + 4;
+  let isUsual = length <= SHORT_NAME_BYTES && bytes[pos + 1] === length + 2 && bytes[pos + 2] === STRING;
+  for (let at = start; isUsual && at < start + length; at++) isUsual = bytes[at]! < 0x80;
+  if (!isUsual || !Buffer.isBuffer(bytes)) return readItem(reader) as string;
+  reader.pos = start + length;
+  return names.read(bytes, start, start + length);
 }
 
 function readMixedMap(reader: Reader): Value {

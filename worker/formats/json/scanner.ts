@@ -1,4 +1,5 @@
 import { LIMITS } from '../../../api/limits.ts';
+import { AsciiStrings } from '../../../engine/bytes/ascii-strings.ts';
 import type { FieldTree } from '../../../engine/record.ts';
 import { generate } from '../../../engine/values/accessors.ts';
 import { parseJson } from '../../../engine/values/json.ts';
@@ -8,7 +9,6 @@ import { readWrittenNumeral } from '../../../engine/values/written-number.ts';
 import { DECODED_RECORD_BYTES } from '../memory.ts';
 import { jsonHeapCost, SURELY_FITS } from './memory.ts';
 import { SCANNER_WASM } from './scanner-wasm.ts';
-import { AsciiStrings } from './strings.ts';
 
 /** The little of the global that is used. Its types come only with the browser's. */
 declare const WebAssembly: {

@@ -62,6 +62,7 @@ function checkNames(asked: readonly string[], known: readonly string[]): void {
 
 checkNames(values.job, Object.keys(JOBS));
 checkNames(values.engine, Object.keys(ENGINES));
+checkNames(values.store, STORE_KINDS);
 const asked = (positionals.length > 0 ? positionals : Object.keys(USUAL_SUITES)).map((argument) => {
   const [name = '', picked] = argument.split(':');
   checkNames([name], Object.keys(SUITES));

@@ -5,6 +5,7 @@ import { JOBS } from './jobs.ts';
 import { sum } from './usage.ts';
 
 export const OPEN_WINDOWS = 1_000_000;
+export const FIRST_AUCTION = 1000;
 export const ONE_PARTITION = { ...JOBS.a, partitions: 1 };
 
 /** A topic with one bid for each of a million auctions, all in one window. */
@@ -12,7 +13,7 @@ export async function writeOpenWindows(bootstrap: string, time: number): Promise
   const topic = await createTopic(bootstrap, uniqueName('open'));
   const lines = Array.from(
     { length: OPEN_WINDOWS },
-    (_, index) => `{"auction":${index + 1000},"price":1,"time":${time}}\n`,
+    (_, index) => `{"auction":${FIRST_AUCTION + index},"price":1,"time":${time}}\n`,
   );
   await kcat(bootstrap, ['-P', '-t', topic, '-p', '0'], { config: { 'linger.ms': '50' } }, lines.join(''));
   return topic;

@@ -11,7 +11,7 @@ export function cpuSeconds(pid: number): number {
   return (Number(fields[11]) + Number(fields[12])) / TICKS_PER_SECOND;
 }
 
-/** The resident memory now (`VmRSS`), at its peak (`VmHWM`), or without mapped files (`RssAnon`). 0 once it has ended. */
+/** The resident memory now (`VmRSS`), at its peak (`VmHWM`), or without mapped files (`RssAnon`). 0 while it is ending. */
 export function memoryMib(pid: number, field: 'VmRSS' | 'VmHWM' | 'RssAnon'): number {
   const status = readFileSync(`/proc/${pid}/status`, 'utf8');
   return Math.round(Number(new RegExp(`^${field}:\\s*(\\d+)`, 'm').exec(status)?.[1] ?? 0) / 1024);

@@ -1,8 +1,8 @@
 import { createTopic, produce, uniqueName, waitFor } from '../../test/sandbox/index.ts';
-import { digestOf } from '../harness/answer.ts';
+import { digestOf, WindowDigest } from '../harness/answer.ts';
 import { FlowRun } from '../harness/engines.ts';
 import { DAY_MS } from '../harness/keys.ts';
-import { holdingAll, ONE_PARTITION, OPEN_WINDOWS, writeOpenWindows } from '../harness/open-windows.ts';
+import { FIRST_AUCTION, holdingAll, ONE_PARTITION, OPEN_WINDOWS, writeOpenWindows } from '../harness/open-windows.ts';
 import type { Session } from '../harness/session.ts';
 import { table } from '../harness/usage.ts';
 
@@ -23,12 +23,9 @@ export async function avalanche({ kafka, cluster }: Session): Promise<string> {
   );
   const seconds = (performance.now() - began) / 1000;
   await flow.stop();
-  const { results } = await digestOf(bootstrap, name, Infinity);
-  return table([
-    {
-      'Windows due': OPEN_WINDOWS,
-      Seconds: seconds,
-      Results: results === OPEN_WINDOWS ? 'exact' : `WRONG (${results})`,
-    },
-  ]);
+  const expected = new WindowDigest(Infinity);
+  const totals = { start: time, end: time + ONE_PARTITION.sizeMs, count: 1, sum: 1, max: 1 };
+  for (let index = 0; index < OPEN_WINDOWS; index++) expected.addWindow(FIRST_AUCTION + index, totals, undefined);
+  const results = (await digestOf(bootstrap, name, Infinity)).against(expected);
+  return table([{ 'Windows due': OPEN_WINDOWS, Seconds: seconds, Results: results }]);
 }

@@ -36,7 +36,7 @@ export async function spread(session: Session): Promise<string> {
   return table(rows);
 }
 
-/** A worker with 16 tasks and no input, once its partitions are idle and say so at every commit. */
+/** A worker with 16 tasks and no input, once its partitions are idle. */
 export async function idle(session: Session): Promise<string> {
   const { bootstrap } = session.kafka;
   const topic = await createTopic(bootstrap, uniqueName('quiet'), 8);

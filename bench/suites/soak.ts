@@ -14,7 +14,7 @@ const JOB = { ...JOBS.a, auctions: 2000 };
 /** The defaults free the disk over tens of minutes. These show the same bound within the run. */
 const QUICK_CLEANING = { 'segment.ms': '60000', 'delete.retention.ms': '60000', 'file.delete.delay.ms': '1000' };
 
-/** A worker under steady load: its memory and its internal topics' size on disk must stop growing. */
+/** A worker under steady load. It shows whether its memory and its internal topics' size on disk stop growing. */
 export async function soak({ kafka, cluster, note }: Session): Promise<string> {
   const { bootstrap } = kafka;
   const topic = await createTopic(bootstrap, uniqueName('live'), JOB.partitions);

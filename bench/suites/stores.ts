@@ -16,17 +16,14 @@ export async function stores(session: Session): Promise<string> {
   for (const kind of session.stores) {
     const server = await startStore(kind, bootstrap, { fullSpeed: true });
     const store = storeManifests(server, 'bench');
-    const { warm, wallSeconds, results } = await measureJob(session, mullion({ store }), input);
-    const restoreSeconds = await timeRestore(session, topic, store, server !== undefined).finally(() => server?.stop());
-    rows.push(
-      session.note(kind, {
-        Store: kind,
-        Warm: warm,
-        'Wall s': wallSeconds,
-        Results: results,
-        'Restore s': restoreSeconds,
-      }),
-    );
+    try {
+      const { warm, wallSeconds, results } = await measureJob(session, mullion({ store }), input);
+      const seconds = await timeRestore(session, topic, store, server !== undefined);
+      const row = { Store: kind, Warm: warm, 'Wall s': wallSeconds, Results: results, 'Restore s': seconds };
+      rows.push(session.note(kind, row));
+    } finally {
+      await server?.stop();
+    }
   }
   return table(rows);
 }

@@ -10,7 +10,7 @@ import type { Informer } from './kube/informer.ts';
 import { keyOf, type KubeObject } from './kube/objects.ts';
 
 const FINALIZER = 'mullion.dev/cleanup';
-const TROUBLED_PRODUCTION = ['AllFiltered', 'AllDeadLettered', 'FieldNeverSeen', 'WatermarkHeld'];
+const TROUBLED_PRODUCTION = ['AllFiltered', 'AllDeadLettered', 'FieldNeverSeen', 'NeverMatched', 'WatermarkHeld'];
 
 interface Status {
   readonly conditions?: readonly Condition[];

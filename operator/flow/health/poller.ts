@@ -41,6 +41,9 @@ const Task = Type.Object({
     deadLetters: Type.Record(Type.String(), Count),
   }),
   fieldsNeverSeen: Type.Array(Type.String()),
+  neverMatched: Type.Optional(Type.Array(Type.Object({ step: Type.String(), message: Type.String() }))),
+  heldBy: Type.Optional(Type.Object({ stage: Count, sources: Type.Array(Type.String()) })),
+  awaitedTables: Type.Optional(Type.Array(Type.String())),
   sync: Type.Optional(Type.Object({ problem: Problem })),
 });
 

@@ -4,6 +4,7 @@ import type { Snapshot } from '../../../operator/context.ts';
 import { FLOWS, SNAPSHOTS, STORES } from '../../../operator/kube/objects.ts';
 import { withAdmin } from '../../sandbox/index.ts';
 import { startPostgres, STORE_SECRET, type Postgres } from '../../sandbox/stores/index.ts';
+import { healthOf } from './argocd.ts';
 import { Kubelet } from './kubelet.ts';
 import { FLOW, Scene, STEP, topicsOf } from './scene.ts';
 import { Scores } from './scores.ts';
@@ -124,6 +125,7 @@ test.concurrent('a snapshot outlives its flow, and a wider flow on another store
   const { status } = (await scene.find<Snapshot>(SNAPSHOTS, 'before'))!;
   expect(status).toMatchObject({ topic, owned: true, watermark: '2024-01-01T00:02:25.000Z' });
   expect(status?.sizeBytes).toBeGreaterThan(0);
+  expect(await healthOf(world, await scene.find(SNAPSHOTS, 'before'))).toBe('Healthy');
   expect(await scene.kubectl('get', 'flowsnapshots')).toMatch(/before +totals +True +Available +\d+s +\d+/);
   await scores.send(2);
   expect(await scores.results()).toEqual(scores.expected());

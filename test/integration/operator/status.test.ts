@@ -1,8 +1,5 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
-import { packagePath } from '../../../api/package-root.ts';
 import { STALL_REASONS } from '../../../api/worker-report.ts';
 import {
   BUDGETS,
@@ -14,7 +11,8 @@ import {
   SNAPSHOTS,
   STORES,
 } from '../../../operator/kube/objects.ts';
-import { attempt, createTopic, freePort, run, tool, uniqueName, withAdmin } from '../../sandbox/index.ts';
+import { attempt, createTopic, freePort, tool, uniqueName, withAdmin } from '../../sandbox/index.ts';
+import { healthOf, kustomize } from './argocd.ts';
 import { startProxy } from './proxy.ts';
 import { input, task } from '../../support/reports.ts';
 import { FLOW, Scene, STEP, topicsOf, WORKER } from './scene.ts';
@@ -174,12 +172,14 @@ describe.concurrent("the workers' reports", () => {
     const scene = await Scene.open(world, context);
     await scene.run();
     const idle = input({ partition: 3, state: 'Idle', watermark: 0, watermarkSince: 1000 });
+    const unmatched = { step: 'enriched', typesDiffer: true, message: 'The keys are numbers and strings.' };
     for (const [reason, fields, saying] of [
       ['NoInput', {}, scene.source],
       ['AllFiltered', { counts: { records: 9, filtered: 9 } }, 'source.filter'],
       ['FieldNeverSeen', { counts: { records: 9, filtered: 9 }, fieldsNeverSeen: ['event.scor'] }, 'event.scor'],
       ['AllDeadLettered', { counts: { records: 9, deadLetters: { BadTime: 9 } } }, 'source.time.format'],
       ['WatermarkHeld', { counts: { records: 9 }, openWindows: 1, inputs: [idle] }, 'Partition 3'],
+      ['NeverMatched', { counts: { records: 9 }, neverMatched: [unmatched] }, unmatched.message],
       ['ResultsWritten', { counts: { records: 9, results: 1 } }, scene.sink],
     ] as const) {
       scene.report = { tasks: [task(fields)] };
@@ -187,6 +187,7 @@ describe.concurrent("the workers' reports", () => {
       expect(await trueConditions(scene)).toContain('Ready');
     }
     expect(await scene.kubectl('describe', 'flow', FLOW)).toMatch(/Warning +WatermarkHeld/);
+    expect((await scene.event('NeverMatched')).type).toBe('Warning');
   });
 
   test('cause no write while only their figures move', async (context) => {
@@ -293,19 +294,7 @@ test.concurrent("the operator's metrics pass promtool and show each flow's condi
 });
 
 describe.concurrent('Argo CD', () => {
-  const kustomize = async (folder: string) =>
-    run(await tool('kustomize'), ['build', packagePath(`examples/argocd/${folder}`)]);
-
-  async function health(object: unknown): Promise<string | undefined> {
-    const [file, settings] = ['object', 'argocd-cm'].map((name) =>
-      join(world.supervisor.dir, `${uniqueName(name)}.yaml`),
-    ) as [string, string];
-    writeFileSync(file, JSON.stringify(object));
-    writeFileSync(settings, await kustomize('health'));
-    const args = ['admin', 'settings', 'resource-overrides', 'health', file, '--argocd-cm-path', settings];
-    const env = { HOME: world.supervisor.dir, KUBECONFIG: world.api.kubeconfig };
-    return /STATUS: (\w+)/.exec(await run(await tool('argocd'), args, { env }))?.[1];
-  }
+  const health = (object: unknown) => healthOf(world, object);
 
   test("gives each health to the flow's statuses", async (context) => {
     const scene = await Scene.open(world, context);

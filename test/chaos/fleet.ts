@@ -136,6 +136,13 @@ export class Fleet {
     return lines.filter(({ message }) => message === 'Took the task over').map(({ from }) => String(from));
   }
 
+  /** Where each task stands, and what it waits for. */
+  async standing() {
+    const reports = await Promise.all([...this.workers.values()].map((worker) => worker.status().catch(String)));
+    const tasks = reports.flatMap((report): unknown[] => (typeof report === 'string' ? [report] : [...report.tasks]));
+    return tasks.map((task) => JSON.stringify(task)).join('\n');
+  }
+
   logs() {
     return [...this.workers].map(([client, worker]) => `${client}:\n${worker.process.log().slice(-3000)}`).join('\n');
   }

@@ -208,8 +208,8 @@ export async function judge(direct: string, fleet: Fleet, input: ConsumedRecord[
     verdict = await verdictOf(false);
     return verdict.unsettled.length === 0 || verdict.wrong.length > 0 || fleet.troubles().length > 0;
   };
-  await waitFor('the flow to catch up', caughtUp, { timeoutMs: RECOVERY_MS, intervalMs: 1000 }).catch(() =>
-    verdict.wrong.push(`wedged:\n${fleet.logs()}`),
+  await waitFor('the flow to catch up', caughtUp, { timeoutMs: RECOVERY_MS, intervalMs: 1000 }).catch(async () =>
+    verdict.wrong.push(`wedged:\n${await fleet.standing()}\n${fleet.logs()}`),
   );
   verdict.wrong.push(...fleet.troubles());
   if (verdict.wrong.length > 0) return verdict;

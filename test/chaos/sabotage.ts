@@ -6,6 +6,9 @@ import { packagePath } from '../../api/package-root.ts';
 import { Supervisor } from '../sandbox/index.ts';
 import { runRound, startArena } from './round.ts';
 
+/** A fault's timing is not seeded, so one round may never meet the missing safeguard. */
+const MOST_ROUNDS = 4;
+
 type Edit = [file: string, sound: string, broken: string];
 
 const SABOTAGE: Record<string, { edits: Edit[]; only: RegExp }> = {
@@ -56,14 +59,11 @@ let unnoticed = 0;
 for (const [index, [name, sabotage]] of Object.entries(SABOTAGE).entries()) {
   if (!name.includes(process.argv[2] ?? '')) continue;
   const main = sabotagedBuild(join(scratch.dir, String(index)), sabotage.edits);
-  const { violations } = await runRound(arena, {
-    seed: 1,
-    flows: ['tumbling'],
-    workerFaults: 6,
-    serverFaults: 0,
-    only: sabotage.only,
-    main,
-  });
+  let violations: string[] = [];
+  for (let seed = 1; seed <= MOST_ROUNDS && violations.length === 0; seed++) {
+    const round = { seed, flows: ['tumbling'], workerFaults: 6 * seed, serverFaults: 0, only: sabotage.only, main };
+    ({ violations } = await runRound(arena, round));
+  }
   console.log(
     `Without ${name}: ${violations.length} violations. ${violations[0]?.slice(0, 200) ?? 'THE HARNESS SAW NOTHING.'}`,
   );

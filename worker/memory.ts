@@ -1,5 +1,6 @@
 import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
+import { limitSpares } from '../engine/bytes/spare-buffers.ts';
 import { Stall } from './problems.ts';
 
 const MIB = 1024 * 1024;
@@ -10,6 +11,8 @@ const SUSPECT_SHARE = 0.8;
 /** State's share of the heap, by its own estimate, which errs high. */
 const STATE_SHARE = 0.5;
 const LEAST_STATE_SHARE = 0.02;
+/** Spare buffers lie outside the heap, in what the memory limit leaves beside it. */
+const SPARES_SHARE = 0.1;
 const SHRINK_FACTOR = 0.7;
 /** With no more of the heap in use than this, a share that has shrunk grows again. */
 const ROOMY_SHARE = 0.5;
@@ -36,6 +39,7 @@ export class MemoryBudget {
 
   constructor(heapLimit: number) {
     this.heapLimit = heapLimit;
+    limitSpares(heapLimit * SPARES_SHARE);
   }
 
   /** The bytes of state that the heap has room for. */

@@ -10,6 +10,12 @@ const spares = new Map<number, ArrayBufferLike[]>();
 /** Those that have lain among the spares since the last sweep. */
 let unused = new WeakSet<ArrayBufferLike>();
 const lent = new WeakSet<ArrayBufferLike>();
+let mostSpareBytes = Infinity;
+
+/** What is given back beyond this is left to the garbage collector. */
+export function limitSpares(bytes: number): void {
+  mostSpareBytes = bytes;
+}
 
 /**
  * A buffer with anything in it. V8 marks its whole heap after each few tens of MiB of new buffers, which a busy worker makes
@@ -36,7 +42,7 @@ export function lengthened<Numbers extends Float64Array | Int32Array>(array: Num
 
 /** Takes any view of a borrowed buffer, none of which may be read again. Other buffers are left alone. */
 export function giveBack({ buffer: memory }: ArrayBufferView): void {
-  if (!lent.delete(memory)) return;
+  if (!lent.delete(memory) || spareBytes() + memory.byteLength > mostSpareBytes) return;
   if (spares.size === 0) setTimeout(sweep, KEPT_MS).unref();
   if (!spares.has(memory.byteLength)) spares.set(memory.byteLength, []);
   spares.get(memory.byteLength)!.push(memory);
@@ -47,6 +53,12 @@ export const SPARE_BUFFERS = { borrow: borrowBuffer, giveBack };
 
 function isLent(bytes: number): boolean {
   return bytes >= SMALLEST_BYTES && bytes <= LARGEST_BYTES;
+}
+
+function spareBytes(): number {
+  let bytes = 0;
+  for (const [capacity, own] of spares) bytes += capacity * own.length;
+  return bytes;
 }
 
 function sweep(): void {

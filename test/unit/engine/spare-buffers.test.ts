@@ -33,3 +33,13 @@ it('never lends a buffer that is not its own', () => {
   giveBack(foreign);
   expect(borrowBuffer(BYTES).buffer === foreign.buffer).toBe(false);
 });
+
+it('keeps no more spares than its limit allows', async () => {
+  vi.resetModules();
+  const fresh = await import('../../../engine/bytes/spare-buffers.ts');
+  fresh.limitSpares(2 * BYTES);
+  const given = [fresh.borrowBuffer(BYTES), fresh.borrowBuffer(BYTES)];
+  given.forEach(fresh.giveBack);
+  const again = [fresh.borrowBuffer(BYTES), fresh.borrowBuffer(BYTES)];
+  expect(again.map(({ buffer }) => given.some((old) => old.buffer === buffer))).toEqual([true, false]);
+});

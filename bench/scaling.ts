@@ -1,5 +1,5 @@
 import { parseArgs } from 'node:util';
-import { getHeapStatistics, setFlagsFromString } from 'node:v8';
+import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { sourcesOf } from '../api/endpoints.ts';
 import { LocalRun } from '../engine/local.ts';
@@ -45,11 +45,6 @@ const moreKeys = (scale: number): Load => ({
 setFlagsFromString('--expose-gc');
 const collectGarbage = runInNewContext('gc') as () => void;
 
-function liveBytes(): number {
-  collectGarbage();
-  return getHeapStatistics().used_heap_size;
-}
-
 function cpuSeconds(work: () => void): number {
   const before = process.cpuUsage();
   work();
@@ -85,8 +80,8 @@ function measure(step: object, { events, keys, eventsPerMillisecond }: Load) {
     price: i % 997,
   }));
 
-  const bytesBefore = liveBytes();
-  let seconds = cpuSeconds(() => {
+  collectGarbage();
+  const seconds = cpuSeconds(() => {
     for (let i = 0; i < events; i++) {
       record.offset = i;
       record.timestamp = start + Math.floor(i / eventsPerMillisecond);
@@ -96,16 +91,15 @@ function measure(step: object, { events, keys, eventsPerMillisecond }: Load) {
       }
       run.push(record);
     }
+    run.end();
   });
-  const bytes = liveBytes() - bytesBefore;
-  seconds += cpuSeconds(() => run.end());
   if (counts.results < keys) throw new Error(`${keys} keys gave only ${counts.results} results.`);
-  return { seconds, bytes };
+  return seconds;
 }
 
 /** The quickest of a few rounds, since other work on the machine only ever adds time. */
 function best(step: object, load: Load, rounds: number) {
-  return Array.from({ length: rounds }, () => measure(step, load)).reduce((a, b) => (b.seconds < a.seconds ? b : a));
+  return Math.min(...Array.from({ length: rounds }, () => measure(step, load)));
 }
 
 /** The CPU time of an event, once the state has this size. */
@@ -136,14 +130,7 @@ const times = (large: number, small: number): string => `${(large / small).toFix
 function windowCells(step: object): unknown[] {
   const [few, many] = [best(step, moreEvents(1), 3), best(step, moreEvents(10), 1)];
   const [narrow, wide] = [best(step, moreKeys(1), 2), best(step, moreKeys(10), 1)];
-  return [
-    Math.round((many.seconds * 1e9) / moreEvents(10).events),
-    times(many.seconds, few.seconds),
-    times(many.bytes, few.bytes),
-    times(wide.seconds, narrow.seconds),
-    times(wide.bytes, narrow.bytes),
-    Math.round(wide.bytes / moreKeys(10).keys),
-  ];
+  return [Math.round((many * 1e9) / moreEvents(10).events), times(many, few), times(wide, narrow)];
 }
 
 function stateSizeCells(sized: StateSizeCase): unknown[] {
@@ -163,11 +150,7 @@ function printTable<Case>(heads: string[], cases: Record<string, Case>, cellsOf:
 const names = Object.keys({ ...KINDS, ...STATE_SIZE_CASES });
 const unknown = chosen.find((name) => !names.includes(name));
 if (unknown !== undefined) throw new Error(`There is no case ${unknown}. There are: ${names.join(', ')}.`);
-printTable(
-  ['Window', 'ns an event', '10x events: CPU', 'memory', '10x keys: CPU', 'memory', 'Bytes a key'],
-  KINDS,
-  windowCells,
-);
+printTable(['Window', 'ns an event', '10x events: CPU', '10x keys: CPU'], KINDS, windowCells);
 printTable(
   ['Case', 'State', `ns an event at ${SMALL / 10}`, `at ${SMALL}`, '10x state: CPU'],
   STATE_SIZE_CASES,

@@ -111,8 +111,9 @@ export class Trial {
       const tasks = await this.tasks();
       const done = total(tasks, ({ counts, openWindows }) => counts.results + openWindows);
       const lags = tasks.some(({ inputs }) => inputs.some(({ lag }) => lag > 0));
-      const works = this.cpuSeconds - cpu > BUSY_CPU_SECONDS * this.workers.length;
+      const cpuBefore = cpu;
       cpu = this.cpuSeconds;
+      const works = cpu - cpuBefore > BUSY_CPU_SECONDS * this.workers.length;
       if (works || lags || done !== results || !(await this.isBalanced())) [busyAt, results] = [Date.now(), done];
       return Date.now() - busyAt > SETTLED_MS;
     });

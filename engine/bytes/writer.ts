@@ -19,8 +19,9 @@ export interface Bytes {
   readonly view: DataView;
 }
 
-export function bytesOf({ buffer, byteOffset, length }: Uint8Array): Bytes {
-  return { buffer: Buffer.from(buffer, byteOffset, length), view: new DataView(buffer, byteOffset, length) };
+export function bytesOf(bytes: Uint8Array): Bytes {
+  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  return { buffer, view: viewOf(buffer) };
 }
 
 /** Where a writer gets its buffers, and leaves those that it has outgrown. */

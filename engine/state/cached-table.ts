@@ -1,6 +1,6 @@
 import { readSortableNumber, SORTABLE_LENGTH, sortableNumber } from '../bytes/sortable.ts';
 import { groupOf } from '../storage/bloom-filter.ts';
-import type { WriteBatch } from '../storage/sorted-store.ts';
+import type { WriteBatch } from '../storage/write-batch.ts';
 import { type KeyId, keyIdOfText, textOfKey } from '../values/key-id.ts';
 import { type DiskTier, HIGHEST } from './disk-tier.ts';
 import type { Journal } from './journal.ts';
@@ -195,16 +195,16 @@ export class CachedTable<R extends Row> implements StateTable<R> {
   save(row: R, batch: WriteBatch): void {
     const prefix = this.prefixOf(row.keyId);
     const address = prefix + sortableNumber(row.order) + row.name;
-    this.format.save(row, batch.values);
-    batch.put(address, groupOf(prefix));
+    const before = row.saved;
+    const group = groupOf(prefix);
+    this.format.save(row, before === undefined ? batch.insert(address, group) : batch.replace(address, group));
     if (row.weight >= HEAVY_BYTES && (row.keyId === this.pinned?.keyId || row.weight > this.pinnedBytes()))
       this.pinned = { keyId: row.keyId, evictionsLeft: PINNED_EVICTIONS };
-    const before = row.saved;
     row.saved = this.indexes.map((index, at) => {
       const old = before?.[at] ?? Infinity;
       const deadline = index.rule.deadline(row);
       if (old !== deadline && old !== Infinity) batch.remove(index.keyOf(row, old, address));
-      if (old !== deadline && deadline !== Infinity) batch.put(index.keyOf(row, deadline, address));
+      if (old !== deadline && deadline !== Infinity) batch.insert(index.keyOf(row, deadline, address));
       return deadline;
     });
   }

@@ -1,9 +1,10 @@
 import { NO_GROUP } from '../storage/bloom-filter.ts';
 import type { Cursor, Direction } from '../storage/cursor.ts';
 import type { SortedStore } from '../storage/sorted-store.ts';
+import { KeyBuffer } from '../storage/stored-key.ts';
 
-/** Sorts after every key with a given prefix, since what follows a prefix here starts with a low character. */
-export const HIGHEST = '\uffff';
+/** Sorts after every key with a given prefix, since what follows a prefix here starts with a lower character. */
+export const HIGHEST = '\x7f';
 
 /** What the note of a removal takes in memory, beside its key's characters, and again when it is saved. */
 const REMOVAL_BYTES = 200;
@@ -21,6 +22,8 @@ export class DiskTier {
   /** How many removed keys its searches have stepped over. */
   skipped = 0;
   private prefixes = 0;
+  private readonly limit = new KeyBuffer();
+  private limitText = '';
 
   /** Sets a table or an index apart from all others. It depends on the order in which they are declared. */
   newPrefix(): string {
@@ -51,8 +54,9 @@ export class DiskTier {
   }
 
   private skipDead(cursor: Cursor, limit: string, direction: Direction): Cursor | undefined {
-    for (; cursor.key !== undefined && (direction > 0 ? cursor.key < limit : cursor.key >= limit); cursor.step()) {
-      if (!cursor.isRemoval && !this.removed.has(cursor.key)) return cursor;
+    if (limit !== this.limitText) this.limit.set((this.limitText = limit));
+    for (; !cursor.hasRunOut && cursor.compare(this.limit) < 0 === direction > 0; cursor.step()) {
+      if (!cursor.isRemoval && (this.removed.size === 0 || !this.removed.has(cursor.key))) return cursor;
       this.skipped++;
     }
     return undefined;

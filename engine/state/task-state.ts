@@ -1,5 +1,6 @@
 import type { BlockStore } from '../storage/block-store.ts';
-import { SortedStore, WriteBatch } from '../storage/sorted-store.ts';
+import { SortedStore } from '../storage/sorted-store.ts';
+import { WriteBatch } from '../storage/write-batch.ts';
 import { CachedTable, type TableContext } from './cached-table.ts';
 import { ChangelogReader, type TableDirectory } from './changelog-reader.ts';
 import { ChangelogWriter, LiveEntries, type LogTotals, type LogWriter } from './changelog-writer.ts';
@@ -12,7 +13,7 @@ import type { StateTable } from './table.ts';
 import { TimerIndex } from './timers.ts';
 
 /** Raise it whenever what lies on the local disk changes its meaning. Such a disk is then wiped, not migrated. */
-const DISK_VERSION = 2;
+const DISK_VERSION = 3;
 /** A save holds no more than this in memory at a time. */
 const BATCH_CHANGES = 60_000;
 const BATCH_BYTES = 4 * 1024 * 1024;
@@ -189,13 +190,11 @@ export class TaskState implements TableDirectory {
     const { disk, journal } = this.context;
     if (journal.changedRows > 0) throw new Error('Rows that are not committed cannot be saved.');
     const store = disk.store!;
-    let batch = new WriteBatch();
+    const batch = new WriteBatch();
     for (const [key, group] of disk.removed) batch.remove(key, group);
     for (const row of journal.takeUnsaved()) {
       this.tableOwning(row).save(row, batch);
-      if (batch.changes.size < BATCH_CHANGES && batch.values.length < BATCH_BYTES) continue;
-      store.add(batch);
-      batch = new WriteBatch();
+      if (batch.size >= BATCH_CHANGES || batch.bytes >= BATCH_BYTES) store.add(batch);
     }
     store.add(batch);
     const sizes = Array.from(this.tables.values(), ({ size }) => size);

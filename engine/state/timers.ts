@@ -79,7 +79,7 @@ export class TimerIndex<R extends Row> implements Timers<R> {
   find(deadline: number): string | undefined {
     const from = this.prefix + sortableNumber(deadline);
     const cursor = this.disk.seek(from, from + HIGHEST, 1);
-    return cursor && this.addressIn(cursor.key!);
+    return cursor && this.addressIn(cursor.key);
   }
 
   /** The row leaves memory, so the disk's entry for it counts again. */

@@ -8,7 +8,7 @@ export interface StoredBlock {
 export interface BlockStore {
   /** The caller may keep what it gives. */
   get(run: number, number: number): Buffer | undefined;
-  /** Stores all of the blocks or none. */
+  /** Stores all of the blocks or none. It must copy what it keeps. */
   put(blocks: readonly StoredBlock[]): void;
   drop(run: number): void;
   runs(): number[];

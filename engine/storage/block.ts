@@ -1,135 +1,89 @@
 import { crc32 } from 'node:zlib';
-import { type Bytes, bytesOf, ByteWriter } from '../bytes/writer.ts';
-import { type BlockStore, DamagedDisk, type StoredBlock } from './block-store.ts';
+import { type Bytes, bytesOf, type ByteWriter } from '../bytes/writer.ts';
+import { type BlockStore, DamagedDisk } from './block-store.ts';
+import { compareKeys, type StoredKey } from './stored-key.ts';
 
-// Hot code. A block is its count of entries, the length of its keys, a slot for each entry, the keys and the values.
-// A slot holds where the entry's key ends, where its value ends (inverted for a removal), and its group.
-const HEAD_BYTES = 8;
-const SLOT_BYTES = 12;
-const CRC_BYTES = 4;
-/** With one more entry, a block still fits two pages of the disk. */
-const FULL_BYTES = 7600;
+// Hot code. A block is its entries, where each of them starts, where the last ends, and their count.
+// An entry is the length of its key (inverted for a removal), its group, its key and its value.
+const WORD_BYTES = 4;
+export const ENTRY_HEAD_BYTES = 2 * WORD_BYTES;
 
-/** Adds a checksum that also covers the block's place. */
-export function sealBlock(run: number, number: number, parts: readonly Uint8Array[]): StoredBlock {
-  const bytes = Buffer.concat([...parts, Buffer.alloc(CRC_BYTES)]);
-  const length = bytes.length - CRC_BYTES;
-  bytes.writeUInt32LE(checksumOf(run, number, bytes.subarray(0, length)), length);
-  return { run, number, bytes };
+/** Ends what was written from `start` on with a checksum, which also covers the block's place. */
+export function sealBlock(run: number, number: number, writer: ByteWriter, start: number): void {
+  writer.sfixed32(checksumOf(run, number, writer.buffer.subarray(start, writer.length)));
 }
 
 export function readSealed(store: BlockStore, run: number, number: number): Buffer {
   const bytes = store.get(run, number);
-  if (bytes !== undefined && bytes.length >= CRC_BYTES) {
-    const contents = bytes.subarray(0, -CRC_BYTES);
-    if (bytes.readUInt32LE(contents.length) === checksumOf(run, number, contents)) return contents;
+  if (bytes !== undefined && bytes.length >= WORD_BYTES) {
+    const contents = bytes.subarray(0, -WORD_BYTES);
+    if (bytes.readInt32LE(contents.length) === checksumOf(run, number, contents)) return contents;
   }
   throw new DamagedDisk(`Block ${number} of run ${run} on the local disk is missing or damaged.`);
 }
 
 function checksumOf(run: number, number: number, contents: Buffer): number {
-  return crc32(contents, (Math.imul(run, 0x9e3779b1) ^ number) >>> 0);
+  return crc32(contents, (Math.imul(run, 0x9e3779b1) ^ number) >>> 0) | 0;
+}
+
+/** The key and the value must follow. */
+export function writeEntryHead(writer: ByteWriter, keyBytes: number, group: number, isRemoval: boolean): ByteWriter {
+  return writer.sfixed32(isRemoval ? ~keyBytes : keyBytes).sfixed32(group);
+}
+
+/** Follows a block's entries. `starts` are counted from the first. */
+export function writeTrailer(writer: ByteWriter, starts: readonly number[], end: number): void {
+  for (const start of starts) writer.sfixed32(start);
+  writer.sfixed32(end).sfixed32(starts.length);
+}
+
+/** What the trailer and the checksum take. */
+export function trailerBytes(entries: number): number {
+  return WORD_BYTES * (entries + 3);
+}
+
+/** These three read the entry at `start`. */
+export function keyEndOf(view: DataView, start: number): number {
+  const length = view.getInt32(start, true);
+  return start + ENTRY_HEAD_BYTES + (length ^ (length >> 31));
+}
+
+export function isRemovalAt(view: DataView, start: number): boolean {
+  return view.getInt32(start, true) < 0;
+}
+
+export function groupAt(view: DataView, start: number): number {
+  return view.getInt32(start + WORD_BYTES, true);
 }
 
 /** Entries in order of key. */
-export class Block {
+export class Block implements Bytes {
   readonly count: number;
-  readonly bytes: Bytes;
-  private readonly keys: string;
-  private readonly valuesStart: number;
+  readonly buffer: Buffer;
+  readonly view: DataView;
+  private readonly trailer: number;
 
   constructor(bytes: Buffer) {
-    this.bytes = bytesOf(bytes);
-    this.count = bytes.readInt32LE(0);
-    const keysStart = HEAD_BYTES + SLOT_BYTES * this.count;
-    this.valuesStart = keysStart + bytes.readInt32LE(4);
-    this.keys = bytes.toString('utf8', keysStart, this.valuesStart);
+    ({ buffer: this.buffer, view: this.view } = bytesOf(bytes));
+    this.count = bytes.readInt32LE(bytes.length - WORD_BYTES);
+    this.trailer = bytes.length - WORD_BYTES * (this.count + 2);
   }
 
-  key(index: number): string {
-    return this.keys.slice(this.keyEnd(index - 1), this.keyEnd(index));
+  /** An entry ends where the next starts. */
+  startOf(index: number): number {
+    return this.view.getInt32(this.trailer + WORD_BYTES * index, true);
   }
 
-  /** Below zero if the key at `index` comes first. V8 compares slices of strings through a slow call into C++. */
-  compareKeys(index: number, other: Block, otherIndex: number): number {
-    const start = this.keyEnd(index - 1);
-    const otherStart = other.keyEnd(otherIndex - 1);
-    const length = this.keyEnd(index) - start;
-    const otherLength = other.keyEnd(otherIndex) - otherStart;
-    for (let at = 0; at < length && at < otherLength; at++) {
-      const difference = this.keys.charCodeAt(start + at) - other.keys.charCodeAt(otherStart + at);
-      if (difference !== 0) return difference;
-    }
-    return length - otherLength;
-  }
-
-  group(index: number): number {
-    return this.slot(index, 8);
-  }
-
-  isRemoval(index: number): boolean {
-    return this.slot(index, 4) < 0;
-  }
-
-  value(index: number): Buffer {
-    return this.bytes.buffer.subarray(this.valueEnd(index - 1), this.valueEnd(index));
-  }
-
-  /** The index of the first key that is not below `key`. */
-  search(key: string): number {
+  /** How many of its keys are below this one. */
+  countBelow(key: StoredKey): number {
+    const { view } = this;
     let low = 0;
     for (let high = this.count; low < high;) {
       const middle = (low + high) >> 1;
-      if (this.key(middle) < key) low = middle + 1;
+      const start = this.startOf(middle);
+      if (compareKeys(view, start + ENTRY_HEAD_BYTES, keyEndOf(view, start), key) < 0) low = middle + 1;
       else high = middle;
     }
     return low;
-  }
-
-  /** In `bytes`. The next value starts there. */
-  valueEnd(index: number): number {
-    const end = index < 0 ? 0 : this.slot(index, 4);
-    return this.valuesStart + (end < 0 ? ~end : end);
-  }
-
-  private keyEnd(index: number): number {
-    return index < 0 ? 0 : this.slot(index, 0);
-  }
-
-  private slot(index: number, field: number): number {
-    return this.bytes.view.getInt32(HEAD_BYTES + SLOT_BYTES * index + field, true);
-  }
-}
-
-export class BlockBuilder {
-  private readonly slots = new ByteWriter();
-  private readonly values = new ByteWriter();
-  private keys = '';
-
-  get isEmpty(): boolean {
-    return this.slots.length === 0;
-  }
-
-  get isFull(): boolean {
-    return this.slots.length + this.keys.length + this.values.length >= FULL_BYTES;
-  }
-
-  /** The value is a range of `from`. With null there, the entry is a removal. */
-  add(key: string, group: number, from: Bytes | null, start: number, end: number): void {
-    const { slots, values } = this;
-    this.keys += key;
-    if (from !== null) values.range(from, start, end);
-    slots.sfixed32(this.keys.length);
-    slots.sfixed32(from === null ? ~values.length : values.length).sfixed32(group);
-  }
-
-  take(run: number, number: number): StoredBlock {
-    const keys = Buffer.from(this.keys);
-    const head = new ByteWriter(HEAD_BYTES).sfixed32(this.slots.length / SLOT_BYTES).sfixed32(keys.length);
-    const block = sealBlock(run, number, [head.contents(), this.slots.contents(), keys, this.values.contents()]);
-    this.keys = '';
-    this.slots.reset();
-    this.values.reset();
-    return block;
   }
 }

@@ -1,88 +1,135 @@
-import type { Block } from './block.ts';
-import type { Run, RunWriter } from './run.ts';
+import { type Block, ENTRY_HEAD_BYTES, isRemovalAt, keyEndOf } from './block.ts';
+import type { RunWriter } from './run-writer.ts';
+import type { Run } from './run.ts';
+import { compareKeys, KeyBuffer, type StoredKey, textOfStoredKey } from './stored-key.ts';
 
 export type Direction = 1 | -1;
 
-class RunCursor {
+const NO_VIEW = new DataView(new ArrayBuffer(0));
+const sought = new KeyBuffer();
+
+/** A place in one run. As a `StoredKey` it is the key there. */
+class RunCursor implements StoredKey {
   /** Undefined once it has run out. */
   block: Block | undefined;
   index: number;
-  /** The cursor of a newer run that stood on the same key, when the last was chosen. */
-  hiddenBy: RunCursor | undefined = undefined;
+  view: DataView = NO_VIEW;
+  start = 0;
+  end = 0;
+  /** Lower for a newer run. */
+  readonly age: number;
   private readonly run: Run;
-  private readonly direction: Direction;
   private number: number;
 
-  constructor(run: Run, from: string, direction: Direction) {
+  constructor(run: Run, age: number, from: StoredKey, direction: Direction) {
     this.run = run;
-    this.direction = direction;
+    this.age = age;
     this.number = run.blockFor(from);
     this.block = run.block(this.number);
-    this.index = this.block?.search(from) ?? 0;
-    if (direction < 0) this.step();
-    else if (this.index === this.block?.count) {
-      this.index--;
-      this.step();
-    }
+    this.index = (this.block?.countBelow(from) ?? 0) - (direction > 0 ? 1 : 0);
+    this.step(direction);
   }
 
-  step(): void {
-    this.index += this.direction;
-    if (this.block === undefined || this.index < 0 || this.index >= this.block.count) {
-      this.block = this.run.block((this.number += this.direction));
-      this.index = this.direction > 0 ? 0 : (this.block?.count ?? 0) - 1;
+  /** Where the entry starts. */
+  get head(): number {
+    return this.start - ENTRY_HEAD_BYTES;
+  }
+
+  get entryEnd(): number {
+    return this.block!.startOf(this.index + 1);
+  }
+
+  step(direction: Direction): void {
+    let { block } = this;
+    this.index += direction;
+    if (block === undefined || this.index < 0 || this.index >= block.count) {
+      this.block = block = this.run.block((this.number += direction));
+      if (block === undefined) return;
+      this.index = direction > 0 ? 0 : block.count - 1;
     }
+    const head = block.startOf(this.index);
+    if (block.view !== this.view) this.view = block.view;
+    this.start = head + ENTRY_HEAD_BYTES;
+    this.end = keyEndOf(block.view, head);
   }
 }
 
 /** Hot code: steps through several runs as one. Where they share a key, the newest counts. Removals are shown too. */
 export class Cursor {
-  /** Undefined once it has run out. */
-  key: string | undefined;
-  private readonly cursors: readonly RunCursor[];
+  /** Those that have not run out, with the next last. One run often leads for long, and then costs one comparison a step. */
+  private readonly waiting: RunCursor[] = [];
   private readonly direction: Direction;
   private current: RunCursor | undefined;
+  private text: string | undefined = undefined;
 
   /** `runs` are newest first. Forwards it starts at `from`, and backwards just below it. */
   constructor(runs: readonly Run[], from: string, direction: Direction) {
-    this.cursors = runs.map((run) => new RunCursor(run, from, direction));
     this.direction = direction;
-    this.choose();
+    sought.set(from);
+    runs.forEach((run, age) => this.enqueue(new RunCursor(run, age, sought, direction)));
+    this.current = this.waiting.pop();
+  }
+
+  get hasRunOut(): boolean {
+    return this.current === undefined;
+  }
+
+  get key(): string {
+    const { block, start, end } = this.current!;
+    return (this.text ??= textOfStoredKey(block!.buffer, start, end));
   }
 
   get isRemoval(): boolean {
-    return this.current!.block!.isRemoval(this.current!.index);
+    return isRemovalAt(this.current!.view, this.current!.head);
   }
 
   get value(): Buffer {
-    return this.current!.block!.value(this.current!.index);
+    const { block, end, entryEnd } = this.current!;
+    return block!.buffer.subarray(end, entryEnd);
+  }
+
+  /** Below zero if its key comes before that one. */
+  compare(key: StoredKey): number {
+    const { view, start, end } = this.current!;
+    return compareKeys(view, start, end, key);
   }
 
   copyTo(writer: RunWriter): void {
-    const { index } = this.current!;
-    const block = this.current!.block!;
-    const from = block.isRemoval(index) ? null : block.bytes;
-    writer.add(this.key!, block.group(index), from, block.valueEnd(index - 1), block.valueEnd(index));
+    const { block, head, entryEnd } = this.current!;
+    writer.add(block!, head, entryEnd);
   }
 
   step(): void {
-    const { current } = this;
+    const { current, waiting, direction } = this;
     if (current === undefined) return;
-    for (const cursor of this.cursors) if (cursor === current || cursor.hiddenBy === current) cursor.step();
-    this.choose();
+    while (waiting.length > 0 && haveSameKey(waiting[waiting.length - 1]!, current)) {
+      const hidden = waiting.pop()!;
+      hidden.step(direction);
+      this.enqueue(hidden);
+    }
+    current.step(direction);
+    this.text = undefined;
+    if (current.block !== undefined && (waiting.length === 0 || this.precedes(current, waiting[waiting.length - 1]!)))
+      return;
+    this.current = waiting.pop();
+    this.enqueue(current);
   }
 
-  private choose(): void {
-    let best: RunCursor | undefined;
-    for (const cursor of this.cursors) {
-      const { block, index } = cursor;
-      cursor.hiddenBy = undefined;
-      if (block === undefined) continue;
-      const order = best === undefined ? -1 : this.direction * block.compareKeys(index, best.block!, best.index);
-      if (order < 0) best = cursor;
-      else if (order === 0) cursor.hiddenBy = best;
-    }
-    this.current = best;
-    this.key = best?.block!.key(best.index);
+  private enqueue(cursor: RunCursor): void {
+    if (cursor.block === undefined) return;
+    const { waiting } = this;
+    let at = waiting.push(cursor) - 1;
+    for (; at > 0 && this.precedes(waiting[at - 1]!, cursor); at--) waiting[at] = waiting[at - 1]!;
+    waiting[at] = cursor;
   }
+
+  private precedes({ view, start, end, age }: RunCursor, other: RunCursor): boolean {
+    return (this.direction * compareKeys(view, start, end, other) || age - other.age) < 0;
+  }
+}
+
+/** Neighbouring keys share their start, so the last byte tells most of them apart. */
+function haveSameKey({ view, start, end }: StoredKey, other: StoredKey): boolean {
+  if (end - start !== other.end - other.start) return false;
+  return view.getUint8(end - 1) === other.view.getUint8(other.end - 1) && compareKeys(view, start, end, other) === 0;
 }

@@ -3,17 +3,20 @@ import type { BlockStore } from './block-store.ts';
 import { readSealed, sealBlock } from './block.ts';
 import { NO_GROUP } from './bloom-filter.ts';
 import { Cursor, type Direction } from './cursor.ts';
-import { Run, type RunInfo, RunWriter } from './run.ts';
+import { runsToMerge } from './merge-policy.ts';
+import { RunWriter } from './run-writer.ts';
+import { Run, type RunInfo } from './run.ts';
+import type { WriteBatch } from './write-batch.ts';
 
 /** The one block of this run lists the others. */
 const MANIFEST = 0;
-const FEWEST_TO_MERGE = 4;
 /** Each merge moves this many entries for each one that is written, and so ends before the next of its size is due. */
 const MERGE_PACE = 3;
 const LEAST_MERGE_STEP = 4096;
 
 interface Manifest<Note> {
   readonly runs: readonly RunInfo[];
+  readonly liveKeys: number;
   readonly note: Note;
 }
 
@@ -25,26 +28,9 @@ interface Merge {
   readonly dropsRemovals: boolean;
 }
 
-/** Changes that are written together. The last one for a key counts. */
-export class WriteBatch {
-  /** Write a value here, and then call `put`. */
-  readonly values = new ByteWriter();
-  readonly changes = new Map<string, { readonly group: number; readonly start: number; readonly end: number }>();
-  private valueStart = 0;
-
-  put(key: string, group = NO_GROUP): void {
-    this.changes.set(key, { group, start: this.valueStart, end: this.values.length });
-    this.valueStart = this.values.length;
-  }
-
-  remove(key: string, group = NO_GROUP): void {
-    this.changes.set(key, { group, start: -1, end: -1 });
-  }
-}
-
 /**
  * An ordered map of texts to bytes, on a local disk. Each batch becomes a sorted run of packed blocks, so a write never
- * reads. Runs of like size are merged a little at each commit, so no call takes long. Keys must be well-formed text.
+ * reads. Runs of like size are merged a little at each commit, so no call takes long.
  */
 export class SortedStore<Note> {
   /** What the last commit said of the contents. It is stored as JSON, in one step with them. */
@@ -56,6 +42,7 @@ export class SortedStore<Note> {
   private runs: Run[] = [];
   private merges: Merge[] = [];
   private lastId = MANIFEST;
+  private liveKeys = 0;
   private added = 0;
 
   /** Throws `DamagedDisk`. Contents whose note is not accepted are dropped. */
@@ -63,9 +50,10 @@ export class SortedStore<Note> {
     this.blocks = blocks;
     const stored = blocks.runs();
     if (stored.includes(MANIFEST)) {
-      const { runs, note } = JSON.parse(readSealed(blocks, MANIFEST, 0).toString()) as Manifest<Note>;
+      const { runs, liveKeys, note } = JSON.parse(readSealed(blocks, MANIFEST, 0).toString()) as Manifest<Note>;
       if (accepts(note)) {
         this.note = note;
+        this.liveKeys = liveKeys;
         this.runs = runs.map((info) => new Run(blocks, info));
       } else blocks.drop(MANIFEST);
     }
@@ -86,18 +74,14 @@ export class SortedStore<Note> {
     return runs.length === 0 ? undefined : new Cursor(runs, from, direction);
   }
 
-  /** What it adds is seen at once, but outlasts the process only from the next `commit`. */
-  add({ changes, values }: WriteBatch): void {
-    if (changes.size === 0) return;
-    let groups = 0;
-    for (const { group } of changes.values()) if (group !== NO_GROUP) groups++;
-    const writer = new RunWriter(this.blocks, ++this.lastId, groups);
-    for (const key of [...changes.keys()].sort()) {
-      const { group, start, end } = changes.get(key)!;
-      writer.add(key, group, start < 0 ? null : values, start, end);
-    }
+  /** Empties the batch. What it adds is seen at once, but outlasts the process only from the next `commit`. */
+  add(batch: WriteBatch): void {
+    if (batch.size === 0) return;
+    const writer = new RunWriter(this.blocks, ++this.lastId, batch.groups);
+    this.added += batch.size;
+    this.liveKeys += batch.growth;
+    batch.drainInto(writer);
     this.runs.unshift(writer.finish());
-    this.added += changes.size;
     this.version++;
   }
 
@@ -111,28 +95,17 @@ export class SortedStore<Note> {
     for (const { inputs, writer } of finished) {
       this.runs.splice(this.runs.indexOf(inputs[0]!), inputs.length, writer.finish());
     }
-    const manifest: Manifest<Note> = { runs: this.runs.map(({ info }) => info), note };
-    this.blocks.put([sealBlock(MANIFEST, 0, [Buffer.from(JSON.stringify(manifest))])]);
+    const manifest: Manifest<Note> = { runs: this.runs.map(({ info }) => info), liveKeys: this.liveKeys, note };
+    const writer = new ByteWriter().text(JSON.stringify(manifest));
+    sealBlock(MANIFEST, 0, writer, 0);
+    this.blocks.put([{ run: MANIFEST, number: 0, bytes: writer.contents() }]);
     this.note = note;
     for (const { inputs } of finished) for (const { info } of inputs) this.blocks.drop(info.id);
   }
 
-  /** Takes neighbouring runs for as long as the next older one is not much larger than those before it together. */
   private startMerge(): void {
-    const busy = new Set(this.merges.flatMap(({ inputs }) => inputs));
-    let inputs: Run[] = [];
-    let entries = 0;
-    for (const run of this.runs) {
-      if (busy.has(run) || run.info.entries > 1.5 * entries) {
-        if (inputs.length >= FEWEST_TO_MERGE) break;
-        inputs = [];
-        entries = 0;
-      }
-      if (busy.has(run)) continue;
-      inputs.push(run);
-      entries += run.info.entries;
-    }
-    if (inputs.length < FEWEST_TO_MERGE) return;
+    const inputs = runsToMerge(this.runs, new Set(this.merges.flatMap((merge) => merge.inputs)), this.liveKeys);
+    if (inputs.length === 0) return;
     const groups = inputs.reduce((sum, { info }) => sum + info.groups, 0);
     this.merges.push({
       inputs,
@@ -145,8 +118,8 @@ export class SortedStore<Note> {
 
 /** Gives whether the merge has read all of its inputs. */
 function advance({ cursor, writer, dropsRemovals }: Merge, entries: number): boolean {
-  for (let left = entries; left > 0 && cursor.key !== undefined; left--, cursor.step()) {
+  for (let left = entries; left > 0 && !cursor.hasRunOut; left--, cursor.step()) {
     if (!dropsRemovals || !cursor.isRemoval) cursor.copyTo(writer);
   }
-  return cursor.key === undefined;
+  return cursor.hasRunOut;
 }

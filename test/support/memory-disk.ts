@@ -10,7 +10,7 @@ export class MemoryDisk implements BlockStore {
 
   put(blocks: readonly StoredBlock[]) {
     for (const { run, number, bytes } of blocks)
-      this.contents.set(run, (this.contents.get(run) ?? new Map()).set(number, bytes));
+      this.contents.set(run, (this.contents.get(run) ?? new Map()).set(number, Buffer.from(bytes)));
   }
 
   drop(run: number) {

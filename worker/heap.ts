@@ -32,6 +32,8 @@ export function sizeHeap(): void {
   const flags = [`--max-old-space-size=${heapMib}`, `--max-semi-space-size=${SEMI_SPACE_MIB}`];
   // For so small a young generation, waking other threads costs more than they save.
   flags.push('--no-parallel-scavenge');
+  // The memory budget reads what is live right after a collection.
+  flags.push('--no-concurrent-array-buffer-sweeping');
   process.execve?.(
     process.execPath,
     [process.execPath, ...flags, ...process.execArgv, ...process.argv.slice(1)],

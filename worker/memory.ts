@@ -1,6 +1,6 @@
 import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import { limitSpares } from '../engine/bytes/spare-buffers.ts';
+import { limitSpares, spareBytes } from '../engine/bytes/spare-buffers.ts';
 import { Stall } from './problems.ts';
 
 const MIB = 1024 * 1024;
@@ -13,6 +13,8 @@ const STATE_SHARE = 0.5;
 const LEAST_STATE_SHARE = 0.02;
 /** Spare buffers lie outside the heap, in what the memory limit leaves beside it. */
 const SPARES_SHARE = 0.1;
+/** This much in buffers is allowed for beside the heap. Any more, such as sketches and segments, takes the heap's place. */
+const FREE_BUFFER_BYTES = 48 * MIB;
 const SHRINK_FACTOR = 0.7;
 /** With no more of the heap in use than this, a share that has shrunk grows again. */
 const ROOMY_SHARE = 0.5;
@@ -30,6 +32,8 @@ export class MemoryBudget {
   readonly users = new Set<object>();
   /** The most that state may take, where the user wants less than the heap allows. */
   private readonly stateLimit = Number(process.env.MULLION_STATE_MEMORY) || Infinity;
+  /** What V8 counted outside the heap at the start. Most of that is WebAssembly's, and is never touched. */
+  private readonly externalAtStart = getHeapStatistics().external_memory;
   private stateShare = STATE_SHARE;
   private collect: (() => void) | undefined;
   private isStalled = false;
@@ -64,18 +68,25 @@ export class MemoryBudget {
   /** Whether reading must wait. */
   isFull(now: number): boolean {
     if (this.pausedUntil === undefined) {
-      const used = usedHeap() / this.heapLimit;
+      const used = this.used / this.heapLimit;
       if (used < ROOMY_SHARE && now - this.resizedAt >= RECHECK_MS) this.resize(1 / SHRINK_FACTOR, now);
       if (used < SUSPECT_SHARE) return false;
     } else if (now < this.pausedUntil) return true;
     const startedAt = performance.now();
     this.collectGarbage();
     const pause = LEAST_PAUSE_MS + PAUSE_PER_COLLECTION * (performance.now() - startedAt);
-    const isTight = usedHeap() >= this.heapLimit * LIVE_SHARE;
-    this.isStalled = isTight && this.stateShare === LEAST_STATE_SHARE;
+    const isTight = this.used >= this.heapLimit * LIVE_SHARE;
+    // A commit in flight can fill the heap for a moment, so only what outlasts a pause is a stall.
+    this.isStalled = isTight && this.pausedUntil !== undefined && this.stateShare === LEAST_STATE_SHARE;
     this.pausedUntil = isTight ? now + Math.max(pause, this.isStalled ? RECHECK_MS : 0) : undefined;
     if (isTight) this.resize(SHRINK_FACTOR, now);
     return isTight;
+  }
+
+  private get used(): number {
+    const { used_heap_size: heap, external_memory: external } = getHeapStatistics();
+    const buffers = external - this.externalAtStart - spareBytes();
+    return heap + Math.max(0, buffers - FREE_BUFFER_BYTES);
   }
 
   private resize(factor: number, now: number): void {
@@ -90,8 +101,4 @@ export class MemoryBudget {
     }
     this.collect();
   }
-}
-
-function usedHeap(): number {
-  return getHeapStatistics().used_heap_size;
 }

@@ -71,6 +71,8 @@ export interface Cells<State> {
  * What `merge` brings in is in no part yet, so the parts of a window that was merged away must be closed.
  */
 export interface Parts<State> {
+  /** Whether an input changes nothing that is in a part, and so can be added while the parts are unread. */
+  readonly appends: boolean;
   /** Moves what is in no part yet into new parts. Null while it is little enough to stay in the rest. */
   cut(state: State): Cut | null;
   /** As `encode`, but only what is in no part. */

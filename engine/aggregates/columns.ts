@@ -27,6 +27,8 @@ export class Columns {
   readonly ids: readonly string[];
   /** Whether any of them is stored in parts. */
   readonly grows: boolean;
+  /** Whether they can take an event, and give their summary, while their parts are unread. */
+  readonly appends: boolean;
   private readonly step: string;
   private readonly indexes: ReadonlyMap<string, number>;
   /** Each one's `COLUMN` field, and the tag of its `STATE`. */
@@ -45,6 +47,7 @@ export class Columns {
     this.resultWriters = this.names.map(fieldWriter);
     this.blankRow = this.names.map(() => undefined);
     this.grows = this.aggregates.some((aggregate) => aggregate.parts !== undefined);
+    this.appends = this.aggregates.every(({ parts }) => parts?.appends ?? true);
   }
 
   /** -1 for an aggregate that the flow no longer has. */

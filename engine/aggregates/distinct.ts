@@ -96,6 +96,7 @@ export const countDistinctFold: Fold<Distinct, Identity> = {
   encodeInput: encodeValueInput,
   decodeInput: decodeValueInput,
   parts: {
+    appends: false,
     cut(state) {
       const parts = encodeParts(state.unsaved, writeMember);
       if (parts.length === 0) return null;

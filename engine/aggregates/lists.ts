@@ -23,6 +23,7 @@ interface List {
 /** What sets one kind of list apart. */
 interface ListRule {
   readonly compare: (a: Item, b: Item) => number;
+  readonly keepsAll?: boolean;
   /** Whether an item may be in the result. It may drop others to make room. */
   admit(list: List, item: Item): boolean;
   /** Drops the items that `admit` let stay only to save time. */
@@ -32,7 +33,7 @@ interface ListRule {
 const byTime = (a: Item, b: Item): number => earliestFirst(a, a, b);
 const byRank = (a: Item, b: Item): number => highestFirst(a, a, b);
 
-export const collectFold = listFold({ compare: byTime, admit: () => true, trim() {} });
+export const collectFold = listFold({ compare: byTime, keepsAll: true, admit: () => true, trim() {} });
 
 export const allMaxByFold = listFold({
   compare: byRank,
@@ -114,6 +115,7 @@ function listFold(rule: ListRule): Fold<List, Ranked> {
     encodeInput: encodeRanked,
     decodeInput: decodeItem,
     parts: {
+      appends: rule.keepsAll === true,
       cut,
       encodeRest: (list, writer) => writeItems(list.unsaved, writer),
       restore(list, part) {

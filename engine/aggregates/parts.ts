@@ -4,6 +4,8 @@ import { ByteWriter } from '../bytes/writer.ts';
 const REST_BYTES = 2 * 1024;
 const PART_BYTES = 256 * 1024;
 
+const writer = new ByteWriter();
+
 /**
  * Encodes members into parts, or gives none if they are too few to be worth one.
  * `write` is also given the member before, within the same part.
@@ -14,7 +16,7 @@ export function encodeParts<Member>(
 ): Buffer[] {
   const parts: Buffer[] = [];
   if (members.length === 0) return parts;
-  const writer = new ByteWriter();
+  writer.reset();
   let previous: Member | undefined;
   for (const member of members) {
     write(member, writer, previous);

@@ -55,7 +55,7 @@ function isLent(bytes: number): boolean {
   return bytes >= SMALLEST_BYTES && bytes <= LARGEST_BYTES;
 }
 
-function spareBytes(): number {
+export function spareBytes(): number {
   let bytes = 0;
   for (const [capacity, own] of spares) bytes += capacity * own.length;
   return bytes;

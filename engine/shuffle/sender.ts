@@ -16,6 +16,8 @@ import { UpdateFolder } from './update-folder.ts';
 
 /** How many windows one packet may change, where each is stored on its own. */
 const WINDOWS_PER_PACKET = 20_000;
+/** The same where a window may be large. All of them are in memory until the packet has been committed. */
+const LARGE_WINDOWS_PER_PACKET = 32;
 
 /** What a running stage may do for now. The worker changes these. */
 export interface Permissions {
@@ -48,10 +50,11 @@ export class Sender implements Target, UpdateTarget {
     const { step, maxBytes } = route;
     const overlap = step.window?.kind === 'fixed' ? step.window.grid.overlap : 1;
     const hasSlices = keepsSlices(step);
+    const windows = step.columns.aggregates.every(({ small }) => small) ? WINDOWS_PER_PACKET : LARGE_WINDOWS_PER_PACKET;
     this.route = {
       ...route,
       get maxItems() {
-        return hasSlices && may.pack ? Infinity : WINDOWS_PER_PACKET / overlap;
+        return hasSlices && may.pack ? Infinity : windows / overlap;
       },
     };
     this.leastVersion = route.version;

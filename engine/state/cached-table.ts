@@ -123,7 +123,7 @@ export class CachedTable<R extends Row> implements StateTable<R> {
     const { disk } = this.context;
     for (const tree of this.trees.values()) yield* listRows(tree, []) as R[];
     const end = this.prefix + HIGHEST;
-    let cursor = disk.spilled ? disk.seek(this.prefix, end, 1) : undefined;
+    let cursor = disk.spilled ? disk.walk(this.prefix, end) : undefined;
     for (; cursor !== undefined; cursor = disk.step(cursor, end)) {
       const row = this.format.load(cursor.value);
       const cached = firstFrom(this.trees.get(row.keyId), row.order, row.name);
@@ -147,7 +147,7 @@ export class CachedTable<R extends Row> implements StateTable<R> {
         if (disk.store?.version !== version) throw savedMeanwhile();
       }
     }
-    for (let cursor = spilled ? disk.seek(this.prefix, end, 1) : undefined; cursor; cursor = disk.step(cursor, end)) {
+    for (let cursor = spilled ? disk.walk(this.prefix, end) : undefined; cursor; cursor = disk.step(cursor, end)) {
       const row = this.format.load(cursor.value);
       const cached = firstFrom(this.trees.get(row.keyId), row.order, row.name);
       if (cached?.order !== row.order || cached.name !== row.name || !isNewer(cached)) yield row;
@@ -255,10 +255,10 @@ export class CachedTable<R extends Row> implements StateTable<R> {
     const prefix = this.prefixOf(keyId);
     const group = groupOf(prefix);
     const end = prefix + HIGHEST;
-    const values: Buffer[] = [];
+    const rows: R[] = [];
     const { skipped } = disk;
     for (let cursor = disk.seek(prefix, end, 1, group); cursor !== undefined; cursor = disk.step(cursor, end)) {
-      if (values.push(cursor.value) <= FEW_ROWS) continue;
+      if (rows.push(this.format.load(cursor.value)) <= FEW_ROWS) continue;
       this.partlyCached.set(keyId, new SpilledKey(prefix, group, disk));
       return;
     }
@@ -266,8 +266,8 @@ export class CachedTable<R extends Row> implements StateTable<R> {
       const key = new SpilledKey(prefix, group, disk);
       key.markSearched(prefix, end);
       this.partlyCached.set(keyId, key);
-    } else if (values.length === 0) this.absentKey = keyId;
-    for (const value of values) this.admit(this.format.load(value));
+    } else if (rows.length === 0) this.absentKey = keyId;
+    for (const row of rows) this.admit(row);
   }
 
   private admit(row: R): R {

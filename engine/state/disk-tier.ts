@@ -41,10 +41,19 @@ export class DiskTier {
     this.removedBytes = 0;
   }
 
-  /** A cursor on the first live key on the way from `from` to `limit`. The lower of the two is included, the higher not. */
+  /**
+   * A cursor on the first live key on the way from `from` to `limit`. The lower of the two is included, the higher not.
+   * It is good until the next call.
+   */
   seek(from: string, limit: string, direction: Direction, group = NO_GROUP): Cursor | undefined {
-    const cursor = this.store!.cursor(from, direction, group);
+    const cursor = this.store!.cursor({ from, direction, lasts: false }, group);
     return cursor && this.skipDead(cursor, limit, direction);
+  }
+
+  /** The same forwards, but it is good until the next save. */
+  walk(from: string, limit: string): Cursor | undefined {
+    const cursor = this.store!.cursor({ from, direction: 1, lasts: true });
+    return cursor && this.skipDead(cursor, limit, 1);
   }
 
   /** Moves a forward cursor on in the same way. */

@@ -10,6 +10,8 @@ const SMALLEST_ENTRY = 64;
 export class Journal {
   /** Whether there is a disk to save rows to. */
   keepsUnsaved = false;
+  /** The weight of the rows that are deleted, and stay in memory until the log is told. */
+  closingBytes = 0;
   private changed: Row[] = [];
   private unsaved: Row[] = [];
   /** How many of each have been deleted, and so need nothing. */
@@ -56,6 +58,7 @@ export class Journal {
   /** Short-lived rows are let go of early, while they are young enough to be collected for free. */
   markDeleted(row: Row): void {
     row.status |= DELETED;
+    if (row.id !== NO_ID && (row.status & CHANGED) !== 0) this.closingBytes += row.weight;
     if ((row.status & UNSAVED) !== 0 && 4 * ++this.needlessUnsaved > this.unsaved.length) {
       this.unsaved = this.unsaved.filter(({ deleted }) => !deleted);
       this.needlessUnsaved = 0;
@@ -73,7 +76,7 @@ export class Journal {
     const rows = this.changed.filter(needsLogging);
     for (const row of rows) row.status &= ~CHANGED;
     this.changed = [];
-    this.needlessChanged = this.touches = this.sample.touches = 0;
+    this.closingBytes = this.needlessChanged = this.touches = this.sample.touches = 0;
     return rows;
   }
 

@@ -1,12 +1,11 @@
 import type { ByteWriter } from '../bytes/writer.ts';
 import { keyIdOfText, textOfKey } from '../values/key-id.ts';
 import { blankEntry, decodeEntry, Kind, type StoredEntry, writeEntry } from './entry-codec.ts';
-import type { Row, RowCodec, RowOwner } from './row.ts';
+import { GROWTH, type Row, type RowCodec, type RowOwner } from './row.ts';
 import { createReader } from '../bytes/wire.ts';
 
-/** What a row takes in memory: this much, and so many times its stored bytes. Both err on the high side. */
+/** What a row takes in memory, beside its contents. It errs on the high side. */
 const ROW_BYTES = 400;
-const GROWTH = 4;
 
 /** Turns one table's rows into bytes and back, and learns from their size how much memory they take. */
 export class RowFormat<R extends Row> implements RowOwner {

@@ -12,6 +12,11 @@ export const AS_STORED = 16;
 
 export const NO_ID = -1;
 
+/** Stored bytes take about this many times as much memory once they are decoded. It errs on the high side. */
+export const GROWTH = 4;
+/** The weight that counts as one more result in a turn's budget. */
+export const BYTES_PER_RESULT = 1024;
+
 /**
  * The base of everything that a step stores. A row lives under a key, and a key's rows are sorted by `order` and then
  * by `name`. It may leave memory at any commit, so no row holds another, and none is kept from one call to the next.
@@ -55,6 +60,11 @@ export class Row {
 
   get deleted(): boolean {
     return (this.status & DELETED) !== 0;
+  }
+
+  /** What closing it takes of a turn's budget, since it then stays in memory until the commit. */
+  get cost(): number {
+    return 1 + Math.floor(this.weight / BYTES_PER_RESULT);
   }
 }
 

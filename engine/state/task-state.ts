@@ -150,9 +150,9 @@ export class TaskState implements TableDirectory {
     return this.context.disk.spilled;
   }
 
-  /** About the memory that a save and an eviction could free: rows, and the notes of those to be removed from the disk. */
+  /** About the memory that a commit, a save and an eviction could free: rows, and the notes of those to be removed from the disk. */
   get cachedBytes(): number {
-    let bytes = this.context.disk.removedBytes;
+    let bytes = this.context.disk.removedBytes + this.context.journal.closingBytes;
     for (const table of this.tables.values()) bytes += table.cachedBytes;
     return bytes;
   }
@@ -197,6 +197,7 @@ export class TaskState implements TableDirectory {
       if (batch.size >= BATCH_CHANGES || batch.bytes >= BATCH_BYTES) store.add(batch);
     }
     store.add(batch);
+    batch.release();
     const sizes = Array.from(this.tables.values(), ({ size }) => size);
     // Pieces that wait for the rest of their entry are not saved, so such a disk can serve only this process.
     const layout = this.reader?.isWhole === false ? '' : this.layout;

@@ -111,7 +111,7 @@ export class TimerIndex<R extends Row> implements Timers<R> {
     const { disk } = this;
     if (this.floorDeadline < Infinity && this.cursorVersion !== disk.store!.version) {
       this.cursorVersion = disk.store!.version;
-      this.moveTo(disk.seek(this.floor, this.end, 1));
+      this.moveTo(disk.walk(this.floor, this.end));
     }
     return this.floorDeadline;
   }

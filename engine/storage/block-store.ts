@@ -6,7 +6,7 @@ export interface StoredBlock {
 
 /** A local disk, as the engine sees it: numbered blocks of bytes, in numbered runs. The worker and `run` supply one. */
 export interface BlockStore {
-  /** The caller may keep what it gives. */
+  /** What it gives is good until the store is next used. */
   get(run: number, number: number): Buffer | undefined;
   /** Stores all of the blocks or none. It must copy what it keeps. */
   put(blocks: readonly StoredBlock[]): void;

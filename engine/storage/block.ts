@@ -1,4 +1,4 @@
-import { crc32 } from 'node:zlib';
+import { crc32c } from '@node-rs/crc32';
 import { type Bytes, bytesOf, type ByteWriter } from '../bytes/writer.ts';
 import { type BlockStore, DamagedDisk } from './block-store.ts';
 import { compareKeys, type StoredKey } from './stored-key.ts';
@@ -7,12 +7,15 @@ import { compareKeys, type StoredKey } from './stored-key.ts';
 // An entry is the length of its key (inverted for a removal), its group, its key and its value.
 const WORD_BYTES = 4;
 export const ENTRY_HEAD_BYTES = 2 * WORD_BYTES;
+/** Two pages of the disk, less what the store adds. Only a block of one entry is larger. */
+export const BLOCK_BYTES = 8150;
 
 /** Ends what was written from `start` on with a checksum, which also covers the block's place. */
 export function sealBlock(run: number, number: number, writer: ByteWriter, start: number): void {
   writer.sfixed32(checksumOf(run, number, writer.buffer.subarray(start, writer.length)));
 }
 
+/** What it gives is good until the store is next used. */
 export function readSealed(store: BlockStore, run: number, number: number): Buffer {
   const bytes = store.get(run, number);
   if (bytes !== undefined && bytes.length >= WORD_BYTES) {
@@ -23,7 +26,7 @@ export function readSealed(store: BlockStore, run: number, number: number): Buff
 }
 
 function checksumOf(run: number, number: number, contents: Buffer): number {
-  return crc32(contents, (Math.imul(run, 0x9e3779b1) ^ number) >>> 0) | 0;
+  return crc32c(contents, (Math.imul(run, 0x9e3779b1) ^ number) >>> 0) | 0;
 }
 
 /** The key and the value must follow. */
@@ -63,10 +66,19 @@ export class Block implements Bytes {
   readonly view: DataView;
   private readonly trailer: number;
 
-  constructor(bytes: Buffer) {
-    ({ buffer: this.buffer, view: this.view } = bytesOf(bytes));
-    this.count = bytes.readInt32LE(bytes.length - WORD_BYTES);
+  /** It copies the bytes, over those of `spare` if it can. V8 marks its whole heap after each few tens of MiB of new buffers. */
+  constructor(bytes: Buffer, spare?: Block) {
+    const reuses = spare?.isUsual === true && bytes.length <= BLOCK_BYTES;
+    const memory = reuses ? spare : bytesOf(Buffer.allocUnsafeSlow(Math.max(bytes.length, BLOCK_BYTES)));
+    this.buffer = memory.buffer;
+    this.view = memory.view;
+    this.buffer.set(bytes);
+    this.count = this.view.getInt32(bytes.length - WORD_BYTES, true);
     this.trailer = bytes.length - WORD_BYTES * (this.count + 2);
+  }
+
+  get isUsual(): boolean {
+    return this.buffer.length === BLOCK_BYTES;
   }
 
   /** An entry ends where the next starts. */

@@ -5,6 +5,14 @@ import { compareKeys, KeyBuffer, type StoredKey, textOfStoredKey } from './store
 
 export type Direction = 1 | -1;
 
+export interface Search {
+  /** Forwards it starts here, and backwards just below. */
+  readonly from: string;
+  readonly direction: Direction;
+  /** Whether it is still used once another cursor has been opened. One that is not shares each run's cache. */
+  readonly lasts: boolean;
+}
+
 const NO_VIEW = new DataView(new ArrayBuffer(0));
 const sought = new KeyBuffer();
 
@@ -19,13 +27,15 @@ class RunCursor implements StoredKey {
   /** Lower for a newer run. */
   readonly age: number;
   private readonly run: Run;
+  private readonly lasts: boolean;
   private number: number;
 
-  constructor(run: Run, age: number, from: StoredKey, direction: Direction) {
+  constructor(run: Run, age: number, from: StoredKey, { direction, lasts }: Search) {
     this.run = run;
     this.age = age;
+    this.lasts = lasts;
     this.number = run.blockFor(from);
-    this.block = run.block(this.number);
+    this.block = this.read();
     this.index = (this.block?.countBelow(from) ?? 0) - (direction > 0 ? 1 : 0);
     this.step(direction);
   }
@@ -43,7 +53,8 @@ class RunCursor implements StoredKey {
     let { block } = this;
     this.index += direction;
     if (block === undefined || this.index < 0 || this.index >= block.count) {
-      this.block = block = this.run.block((this.number += direction));
+      this.number += direction;
+      this.block = block = this.read();
       if (block === undefined) return;
       this.index = direction > 0 ? 0 : block.count - 1;
     }
@@ -51,6 +62,12 @@ class RunCursor implements StoredKey {
     if (block.view !== this.view) this.view = block.view;
     this.start = head + ENTRY_HEAD_BYTES;
     this.end = keyEndOf(block.view, head);
+  }
+
+  private read(): Block | undefined {
+    const { run, number } = this;
+    if (number < 0 || number >= run.info.blocks) return undefined;
+    return this.lasts ? run.read(number, this.block) : run.glance(number);
   }
 }
 
@@ -62,11 +79,11 @@ export class Cursor {
   private current: RunCursor | undefined;
   private text: string | undefined = undefined;
 
-  /** `runs` are newest first. Forwards it starts at `from`, and backwards just below it. */
-  constructor(runs: readonly Run[], from: string, direction: Direction) {
-    this.direction = direction;
-    sought.set(from);
-    runs.forEach((run, age) => this.enqueue(new RunCursor(run, age, sought, direction)));
+  /** `runs` are newest first. */
+  constructor(runs: readonly Run[], search: Search) {
+    this.direction = search.direction;
+    sought.set(search.from);
+    runs.forEach((run, age) => this.enqueue(new RunCursor(run, age, sought, search)));
     this.current = this.waiting.pop();
   }
 
@@ -83,6 +100,7 @@ export class Cursor {
     return isRemovalAt(this.current!.view, this.current!.head);
   }
 
+  /** Good until it steps. */
   get value(): Buffer {
     const { block, end, entryEnd } = this.current!;
     return block!.buffer.subarray(end, entryEnd);

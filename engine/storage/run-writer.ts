@@ -1,12 +1,11 @@
 import { giveBack, SPARE_BUFFERS } from '../bytes/spare-buffers.ts';
 import { type Bytes, ByteWriter } from '../bytes/writer.ts';
 import type { BlockStore } from './block-store.ts';
-import { ENTRY_HEAD_BYTES, groupAt, keyEndOf, sealBlock, trailerBytes, writeEntryHead, writeTrailer } from './block.ts';
+import { BLOCK_BYTES, ENTRY_HEAD_BYTES, groupAt, keyEndOf, sealBlock } from './block.ts';
+import { trailerBytes, writeEntryHead, writeTrailer } from './block.ts';
 import { BloomFilter, NO_GROUP } from './bloom-filter.ts';
 import { Run } from './run.ts';
 
-/** Two pages of the disk, less what the store adds. Only a block of one entry is larger. */
-const BLOCK_BYTES = 8150;
 /** What is written waits in memory up to here, since each write to the store has a cost of its own. */
 const PENDING_BYTES = 500 * 1024;
 

@@ -3,8 +3,8 @@ import { Block, readSealed } from './block.ts';
 import { BloomFilter } from './bloom-filter.ts';
 import type { StoredKey } from './stored-key.ts';
 
-/** Enough for the few places at which a run is read in order. */
-const CACHED_BLOCKS = 6;
+/** Enough for the few places at which searches follow each other in order. */
+const CACHED_BLOCKS = 4;
 
 export interface RunInfo {
   readonly id: number;
@@ -30,7 +30,7 @@ export class Run {
     this.store = store;
     this.info = info;
     this.bounds = new Block(readSealed(store, info.id, info.blocks));
-    this.filter = new BloomFilter(readSealed(store, info.id, info.blocks + 1));
+    this.filter = new BloomFilter(new Uint8Array(readSealed(store, info.id, info.blocks + 1)));
     this.residentBytes = this.filter.bytes.length + this.bounds.buffer.length;
   }
 
@@ -39,15 +39,20 @@ export class Run {
     return this.bounds.countBelow(key);
   }
 
-  /** Undefined past either end. */
-  block(number: number): Block | undefined {
-    if (number < 0 || number >= this.info.blocks) return undefined;
+  /** It overwrites `spare`. */
+  read(number: number, spare: Block | undefined): Block {
+    return new Block(readSealed(this.store, this.info.id, number), spare);
+  }
+
+  /** What it gives is good until the next call. */
+  glance(number: number): Block {
     const { cached, cachedNumbers, oldestCached: oldest } = this;
     const place = cachedNumbers.indexOf(number);
-    if (place >= 0) return cached[place];
-    cached[oldest] = new Block(readSealed(this.store, this.info.id, number));
+    if (place >= 0) return cached[place]!;
+    const block = this.read(number, cached[oldest]);
+    if (!block.isUsual) return block;
     cachedNumbers[oldest] = number;
     this.oldestCached = (oldest + 1) % CACHED_BLOCKS;
-    return cached[oldest];
+    return (cached[oldest] = block);
   }
 }

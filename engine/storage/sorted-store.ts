@@ -2,7 +2,7 @@ import { ByteWriter } from '../bytes/writer.ts';
 import type { BlockStore } from './block-store.ts';
 import { readSealed, sealBlock } from './block.ts';
 import { NO_GROUP } from './bloom-filter.ts';
-import { Cursor, type Direction } from './cursor.ts';
+import { Cursor, type Search } from './cursor.ts';
 import { runsToMerge } from './merge-policy.ts';
 import { RunWriter } from './run-writer.ts';
 import { Run, type RunInfo } from './run.ts';
@@ -69,9 +69,9 @@ export class SortedStore<Note> {
   }
 
   /** With a group, only that group's keys are sure to be right. It is undefined if there is none of them. */
-  cursor(from: string, direction: Direction, group = NO_GROUP): Cursor | undefined {
+  cursor(search: Search, group = NO_GROUP): Cursor | undefined {
     const runs = group === NO_GROUP ? this.runs : this.runs.filter(({ filter }) => filter.mayHave(group));
-    return runs.length === 0 ? undefined : new Cursor(runs, from, direction);
+    return runs.length === 0 ? undefined : new Cursor(runs, search);
   }
 
   /** Empties the batch. What it adds is seen at once, but outlasts the process only from the next `commit`. */
@@ -109,7 +109,7 @@ export class SortedStore<Note> {
     const groups = inputs.reduce((sum, { info }) => sum + info.groups, 0);
     this.merges.push({
       inputs,
-      cursor: new Cursor(inputs, '', 1),
+      cursor: new Cursor(inputs, { from: '', direction: 1, lasts: true }),
       writer: new RunWriter(this.blocks, ++this.lastId, groups),
       dropsRemovals: inputs.at(-1) === this.runs.at(-1),
     });

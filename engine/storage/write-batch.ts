@@ -1,3 +1,4 @@
+import { giveBack, SPARE_BUFFERS } from '../bytes/spare-buffers.ts';
 import { ByteWriter } from '../bytes/writer.ts';
 import { ENTRY_HEAD_BYTES, keyEndOf, writeEntryHead } from './block.ts';
 import { NO_GROUP } from './bloom-filter.ts';
@@ -12,7 +13,7 @@ export class WriteBatch {
   growth = 0;
   /** How many of its changes have a group. */
   groups = 0;
-  private readonly entries = new ByteWriter();
+  private readonly entries = new ByteWriter(0, SPARE_BUFFERS);
   private readonly starts: number[] = [];
 
   get size(): number {
@@ -57,6 +58,11 @@ export class WriteBatch {
     }
     entries.reset();
     starts.length = this.growth = this.groups = 0;
+  }
+
+  /** Gives its memory to others. It must not be used again. */
+  release(): void {
+    giveBack(this.entries.buffer);
   }
 
   /** An index's keys start alike, and mostly come in order. Side by side they take a sort next to no time. */

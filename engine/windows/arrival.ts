@@ -41,11 +41,8 @@ export abstract class ArrivalWindows<R extends Row> extends Windows {
     // In event order every timeout comes before the end of the input, or `closedBy` would depend on the last watermark.
     const watermark = this.host.step.inEventOrder ? time.watermark : time.finiteWatermark;
     const now = this.byWatermark ? watermark : time.settled;
-    for (
-      let row;
-      (row = this.timeouts.due(time.watermark === Infinity ? Infinity : now)) !== undefined;
-      budget.left--
-    ) {
+    const upTo = time.watermark === Infinity ? Infinity : now;
+    for (let row; (row = this.timeouts.due(upTo)) !== undefined; budget.left -= row.cost) {
       if (budget.left <= 0) return false;
       const deadline = this.deadlineOf(row);
       this.close(row, deadline <= now && deadline < Infinity ? 'timeout' : 'end');

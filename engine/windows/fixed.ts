@@ -158,9 +158,9 @@ export class FixedWindows extends TimedWindows<Window> {
   }
 
   private windowOf(keyId: KeyId, { start, end }: Bounds): Window {
-    return (
-      this.table.get(keyId, start) ?? this.panes.begin(new Window(keyId, start, start, end, this.columns.create()))
-    );
+    const window = this.table.rows.get(keyId, start);
+    if (window !== undefined) return this.table.forAdding(window);
+    return this.panes.begin(new Window(keyId, start, start, end, this.columns.create()));
   }
 
   /** Every window is asked before any takes the event, since one refusal must leave them all as they were. */

@@ -63,8 +63,8 @@ export class GlobalWindows extends TimedWindows<GlobalWindow> {
   }
 
   private find(keyId: KeyId, time: number): GlobalWindow | undefined {
-    const found = this.table.get(keyId);
+    const found = this.table.rows.get(keyId);
     if (found === undefined && this.panes.hasExpired(time + this.expireAfter)) throw late(time, this.time);
-    return found;
+    return found && this.table.forAdding(found);
   }
 }

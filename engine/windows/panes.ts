@@ -116,7 +116,7 @@ export class Panes<W extends Window> {
 
   /** Merges a session into another, and deletes it. */
   absorb(into: W, from: W): void {
-    this.columns.merge(into.states, from.states);
+    this.columns.merge(this.table.whole(into).states, this.table.whole(from).states);
     into.forgetTrial();
     into.unreported += from.unreported;
     into.flags |= from.flags & EVENT_TIME_CAME;
@@ -188,7 +188,7 @@ export class Panes<W extends Window> {
 
   private fire(window: W, timing: Timing, final: boolean): void {
     const { accumulation } = this.trigger;
-    const { keyId, bounded, extras } = window;
+    const { keyId, bounded, extras } = this.table.whole(window);
     const start = bounded ? window.start : null;
     const end = bounded ? window.end : null;
     const time = window.resultTime(this.time.finiteWatermark);

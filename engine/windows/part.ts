@@ -3,23 +3,23 @@ import { decodeEntry, type StoredEntry, writeEntry } from '../state/entry-codec.
 import { Row, type RowCodec } from '../state/row.ts';
 import type { KeyId } from '../values/key-id.ts';
 
+const writer = new ByteWriter();
+
 /** A piece of a window that is written once: some values of a growing aggregate, a run of events, or an emitted pane. */
 export class Part extends Row {
   readonly start: number | null;
-  readonly bytes: Buffer;
+  /** In Latin-1. The heap gives memory back, which the allocator of buffers seldom does. */
+  readonly bytes: string;
 
   constructor(keyId: KeyId, [order, name]: PartPlace, entry: StoredEntry) {
     super(keyId, order, name);
-    const writer = new ByteWriter();
-    writeEntry(writer, entry);
+    writeEntry(writer.reset(), entry);
     this.start = entry.start;
-    // A slice of a pooled buffer would keep the whole pool alive.
-    this.bytes = Buffer.allocUnsafeSlow(writer.length);
-    writer.contents().copy(this.bytes);
+    this.bytes = writer.buffer.toString('latin1', 0, writer.length);
   }
 
   decode(): StoredEntry {
-    return decodeEntry(this.bytes);
+    return decodeEntry(Buffer.from(this.bytes, 'latin1'));
   }
 }
 

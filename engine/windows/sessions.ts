@@ -52,7 +52,7 @@ export class SessionWindows extends TimedWindows<Session> {
     const found: Session[] = [];
     let session = table.rows.last(keyId, end + reach);
     for (; session !== undefined && session.end > start - reach; session = table.rows.before(session)) {
-      found.push(table.whole(session));
+      found.push(table.forAdding(session));
       if (session.start <= start - reach) break;
     }
     if (found.length === 0 && this.panes.hasExpired(end)) throw late(start, this.time);

@@ -84,22 +84,26 @@ export abstract class TimedWindows<W extends Window> extends Windows {
   /** Visits the windows that end or expire in this move, in order of their ends, as far as `upTo`. */
   protected passEnds(upTo: number, budget: Budget): boolean {
     const { watermark, expired } = this.time;
-    for (; ; budget.left--) {
+    for (;;) {
       const ending = this.ends.due(Math.min(watermark, upTo));
       const window = this.expiries.due(Math.min(expired, upTo, ending?.end ?? Infinity)) ?? ending;
       if (window === undefined) return true;
       if (budget.left <= 0) return false;
-      this.panes.visit(this.table.whole(window));
+      this.visit(window, budget);
     }
+  }
+
+  private visit(window: W, budget: Budget): void {
+    budget.left -= this.table.whole(window).cost;
+    this.panes.visit(window);
   }
 
   private fireTriggers(budget: Budget): boolean {
     for (let due; (due = this.takeTriggered()).length > 0;) {
-      for (const window of due) {
-        if (budget.left-- > 0) this.panes.visit(this.table.whole(window));
-        else this.table.rows.watch(window);
-      }
-      if (budget.left < 0) return false;
+      let visited = 0;
+      while (visited < due.length && budget.left > 0) this.visit(due[visited++]!, budget);
+      for (const window of due.slice(visited)) this.table.rows.watch(window);
+      if (visited < due.length) return false;
     }
     return true;
   }

@@ -51,18 +51,21 @@ function placeOfPane({ windowId, start, end, paneIndex }: StoredEntry): PartPlac
  * written once and are read only when the window is next used.
  */
 export class WindowTable<W extends Window> implements WindowListing {
-  /** A window that comes from here must pass through `whole` before its aggregates are used. */
+  /** A window that comes from here must pass through `whole` or `forAdding` before its aggregates are used. */
   readonly rows: StateTable<W>;
   private readonly parts: StateTable<Part>;
   private readonly panes: StateTable<Part>;
   private readonly host: ProcessorHost;
   private readonly columns: Columns;
   private readonly aggregates: WindowKind<W>['aggregates'];
+  private readonly appends: boolean;
 
   constructor(kind: WindowKind<W>, host: ProcessorHost) {
     this.host = host;
     this.columns = host.step.columns;
     this.aggregates = kind.aggregates;
+    const { early, late } = host.step.trigger;
+    this.appends = this.columns.appends && (early?.when ?? late.when) === undefined;
     this.rows = host.state.table(this.codecOf(kind));
     this.parts = host.state.table(partCodec(Kind.part, placeOfPart));
     this.panes = host.state.table(partCodec(Kind.retraction, placeOfPane));
@@ -83,6 +86,11 @@ export class WindowTable<W extends Window> implements WindowListing {
       (extras.retractable ??= []).push({ start, end, index, timing: text as Timing, result, stored: true });
     }
     return window;
+  }
+
+  /** Enough of the window to add to. Reading a long `collect` back for each event would take quadratic time. */
+  forAdding(window: W): W {
+    return this.appends ? window : this.whole(window);
   }
 
   report(window: W): Report | undefined {
@@ -123,11 +131,14 @@ export class WindowTable<W extends Window> implements WindowListing {
 
   *list(keyId: KeyId | undefined): Iterable<WindowSummary> {
     for (const window of keyId === undefined ? this.rows.scan() : rowsOf(this.rows, keyId)) {
-      const result =
-        this.aggregates?.summarize(window) ?? window.extras?.unread?.summary ?? this.columns.summary(window.states);
+      const result = this.aggregates?.summarize(window) ?? this.summaryOf(window);
       const [start, end] = window.bounded ? [window.start, window.end] : [null, null];
       yield { step: this.host.step.name, key: textOfKey(window.keyId), start, end, result };
     }
+  }
+
+  private summaryOf({ extras, states }: W): string {
+    return (this.appends ? undefined : extras?.unread?.summary) ?? this.columns.summary(states);
   }
 
   private codecOf(kind: WindowKind<W>): RowCodec<W> {
@@ -135,7 +146,7 @@ export class WindowTable<W extends Window> implements WindowListing {
     return {
       kind: Kind.window,
       startOf: ({ bounded, start }) => (bounded ? start : null),
-      describe(window, entry) {
+      describe: (window, entry) => {
         const { extras } = window;
         entry.end = window.bounded ? window.end : null;
         entry.unreported = window.unreported;
@@ -146,8 +157,7 @@ export class WindowTable<W extends Window> implements WindowListing {
         entry.paneIndex = extras.paneIndex;
         entry.waitingSince = extras.waitingSince;
         entry.deadline = extras.deadline;
-        if (extras.id !== 0 && columns.grows && !kind.aggregates)
-          entry.summary = extras.unread?.summary ?? columns.summary(window.states);
+        if (extras.id !== 0 && columns.grows && !kind.aggregates) entry.summary = this.summaryOf(window);
       },
       writeRest: ({ states }, writer) => columns.write(states, writer),
       read(entry, keyId) {
@@ -200,7 +210,9 @@ export class WindowTable<W extends Window> implements WindowListing {
       const seen = this.host.state.newSerial();
       const entry = this.partEntry(window, Kind.part, { columns: [ids[index]!], states: [bytes], seen }, seen);
       this.parts.put(new Part(window.keyId, placeOfPart(entry), entry));
-      window.extend().partBytes += bytes.length;
+      // What is in parts comes back when they are read, so it must not also stay.
+      if (window.extras!.unread === undefined) window.extras!.partBytes += bytes.length;
+      else window.states[index] = aggregates[index]!.create();
     }
   }
 
@@ -215,7 +227,7 @@ export class WindowTable<W extends Window> implements WindowListing {
     if (window.extras === undefined) return;
     window.forgetTrial();
     for (const part of partsIn(this.parts, window, namePrefix)) {
-      window.extras.partBytes = Math.max(0, window.extras.partBytes - part.bytes.length);
+      if (!window.deleted) window.extras.partBytes = Math.max(0, window.extras.partBytes - part.bytes.length);
       this.parts.delete(part);
     }
   }

@@ -1,5 +1,5 @@
 import type { States } from '../aggregates/columns.ts';
-import { Row } from '../state/row.ts';
+import { BYTES_PER_RESULT, GROWTH, Row } from '../state/row.ts';
 import type { KeyId } from '../values/key-id.ts';
 import type { Value } from '../values/value.ts';
 
@@ -57,6 +57,11 @@ export class Window extends Row {
   /** The event time of its results. */
   resultTime(_finiteWatermark: number): number {
     return this.end - 1;
+  }
+
+  /** What its parts add to its aggregates counts too, as soon as they have been read. */
+  override get cost(): number {
+    return super.cost + Math.floor((GROWTH * (this.extras?.partBytes ?? 0)) / BYTES_PER_RESULT);
   }
 
   extend(): Extras {

@@ -40,7 +40,9 @@ export class LmdbBlocks implements BlockStore {
   }
 
   get(run: number, number: number): Buffer | undefined {
-    return this.reading((database) => database.getBinary(keyOf(run, number)));
+    const bytes = this.reading((database) => database.getBinaryFast(keyOf(run, number)));
+    // The library's buffer is longer than its `length` says.
+    return bytes?.subarray(0, bytes.length);
   }
 
   put(blocks: readonly StoredBlock[]): void {

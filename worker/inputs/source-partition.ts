@@ -9,6 +9,9 @@ import type { Feed } from './feed.ts';
 import { finiteOrNull } from './inputs.ts';
 import type { WriterHold } from './writer-hold.ts';
 
+/** How often a turn looks at the memory that its state takes. */
+const RECORDS_PER_LOOK = 32;
+
 /** What all of a source's partitions go by. */
 export interface SourceRules {
   readonly name: string;
@@ -140,7 +143,7 @@ export class SourcePartition {
         outputs.refuse(cursor, cursor.refusal);
       }
       feed.position = cursor.offset + 1;
-      if (--left === 0 || outputs.full) return 'turn';
+      if (--left === 0 || outputs.full || (left % RECORDS_PER_LOOK === 0 && outputs.memory.isOverShare)) return 'turn';
     }
     return 'fetch';
   }

@@ -1,4 +1,5 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
+import { collectFold } from '../../../engine/aggregates/lists.ts';
 import { Cluster, END, events, flow, type Json, record } from './harness.ts';
 
 const tumbling = { tumbling: { size: '10ms' } };
@@ -84,6 +85,36 @@ describe('stored state', () => {
       return cluster.play(at(...Array(count).keys())).bytesWritten;
     };
     expect(written(300) / written(30)).toBeLessThan(12);
+  });
+
+  it.each<[string, Json]>([
+    ['global', { global: {} }],
+    ['tumbling', { tumbling: { size: '1h' } }],
+    ['session', { session: { gap: '1h' } }],
+  ])('adds to the list of a %s window on disk without reading it, and gives each item once', (_, window) => {
+    const cluster = new Cluster(spec({ ...N, all: 'collect(event.text)' }, window), {
+      afterEach: 'save',
+      eager: true,
+      keptShare: 0,
+    });
+    const lines = at(...Array(40).keys());
+    const restore = vi.spyOn(collectFold.parts!, 'restore');
+    cluster.play(lines);
+    expect(restore).not.toHaveBeenCalled();
+    expect(summaries(cluster).find(({ kind }) => kind === 'window')?.result).toBe('{"n":40}');
+    expect(results(cluster.play([END]))).toEqual([{ n: 40, all: lines.map(({ event }) => event.text) }]);
+    expect(restore).toHaveBeenCalled();
+    restore.mockRestore();
+  });
+
+  it('is sent, and closed, a few large windows at a time', () => {
+    const cluster = new Cluster(spec({ all: 'collect(event.text)' }, tumbling, { key: 'event.n' }));
+    const text = 'x'.repeat(2000);
+    cluster.play(Array.from({ length: 200 }, (_, n) => ({ event: { t: 1, n, text } }))).save();
+    expect(cluster.packets.length).toBeGreaterThan(200 / 32);
+    cluster.tasks[1]![0]!.stage.advance({ watermark: 10, clock: 0, settled: 0 }, 100);
+    expect(cluster.results.length).toBeGreaterThan(0);
+    expect(cluster.results.length).toBeLessThan(15);
   });
 
   it('leaves out a window that came and went between two drains', () => {

@@ -1,3 +1,4 @@
+import type { FieldSlots } from './field-slots.ts';
 import type { Value } from './values/value.ts';
 
 export interface Header {
@@ -33,6 +34,8 @@ export interface RecordDecoder {
   /** A new value for each call. Fields that the plan does not read may be left out. */
   value(record: InputRecord): Value;
   key(record: InputRecord): Value;
+  /** Present if it can find the value's fields without building it. */
+  readonly slots?: FieldSlots | undefined;
   /** The full name of the value's Avro or Protobuf type. */
   type?(record: InputRecord): string | null;
 }

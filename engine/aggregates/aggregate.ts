@@ -2,6 +2,7 @@ import type { Reader } from 'protobufjs/minimal.js';
 import type { ByteWriter } from '../bytes/writer.ts';
 import type { Expression } from '../expressions/compile.ts';
 import type { Scope } from '../expressions/scope.ts';
+import type { Syntax } from '../expressions/syntax.ts';
 import type { Value } from '../values/value.ts';
 import type { RowFold } from './rows/row-fold.ts';
 
@@ -97,11 +98,21 @@ export interface Aggregate<State = unknown, Input = unknown> extends Fold<State,
   readonly expressions: readonly Expression[];
   /** What the event gives to `add`, or undefined if it is skipped. It may throw a `Refusal`, and touches no state. */
   read(scope: Scope): Input | undefined;
+  /** The pieces of `read`, for an aggregate of one argument at most. */
+  readonly simple: SimpleRead<Input> | undefined;
   /**
    * Sentences for the user, once `read` has met input that probably gives a result that was not meant, such as numbers
    * in strings for `max`. It never changes after that, and is not stored.
    */
   warning(): string | undefined;
+}
+
+export interface SimpleRead<Input> {
+  /** Its `where`s, in the order in which they are asked. */
+  readonly conditions: readonly Syntax[];
+  readonly argument: Syntax | undefined;
+  /** For an argument that is not null. It may throw a `Refusal`. */
+  readonly inputOf: (value: Value) => Input | undefined;
 }
 
 /** The layout of aggregates.proto. States do not carry it: the entry or packet around them has a version. */

@@ -1,22 +1,17 @@
-import type { Aggregate, Cells, Order } from './aggregate.ts';
+import type { Aggregate, Cells } from './aggregate.ts';
 import { ByteWriter } from '../bytes/writer.ts';
 import type { Scope } from '../expressions/scope.ts';
 import { blame } from '../refusal.ts';
-import { fieldWriter, type FieldWriter } from '../values/accessors.ts';
 import { printJson } from '../values/json.ts';
-import { setField, type Value, type ValueMap } from '../values/value.ts';
+import { setField, type Value } from '../values/value.ts';
 import { shortDigest } from '../bytes/digest.ts';
 import { COLUMN, STATE } from '../state/entry-codec.ts';
 import { createReader } from '../bytes/wire.ts';
 import { readsUnknown, type Unknown } from './unknown.ts';
+import { type CellLoops, type Inputs, type StateLoops, type States, UNKNOWN } from './unrolled.ts';
+import { unrollCells, unrollStates } from './unrolled.ts';
 
-/** A state for each aggregate. It is undefined for one that was added after the window opened, whose result is null. */
-export type States = unknown[];
-/** What one event gives to each aggregate, or undefined where it is skipped. */
-export type Inputs = unknown[];
-
-/** The input of an aggregate that reads a result which an earlier window could not work out. Its own becomes null. */
-export const UNKNOWN = Symbol('unknown');
+export { type Inputs, type States, UNKNOWN };
 
 /** A step's aggregates, worked as one. */
 export class Columns {
@@ -29,11 +24,18 @@ export class Columns {
   readonly grows: boolean;
   /** Whether they can take an event, and give their summary, while their parts are unread. */
   readonly appends: boolean;
+  readonly create: StateLoops['create'];
+  readonly add: StateLoops['add'];
+  readonly merge: StateLoops['merge'];
+  readonly result: StateLoops['result'];
+  readonly inCells: CellLoops;
+  /** The same, but it puts no decimal in cells. The first release has none. */
+  readonly inNarrowCells: CellLoops;
+  private readonly readAll: StateLoops['read'];
   private readonly step: string;
   private readonly indexes: ReadonlyMap<string, number>;
   /** Each one's `COLUMN` field, and the tag of its `STATE`. */
   private readonly idFields: readonly ByteWriter[];
-  private readonly resultWriters: readonly FieldWriter[];
   private readonly blankRow: readonly unknown[];
 
   constructor(step: string, aggregates: ReadonlyMap<string, Aggregate>) {
@@ -44,7 +46,13 @@ export class Columns {
     this.ids = [...aggregates].map(([name, { definition }]) => `${name}#${shortDigest(definition)}`);
     this.indexes = new Map(this.ids.map((id, index) => [id, index]));
     this.idFields = this.ids.map((id) => new ByteWriter().uint32(COLUMN).string(id).uint32(STATE));
-    this.resultWriters = this.names.map(fieldWriter);
+    const loops = unrollStates(aggregates, (error, index) => blame(error, step, `aggregates.${this.names[index]}`));
+    ({ create: this.create, read: this.readAll, add: this.add, merge: this.merge, result: this.result } = loops);
+    this.inCells = unrollCells(this.cells);
+    this.inNarrowCells = unrollCells(
+      this.cells,
+      this.cells.map((cells) => cells?.narrow ?? cells),
+    );
     this.blankRow = this.names.map(() => undefined);
     this.grows = this.aggregates.some((aggregate) => aggregate.parts !== undefined);
     this.appends = this.aggregates.every(({ parts }) => parts?.appends ?? true);
@@ -55,13 +63,6 @@ export class Columns {
     return this.indexes.get(id) ?? -1;
   }
 
-  create(): States {
-    const { aggregates } = this;
-    const states = new Array<unknown>(aggregates.length);
-    for (let i = 0; i < aggregates.length; i++) states[i] = aggregates[i]!.create();
-    return states;
-  }
-
   /** A row with nothing in it, for states or inputs. */
   blank(): unknown[] {
     return this.blankRow.slice();
@@ -69,13 +70,7 @@ export class Columns {
 
   /** Throws a `Refusal` before any state has changed. */
   read(scope: Scope & { readonly unknown?: Unknown }, into: Inputs): void {
-    const { aggregates } = this;
-    let i = 0;
-    try {
-      for (; i < aggregates.length; i++) into[i] = aggregates[i]!.read(scope);
-    } catch (error) {
-      throw blame(error, this.step, `aggregates.${this.names[i]}`);
-    }
+    this.readAll(scope, into);
     if (scope.unknown !== undefined) this.markUnknown(scope.unknown, into);
   }
 
@@ -91,21 +86,7 @@ export class Columns {
     });
   }
 
-  add(states: States, inputs: Inputs, order: Order): void {
-    const { aggregates } = this;
-    for (let i = 0; i < aggregates.length; i++) {
-      const input = inputs[i];
-      const state = states[i];
-      if (input === UNKNOWN) states[i] = undefined;
-      else if (input !== undefined && state !== undefined) aggregates[i]!.add(state, input, order);
-    }
-  }
-
-  merge(into: States, from: States): void {
-    for (let i = 0; i < into.length; i++) this.mergeColumn(i, into, from);
-  }
-
-  /** A total that lacks some of its events would be wrong, so a missing state spreads. */
+  /** As `merge`, for one of them. */
   mergeColumn(index: number, into: States, from: States): void {
     if (from[index] === undefined) into[index] = undefined;
     else if (into[index] !== undefined) this.aggregates[index]!.merge(into[index], from[index]);
@@ -117,12 +98,6 @@ export class Columns {
 
   resultOf(index: number, state: unknown): Value {
     return state === undefined ? null : this.aggregates[index]!.result(state);
-  }
-
-  result(states: States): ValueMap {
-    const result = {};
-    for (let i = 0; i < states.length; i++) this.resultWriters[i]!(result, this.resultOf(i, states[i]));
-    return result;
   }
 
   /** The scalar aggregates, as JSON. */

@@ -6,13 +6,14 @@ import type { Evaluate } from '../expressions/operators.ts';
 import type { Scope } from '../expressions/scope.ts';
 import { syntaxText } from '../expressions/syntax-text.ts';
 import { parseExpression, type Syntax } from '../expressions/syntax.ts';
+import { generate } from '../values/accessors.ts';
 import type { Value } from '../values/value.ts';
 import type { Aggregate, Fold } from './aggregate.ts';
 import { countFold } from './count.ts';
 import { countDistinctFold, identityOf } from './distinct.ts';
 import { maxFold, minFold } from './extremes.ts';
 import { approxDistinctFold, hashOf } from './hyperloglog.ts';
-import { readAs, readDouble, readNumber, readRanked, readValue, type Read } from './inputs.ts';
+import { addendOf, doubleOf, type InputOf, readAs, readRanked, type Read, unranked } from './inputs.ts';
 import { earliestFirst, highestFirst, latestFirst, lowestFirst, type Ranked } from './item.ts';
 import { allMaxByFold, collectFold, topKFold } from './lists.ts';
 import { OrderCheck } from './order-check.ts';
@@ -22,7 +23,7 @@ import { rowFoldOf } from './rows/row-folds.ts';
 import { avgFold, stddevFold, sumFold } from './sums.ts';
 
 type Call = Extract<Syntax, { kind: 'call' }>;
-type Reading = Fold & { readonly read: Read<unknown>; readonly constant?: number };
+type Reading = Fold & { readonly read: Read<unknown>; readonly inputOf?: InputOf<unknown>; readonly constant?: number };
 
 /** A call's arguments, compiled on demand. */
 interface Arguments {
@@ -30,6 +31,7 @@ interface Arguments {
   expression(index: number): Evaluate;
   /** As `expression`, for an argument whose values are put in order. */
   ranked(index: number): Evaluate;
+  readonly orderCheck: OrderCheck;
   constant(index: number, expected: string, isValid: (value: number) => boolean): number;
 }
 
@@ -42,12 +44,16 @@ function reading<State, Input>(fold: Fold<State, Input>, read: Read<Input>): Rea
   return { ...fold, read };
 }
 
-function overX<State, Input>(fold: Fold<State, Input>, read: (x: Evaluate) => Read<Input>): Kind {
-  return { parameters: ['x'], build: (args) => reading(fold, read(args.expression(0))) };
+function readingX<State, Input>(fold: Fold<State, Input>, args: Arguments, inputOf: InputOf<Input>): Reading {
+  return { ...fold, read: readAs(args.expression(0), inputOf), inputOf };
+}
+
+function overX<State, Input>(fold: Fold<State, Input>, inputOf: InputOf<Input>): Kind {
+  return { parameters: ['x'], build: (args) => readingX(fold, args, inputOf) };
 }
 
 function extreme<State>(fold: Fold<State, Value>): Kind {
-  return { parameters: ['x'], build: (args) => reading(fold, readValue(args.ranked(0))) };
+  return { parameters: ['x'], build: (args) => readingX(fold, args, (value) => (args.orderCheck.see(value), value)) };
 }
 
 function overXBy<State>(fold: Fold<State, Ranked>): Kind {
@@ -59,7 +65,7 @@ function overXBy<State>(fold: Fold<State, Ranked>): Kind {
 
 function count(args: Arguments): Reading {
   const counted = (): true => true;
-  return reading(countFold, args.count === 0 ? counted : readAs(args.expression(0), counted));
+  return args.count === 0 ? { ...reading(countFold, counted), inputOf: counted } : readingX(countFold, args, counted);
 }
 
 function topK(args: Arguments): Reading {
@@ -70,24 +76,24 @@ function topK(args: Arguments): Reading {
 
 function quantile(args: Arguments): Reading {
   const q = args.constant(1, 'q must be a number from 0 to 1, such as 0.95', (value) => value >= 0 && value <= 1);
-  return { ...reading(quantileFold(q), readDouble(args.expression(0), 'quantile')), constant: q };
+  return { ...readingX(quantileFold(q), args, doubleOf('quantile')), constant: q };
 }
 
 const KINDS: ReadonlyMap<string, Kind> = new Map([
   ['count', { parameters: ['x'], build: count }],
-  ['countDistinct', overX(countDistinctFold, (x) => readAs(x, identityOf))],
-  ['approxDistinct', overX(approxDistinctFold, (x) => readAs(x, hashOf))],
-  ['sum', overX(sumFold, (x) => readNumber(x, 'sum'))],
-  ['avg', overX(avgFold, (x) => readNumber(x, 'avg'))],
-  ['stddev', overX(stddevFold, (x) => readNumber(x, 'stddev'))],
+  ['countDistinct', overX(countDistinctFold, identityOf)],
+  ['approxDistinct', overX(approxDistinctFold, hashOf)],
+  ['sum', overX(sumFold, addendOf('sum'))],
+  ['avg', overX(avgFold, addendOf('avg'))],
+  ['stddev', overX(stddevFold, addendOf('stddev'))],
   ['quantile', { parameters: ['x', 'q'], build: quantile }],
   ['min', extreme(minFold)],
   ['max', extreme(maxFold)],
-  ['first', overX(pickFold(earliestFirst), readRanked)],
-  ['last', overX(pickFold(latestFirst), readRanked)],
+  ['first', overX(pickFold(earliestFirst), unranked)],
+  ['last', overX(pickFold(latestFirst), unranked)],
   ['minBy', overXBy(pickFold(lowestFirst))],
   ['maxBy', overXBy(pickFold(highestFirst))],
-  ['collect', overX(collectFold, readRanked)],
+  ['collect', overX(collectFold, unranked)],
   ['topK', { parameters: ['x', 'by', 'k'], build: topK }],
   ['allMaxBy', overXBy(allMaxByFold)],
 ]);
@@ -129,7 +135,9 @@ export function compileAggregate(source: string, options: CompileOptions): Aggre
   const overRows = rowFoldOf(call.name, aggregate.constant);
   const definition = syntaxText(tree);
   const cells = (definition.includes('decimal(') ? aggregate.decimalCells : undefined) ?? aggregate.cells;
-  return { ...aggregate, cells, read, overRows, expressions, definition, warning: () => orderCheck.warning };
+  const { inputOf } = aggregate;
+  const simple = inputOf && { conditions: conditions.toReversed(), argument: call.args[0], inputOf };
+  return { ...aggregate, cells, read, simple, overRows, expressions, definition, warning: () => orderCheck.warning };
 }
 
 /** The conditions come last first. */
@@ -178,6 +186,7 @@ function argumentsOf(call: Call, options: CompileOptions, compiled: Expression[]
   return {
     count: call.args.length,
     expression: compile,
+    orderCheck,
     ranked(index) {
       const evaluate = compile(index);
       return (scope) => {
@@ -195,5 +204,5 @@ function argumentsOf(call: Call, options: CompileOptions, compiled: Expression[]
 }
 
 function onlyWhere(holds: (scope: Scope) => boolean, read: Read<unknown>): Read<unknown> {
-  return (scope) => (holds(scope) ? read(scope) : undefined);
+  return generate('return (scope) => (holds(scope) ? read(scope) : undefined)', { holds, read });
 }

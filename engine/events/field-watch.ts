@@ -13,6 +13,10 @@ export class FieldWatch {
     this.unseen = pathsOf(fields).filter((path) => path.length > 0);
   }
 
+  get hasSeenAll(): boolean {
+    return this.unseen.length === 0;
+  }
+
   see(value: Value): void {
     if (this.unseen.length > 0) this.strikeOff(value);
   }

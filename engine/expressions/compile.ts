@@ -14,13 +14,14 @@ export interface Expression<Result = Value> {
   /** Throws a `Refusal`. It needs no `this`. */
   readonly evaluate: (scope: Scope) => Result;
   readonly reads: Reads;
+  readonly syntax: Syntax;
 }
 
 /** Throws an `ExpressionError`. A `Syntax` is a parsed expression, or a part of one. */
 export function compileExpression(source: string | Syntax, options: CompileOptions): Expression {
-  const { compiler, evaluate, text } = prepare(source, options);
+  const { compiler, evaluate, text, syntax } = prepare(source, options);
   const { meter, builds, reads } = compiler;
-  if (!compiler.computes) return { evaluate, reads };
+  if (!compiler.computes) return { evaluate, reads, syntax };
   const evaluateMetered = (scope: Scope): Value => {
     meter.left = MAX_STEPS;
     try {
@@ -31,12 +32,12 @@ export function compileExpression(source: string | Syntax, options: CompileOptio
       throw naming(text, error);
     }
   };
-  return { evaluate: evaluateMetered, reads };
+  return { evaluate: evaluateMetered, reads, syntax };
 }
 
 /** Null is false, and anything else but a boolean is refused. */
 export function compileCondition(source: string | Syntax, options: CompileOptions): Expression<boolean> {
-  const { compiler, evaluate, text } = prepare(source, options);
+  const { compiler, evaluate, text, syntax } = prepare(source, options);
   const { meter, reads } = compiler;
   const holds = (scope: Scope): boolean => {
     meter.left = MAX_STEPS;
@@ -46,13 +47,14 @@ export function compileCondition(source: string | Syntax, options: CompileOption
       throw naming(text, error);
     }
   };
-  return { evaluate: holds, reads };
+  return { evaluate: holds, reads, syntax };
 }
 
 interface Prepared {
   readonly compiler: Compiler;
   readonly evaluate: Expression['evaluate'];
   readonly text: string;
+  readonly syntax: Syntax;
 }
 
 function prepare(source: string | Syntax, options: CompileOptions): Prepared {
@@ -61,7 +63,7 @@ function prepare(source: string | Syntax, options: CompileOptions): Prepared {
     const compiler = new Compiler(options);
     const { evaluate } = compiler.compile(syntax);
     const text = typeof source === 'string' ? source.trim().replace(/\s+/g, ' ') : syntaxText(source);
-    return { compiler, evaluate, text: text.length > 80 ? `${text.slice(0, 80)}...` : text };
+    return { compiler, evaluate, syntax, text: text.length > 80 ? `${text.slice(0, 80)}...` : text };
   });
 }
 

@@ -162,6 +162,8 @@ export type FoldableWindow =
 
 export interface SessionPlan {
   readonly kind: 'session';
+  /** Undefined where each event gives its own. */
+  readonly gap: number | undefined;
   /** The end of the window that an event opens. Throws a `Refusal`. */
   readonly endOf: (event: Scope) => number;
   /** How far past its bounds a window merges: 1 with `mergeTouching`, else 0. */

@@ -62,7 +62,7 @@ function compileSession(step: string, spec: SessionWindow, site: Site, scope: Co
   const reach = spec.mergeTouching === true ? 1 : 0;
   const gapFrom = site.at('gapFrom').expression(spec.gapFrom, scope);
   const gap = millis(spec.gap, 0);
-  if (gapFrom === undefined) return { kind: 'session', reach, endOf: (event) => event.eventTime + gap };
+  if (gapFrom === undefined) return { kind: 'session', reach, gap, endOf: (event) => event.eventTime + gap };
   const endOf: SessionPlan['endOf'] = (event) => {
     try {
       return event.eventTime + gapOf(gapFrom.evaluate(event));
@@ -70,7 +70,7 @@ function compileSession(step: string, spec: SessionWindow, site: Site, scope: Co
       throw blame(error, step, 'window.session.gapFrom');
     }
   };
-  return { kind: 'session', reach, endOf };
+  return { kind: 'session', reach, gap: undefined, endOf };
 }
 
 function gapOf(value: Value): number {

@@ -9,6 +9,7 @@ import type { InputRecord } from '../record.ts';
 import { blame, Refusal } from '../refusal.ts';
 import { Timestamp } from '../values/value.ts';
 import type { StageContext } from './context.ts';
+import { compileShortcut, type Reader, type Shortcut } from './shortcut.ts';
 import { readChange, readTombstone } from './table-changes.ts';
 
 /** Turns records into events: decodes, filters and reads the time. */
@@ -18,12 +19,16 @@ export class Source {
   private readonly context: StageContext;
   private readonly event: FlowEvent;
   private readonly watch: FieldWatch;
+  private readonly shortcut: Shortcut | undefined;
+  /** The shortcut shows the watches nothing, so it waits until they are done. */
+  private readonly unfinishedWatches: FieldWatch[];
   /** The highest time that the current record has given. */
   private highest = NaN;
   /** The highest time of a table's changes so far. A tombstone in a file, which has no timestamp, takes it. */
   private latestChange = -Infinity;
 
-  constructor(plan: CompiledSource, next: Chain, context: StageContext) {
+  /** `readers` are undefined unless all that the source leads to are steps that take its events as their own. */
+  constructor(plan: CompiledSource, next: Chain, readers: readonly Reader[] | undefined, context: StageContext) {
     const { recordReads, reads, flatMap } = plan;
     this.plan = plan;
     this.next = next;
@@ -32,13 +37,30 @@ export class Source {
     this.event.origin.source = plan.node.index;
     this.watch = new FieldWatch('event', mergeFields(recordReads.event, flatMap ? reads.parent : reads.event));
     context.watches.push(this.watch);
+    this.unfinishedWatches = [...context.watches];
+    const { slots } = this.event.origin.decoder;
+    this.shortcut = readers && slots && compileShortcut(plan, readers, slots, context);
   }
 
   /** Gives the highest time of the record's events, or NaN if it must not move a watermark. */
   push(record: InputRecord): number {
+    this.context.counts.records++;
+    const time = this.shortcut !== undefined && this.watchesAreDone() ? this.shortcut(record) : NaN;
+    if (Number.isNaN(time)) return this.pushEvent(record);
+    return time === -Infinity ? NaN : time;
+  }
+
+  private watchesAreDone(): boolean {
+    while (this.unfinishedWatches.length > 0) {
+      if (!this.unfinishedWatches.at(-1)!.hasSeenAll) return false;
+      this.unfinishedWatches.pop();
+    }
+    return true;
+  }
+
+  private pushEvent(record: InputRecord): number {
     const { event, context } = this;
     const { flatMap, table } = this.plan;
-    context.counts.records++;
     if (record.valueStart < 0) {
       context.counts.tombstones++;
       if (table === undefined) return NaN;

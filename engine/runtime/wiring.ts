@@ -53,7 +53,14 @@ export class Wiring {
   }
 
   source(node: SourceNode): Source {
-    return new Source(this.flow.sources[node.index]!, this.chainOf(this.outlet(node)), this.context);
+    const next = this.chainOf(this.outlet(node));
+    const steps = node.outputs.flatMap(({ to, port }) => (to.kind === 'step' && port === MAIN_PORT ? [to] : []));
+    const readers = steps.map((step) => ({
+      step: this.planOf(step),
+      sender: this.exits.find((exit) => exit.node === step && exit.port === MAIN_PORT)?.sender,
+    }));
+    const areAll = readers.length > 0 && readers.length === node.outputs.length;
+    return new Source(this.flow.sources[node.index]!, next, areAll ? readers : undefined, this.context);
   }
 
   keyedStep(node: StepNode): KeyedStep {

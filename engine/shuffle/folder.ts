@@ -3,6 +3,7 @@ import { ByteWriter } from '../bytes/writer.ts';
 import type { CompiledStep, FoldableWindow } from '../plan/compiled.ts';
 import type { Columns, Inputs } from '../aggregates/columns.ts';
 import type { FlowEvent } from '../events/event.ts';
+import type { InputRecord } from '../record.ts';
 import { gridForFolding } from '../time/empty-grid.ts';
 import type { KeyId } from '../values/key-id.ts';
 import { Decimal } from '../values/value.ts';
@@ -26,6 +27,8 @@ const DIGITS_PER_GROUP = 7;
 /** Events are folded this many at a time, so that the processor waits for all their rows at once, and not for each. */
 const QUEUE_LENGTH = 32;
 
+type Place = Readonly<RunPartition>;
+
 /** The step's window, if its trigger and the rest of it give the same panes for partial results as for events. */
 export function foldableWindow({
   window,
@@ -47,6 +50,8 @@ export function foldableWindow({
  */
 export class Folder {
   private readonly window: FoldableWindow;
+  /** How far past its time an event reaches, unless the event says that itself. */
+  private readonly span: number;
   private readonly columns: Columns;
   private readonly rules: TableRules;
   private readonly scratch = new ByteWriter();
@@ -73,6 +78,7 @@ export class Folder {
     send: (partial: PartialResult) => void,
   ) {
     this.window = window;
+    this.span = window.kind === 'session' ? (window.gap ?? NaN) : 1;
     this.columns = columns;
     const reach = window.kind === 'session' ? window.reach : window.kind === 'global' ? Infinity : undefined;
     this.rules = new TableRules(columns, reach, Math.min(MAX_PARTIAL_WEIGHT, maxPacketBytes / 4), send);
@@ -83,23 +89,39 @@ export class Folder {
 
   /** False if the event is too large to fold, and must travel whole. Throws a `Refusal`. */
   add(event: FlowEvent): boolean {
-    const { window, rules } = this;
-    const table = takes(this.table, event) ? this.table : this.tableFor(event);
-    const addend = this.queue[this.queued]!;
+    const { window } = this;
+    const { record } = event.origin;
+    const addend = this.begin(event.eventTime, record);
     this.columns.read(event, addend.inputs);
-    addend.weight = this.weigh(addend.inputs, event);
+    addend.key.setId(event.keyId);
+    if (window.kind === 'session' && window.gap === undefined) addend.end = window.endOf(event);
+    return this.finish(addend, event, event.item, record === null);
+  }
+
+  /** Gives an addend for an event of this time. Set its key and its inputs, and then call `finish`, or else nothing. */
+  begin(time: number, record: InputRecord | null): Addend {
+    const timestamp = record?.timestamp ?? NaN;
+    if (!takes(this.table, time)) this.turnTo(time, timestamp);
+    const addend = this.queue[this.queued]!;
+    addend.time = time;
+    addend.end = time + this.span;
+    addend.timestamp = timestamp;
+    return addend;
+  }
+
+  /** False if the event is too large to fold. `isResult` is for an earlier window's, which has no place in a topic. */
+  finish(addend: Addend, { topic, partition, offset }: Place, item = 0, isResult = false): boolean {
+    const { rules, table } = this;
+    addend.weight = this.weigh(addend.inputs, topic);
     if (addend.weight > rules.maxWeight) return false;
     if (table.isHole) return true;
-    addend.end = window.kind === 'session' ? window.endOf(event) : event.eventTime + 1;
-    addend.tag = tagOf(addend.key.setId(event.keyId));
-    addend.time = event.eventTime;
-    addend.offset = event.offset;
-    addend.place = placeIn(table, event);
-    addend.timestamp = event.origin.record?.timestamp ?? NaN;
+    addend.tag = tagOf(addend.key);
+    addend.offset = offset;
+    addend.place = isResult ? placeIn(table, '', 0, offset) : placeIn(table, topic, partition, offset);
     if (addend.weight > 0) {
-      addend.topic = event.topic;
-      addend.partition = event.partition;
-      addend.item = event.item;
+      addend.topic = topic;
+      addend.partition = partition;
+      addend.item = item;
     }
     if (this.targets[this.queued] !== table) this.targets[this.queued] = table;
     if (++this.queued < QUEUE_LENGTH) return true;
@@ -111,7 +133,7 @@ export class Folder {
 
   /** Whether decimals may go into cells, from now on. */
   allowDecimalCells(allowed: boolean): void {
-    this.rules.folds = this.columns.cells.map((cells) => (allowed ? cells : (cells?.narrow ?? cells)));
+    this.rules.inCells = allowed ? this.columns.inCells : this.columns.inNarrowCells;
   }
 
   /** A whole event must not overtake its key's earlier events where they decide which window it joins. */
@@ -142,14 +164,13 @@ export class Folder {
     for (let i = 0; i < queued; i++) targets[i]!.add(queue[i]!);
   }
 
-  private tableFor(event: FlowEvent): PartialTable {
-    const table = takes(this.tableBefore, event) ? this.tableBefore : this.findTable(event);
+  private turnTo(time: number, timestamp: number): void {
+    const table = takes(this.tableBefore, time) ? this.tableBefore : this.findTable(time, timestamp);
     this.tableBefore = this.table;
-    return (this.table = table);
+    this.table = table;
   }
 
-  private findTable(event: FlowEvent): PartialTable {
-    const time = event.eventTime;
+  private findTable(time: number, timestamp: number): PartialTable {
     const grid = this.window.kind === 'fixed' ? this.window.grid : undefined;
     const { start, end } = grid?.sliceOf(time) ?? { start: -Infinity, end: Infinity };
     const known = this.tables.get(start);
@@ -163,13 +184,13 @@ export class Folder {
     const { run } = table;
     run.start = grid === undefined ? time : start;
     run.end = grid === undefined ? time : end;
-    run.timestamp = event.origin.record?.timestamp ?? 0;
+    run.timestamp = timestamp || 0;
     this.tables.set(start, table);
     return table;
   }
 
   /** About the most that the event's inputs add to the states' bytes, so that a partial result fits in a packet. */
-  private weigh(inputs: Inputs, event: FlowEvent): number {
+  private weigh(inputs: Inputs, topic: string): number {
     const { columns } = this;
     let weight = 0;
     for (let i = 0; i < inputs.length; i++) {
@@ -177,13 +198,13 @@ export class Folder {
       // An aggregate that has cells does not grow with numbers.
       if (input === undefined || ((typeof input === 'number' || input === true) && columns.cells[i] !== undefined))
         continue;
-      weight += this.weighInput(this.columns.aggregates[i]!, input, event);
+      weight += this.weighInput(this.columns.aggregates[i]!, input, topic);
     }
     return weight;
   }
 
-  private weighInput(aggregate: Aggregate, input: unknown, event: FlowEvent): number {
-    const weight = aggregate.ordered ? NUMBER_WEIGHT + ORDER_WEIGHT + event.topic.length : NUMBER_WEIGHT;
+  private weighInput(aggregate: Aggregate, input: unknown, topic: string): number {
+    const weight = aggregate.ordered ? NUMBER_WEIGHT + ORDER_WEIGHT + topic.length : NUMBER_WEIGHT;
     if (typeof input === 'string') return weight + 3 * input.length;
     if (typeof input !== 'object' || input === null) return weight;
     if (input instanceof Decimal) return weight + DIGITS_PER_GROUP * input.d.length + Math.abs(input.e);
@@ -192,16 +213,14 @@ export class Folder {
   }
 }
 
-function takes({ from, to }: PartialTable, { eventTime }: FlowEvent): boolean {
-  return eventTime >= from && eventTime < to;
+function takes({ from, to }: PartialTable, time: number): boolean {
+  return time >= from && time < to;
 }
 
-function placeIn(table: PartialTable, event: FlowEvent): number {
-  const topic = event.origin.record === null ? '' : event.topic;
-  const partition = event.origin.record === null ? 0 : event.partition;
+function placeIn(table: PartialTable, topic: string, partition: number, offset: number): number {
   const last = table.run.partitions[table.place];
   if (last?.partition !== partition || last.topic !== topic) {
-    table.place = findPlace(table.run, { topic, partition, offset: event.offset });
+    table.place = findPlace(table.run, { topic, partition, offset });
   }
   return table.place;
 }

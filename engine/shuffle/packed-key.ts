@@ -55,6 +55,11 @@ export class PackedKey {
     this.decoded = undefined;
   }
 
+  copyText(from: Bytes, start: number, end: number): void {
+    const own = (this.own ??= new ByteWriter()).reset().range(from, start, end);
+    this.setText(own, 0, own.length);
+  }
+
   /** Given a row's key cell, it reads the text that follows if that is NaN. `bytes` are the reader's. */
   read(cell: number, reader: Reader, bytes: Bytes): void {
     this.number = cell;

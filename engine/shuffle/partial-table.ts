@@ -1,5 +1,6 @@
-import type { Cells, Order } from '../aggregates/aggregate.ts';
+import type { Order } from '../aggregates/aggregate.ts';
 import type { Columns, Inputs, States } from '../aggregates/columns.ts';
+import type { CellLoops } from '../aggregates/unrolled.ts';
 import { giveBack, lengthened } from '../bytes/spare-buffers.ts';
 import { KeyIndex } from './key-index.ts';
 import { PackedKey } from './packed-key.ts';
@@ -47,15 +48,14 @@ export class TableRules {
   readonly send: (partial: PartialResult) => void;
   readonly emptyRow: Float64Array;
   readonly partial: PartialResult;
-  /** What adds an input to each aggregate's cells. */
-  folds: readonly (Cells<unknown> | undefined)[];
+  inCells: CellLoops;
   /** Of all the tables together. */
   rows = 0;
   weight = 0;
 
   constructor(columns: Columns, reach: number | undefined, maxWeight: number, send: TableRules['send']) {
     this.columns = columns;
-    this.folds = columns.cells;
+    this.inCells = columns.inCells;
     this.reach = reach;
     this.maxWeight = maxWeight;
     this.send = send;
@@ -120,16 +120,7 @@ export class PartialTable {
       cells[at + START] = Math.min(cells[at + START]!, addend.time - run.start);
       cells[at + END] = Math.max(cells[at + END]!, addend.end - run.end);
     }
-    const { inputs } = addend;
-    const { starts } = rules.partial;
-    let overflows = false;
-    for (let i = 0; i < inputs.length; i++) {
-      const input = inputs[i];
-      if (input === undefined) continue;
-      if (rules.folds[i]?.add(cells, at + starts[i]!, input) === true) inputs[i] = undefined;
-      else overflows = true;
-    }
-    if (overflows) this.overflow(row, addend);
+    if (!rules.inCells.add(cells, at + HEAD_CELLS, addend.inputs)) this.overflow(row, addend);
   }
 
   /** A row that has been sent keeps its place, with a count of 0. */

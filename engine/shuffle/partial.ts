@@ -60,12 +60,15 @@ export class PartialResult {
   readonly starts: number[];
   /** For each aggregate, what reads those cells. */
   readonly folds: (Cells<unknown> | undefined)[];
+  /** Where the aggregates' cells start in the row, if they lie just as the flow's own do. Otherwise -1. */
+  usualStart = -1;
   private readonly columns: Columns;
 
   constructor(columns: Columns, starts: number[]) {
     this.columns = columns;
     this.starts = starts;
     this.folds = [...columns.cells];
+    this.findUsualStart();
   }
 
   /** Says where the stored rows that it moves over have an aggregate's cells, and how many. */
@@ -73,6 +76,7 @@ export class PartialResult {
     const cells = this.columns.cells[index];
     this.starts[index] = width === 0 ? NO_CELLS : start;
     this.folds[index] = width === cells?.narrow?.empty.length ? cells.narrow : cells;
+    this.findUsualStart();
   }
 
   /** For a key that is text, reading this makes a string. */
@@ -98,14 +102,28 @@ export class PartialResult {
   }
 
   mergeInto(into: States): void {
-    const { columns, starts, folds, states, cells, at } = this;
+    const { columns, states, usualStart } = this;
+    if (usualStart >= 0) columns.inCells.mergeInto(into, this.cells, this.at + usualStart);
+    else this.mergeEachInto(into);
+    if (states !== undefined) columns.merge(into, states);
+  }
+
+  private mergeEachInto(into: States): void {
+    const { starts, folds, cells, at } = this;
     for (let i = 0; i < starts.length; i++) {
       const start = starts[i]!;
       const state = into[i];
       if (start === NO_COLUMN) into[i] = undefined;
       else if (start !== NO_CELLS && state !== undefined) folds[i]!.mergeInto(state, cells, at + start);
     }
-    if (states !== undefined) columns.merge(into, states);
+  }
+
+  private findUsualStart(): void {
+    const { columns, starts, folds } = this;
+    const first = starts.find((start) => start >= 0) ?? 0;
+    const usual = layOutRow(columns, first).starts;
+    const isUsual = starts.every((start, index) => start === usual[index] && folds[index] === columns.cells[index]);
+    this.usualStart = isUsual ? first : -1;
   }
 }
 

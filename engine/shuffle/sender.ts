@@ -68,18 +68,29 @@ export class Sender implements Target, UpdateTarget {
     this.scratch = step.columns.blank();
   }
 
+  /** Whether folding needs no more of an event than its time, its key and its aggregates' inputs. */
+  get foldsInPlace(): boolean {
+    const { window } = this.route.step;
+    return this.folder !== undefined && (window?.kind !== 'session' || window.gap !== undefined);
+  }
+
   check(event: FlowEvent): void {
     if (this.route.port === MAIN_PORT) checkEvent(this.route.step, event, this.scratch);
   }
 
-  accept(event: FlowEvent): void {
-    const { folder, may } = this;
+  /** What folds an event of this time, if it may be folded. */
+  folderAt(time: number): Folder | undefined {
+    const { may } = this;
     if (may.pack !== this.packs) this.chooseFormat();
-    if (!may.markBytes) event.keyId = withoutBytesMark(event.keyId);
+    return may.fold && time >= this.watermark ? this.folder : undefined;
+  }
+
+  accept(event: FlowEvent): void {
+    const folder = this.folderAt(event.eventTime);
+    if (!this.may.markBytes) event.keyId = withoutBytesMark(event.keyId);
     try {
-      const folds = may.fold && event.eventTime >= this.watermark && event.unknown === undefined;
-      if (folder !== undefined && folds && folder.add(event)) return;
-      folder?.flushKey(event.keyId);
+      if (event.unknown === undefined && folder?.add(event) === true) return;
+      this.folder?.flushKey(event.keyId);
       this.writerOf(event.keyId).addEvent(event);
     } catch (error) {
       this.deadLetters.refuse(blame(error, this.route.step.name), event.origin);

@@ -8,9 +8,13 @@ const SCIENTIFIC = /^[+-]?\d(?:\.(\d+))?e([+-]?\d{1,2})$/i;
 const PLAUSIBLE_FROM = 315_532_800;
 const PLAUSIBLE_TO = 7_258_118_400;
 
+export function arePlausibleMillis(count: number): boolean {
+  return count >= PLAUSIBLE_FROM * 1e3 && count < PLAUSIBLE_TO * 1e3;
+}
+
 /** The one unit in which a number is a time from 1980 to 2199, if there is one. */
 export function plausibleUnit(count: number): EpochUnit | undefined {
-  if (count >= PLAUSIBLE_FROM * 1e3 && count < PLAUSIBLE_TO * 1e3) return 'Millis';
+  if (arePlausibleMillis(count)) return 'Millis';
   if (count >= PLAUSIBLE_FROM && count < PLAUSIBLE_TO) return 'Seconds';
   if (count >= PLAUSIBLE_FROM * 1e6 && count < PLAUSIBLE_TO * 1e6) return 'Micros';
   if (count >= PLAUSIBLE_FROM * 1e9 && count < PLAUSIBLE_TO * 1e9) return 'Nanos';

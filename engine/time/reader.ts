@@ -3,7 +3,7 @@ import { quote } from '../values/json.ts';
 import { Decimal, describeKind, isList, Timestamp, type Value, type ValueList } from '../values/value.ts';
 import { whyNotEpoch, whyNotIso, whyNotPattern } from './advice.ts';
 import { EARLIEST_TIME, LATEST_TIME } from './civil.ts';
-import { bigintToMillis, hasLostDigits, isNumberText, numberToMillis, plausibleUnit } from './epoch.ts';
+import { arePlausibleMillis, bigintToMillis, hasLostDigits, isNumberText, numberToMillis, plausibleUnit } from './epoch.ts';
 import { shortInteger, textToMillis, type EpochUnit } from './epoch.ts';
 import { parseIsoTime } from './iso.ts';
 import { wallTimeOfParts } from './parts.ts';
@@ -43,13 +43,15 @@ export function compileTimeReader({ format = 'Auto', pattern, timeZone }: TimeRe
     throw badTime(`the time is ${describeKind(value)}, not a string or a number: check source.time.from`);
   };
 
-  return (value) => {
+  const checked = (value: Value): number => {
     const time = read(value);
     // Adding 0 turns -0 into 0.
     if (time >= EARLIEST_TIME && time <= LATEST_TIME) return time + 0;
     const shown = typeof value === 'object' ? '' : ` ${value}`;
     throw badTime(`the time${shown} is not within the years 1 to 9999: check source.time.format, now ${format}`);
   };
+  if (pattern !== undefined || (format !== 'Auto' && format !== 'Millis')) return checked;
+  return (value) => (typeof value === 'number' && arePlausibleMillis(value) ? Math.floor(value) : checked(value));
 }
 
 function unitOf(count: number | bigint | string, format: TimeFormat): EpochUnit {

@@ -1,12 +1,12 @@
 /* eslint-disable @typescript-eslint/no-implied-eval */
 /**
- * Functions that read or write one field. V8 tunes a property access to the name that it meets, and closures made
+ * Functions that read one field. V8 tunes a property access to the name that it meets, and closures made
  * from one piece of source share that tuning, so `map[name]` there looks the name up for every event. Each of these
  * has source of its own. The name enters it only as a JSON string, which is never anything but a string literal.
  */
-import { setField, type Value } from './value.ts';
+import type { Value } from './value.ts';
 
-export type FieldWriter = (map: Record<string, Value>, value: Value) => void;
+let generated = 0;
 
 /**
  * Reads a field of what `target` gives, or of the argument's `event` if there is no target. A missing field of an
@@ -34,10 +34,7 @@ export function literalKey(name: string): string {
 
 /** Runs source that returns a function, with these names in its scope. */
 export function generate<Made>(source: string, names: Readonly<Record<string, unknown>>): Made {
-  return (new Function(...Object.keys(names), source) as (...values: unknown[]) => Made)(...Object.values(names));
-}
-
-export function fieldWriter(name: string): FieldWriter {
-  if (name in Object.prototype) return (map, value) => setField(map, name, value);
-  return new Function('map', 'value', `map[${JSON.stringify(name)}] = value`) as FieldWriter;
+  // V8 would give source that it has met before the same tuning.
+  const unique = `'use strict'; ${source} // ${generated++}`;
+  return (new Function(...Object.keys(names), unique) as (...values: unknown[]) => Made)(...Object.values(names));
 }

@@ -13,7 +13,7 @@ const MARKER = '\0';
 const BYTES_MARK = ' ';
 const MARKED_BYTES = MARKER + BYTES_MARK;
 /** However it is escaped, a string this short is within the limit. */
-const SURELY_SHORT = Math.floor(LIMITS.keyBytes / 6) - 1;
+export const SURELY_SHORT = Math.floor(LIMITS.keyBytes / 6) - 1;
 
 export const NULL_KEY: KeyId = `${MARKER}null`;
 

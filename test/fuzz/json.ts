@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Decimal, isMap } from '../../engine/values/value.ts';
 import { toDecimal } from '../../engine/values/order.ts';
 import { WrittenNumber } from '../../engine/values/written-number.ts';
-import { decodeJson, jsonDecoder } from '../../worker/formats/json/decode.ts';
+import { decodeJson, jsonReader } from '../../worker/formats/json/decode.ts';
 import { Scanner } from '../../worker/formats/json/scanner.ts';
 
 const NAMES = [
@@ -185,7 +185,7 @@ export function fuzzJson(seed: number, documents: number) {
   for (let done = 0; done < documents; done += DOCUMENTS_PER_PLAN) {
     const tree = random.below(5) === 0 ? true : random.tree();
     const keepsDigits = random.below(3) === 0;
-    const [decode, scanner] = [jsonDecoder(tree, keepsDigits), new Scanner(tree, keepsDigits)];
+    const [decode, scanner] = [jsonReader(tree, keepsDigits).decode, new Scanner(tree, keepsDigits)];
     for (let round = 0; round < DOCUMENTS_PER_PLAN; round++) {
       const text = random.below(20) === 0 ? random.value(0) : random.map(0);
       let bytes = Buffer.from(random.pick([...Array(30).fill(''), '\ufeff', '\0\0\0\0\x07', ' ']) + text);

@@ -1,4 +1,5 @@
 import type { WorkerProblem } from '../../api/worker-report.ts';
+import type { FieldSlots } from '../../engine/field-slots.ts';
 import type { FieldTree, InputRecord } from '../../engine/record.ts';
 import type { Value } from '../../engine/values/value.ts';
 
@@ -15,6 +16,7 @@ export interface SchemaReader {
 export interface RecordReader {
   readonly decode: (buffer: Buffer, start: number, end: number, record: InputRecord) => Value;
   readonly typeName?: (buffer: Buffer, start: number, end: number, record: InputRecord) => string | null;
+  readonly slots?: FieldSlots;
 }
 
 /** A string stands for its UTF-8 bytes, which a batch's writer can make without a copy. */

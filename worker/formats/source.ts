@@ -7,7 +7,7 @@ import type { SecretReader } from '../../api/secrets.ts';
 import type { FieldTree, InputRecord, RecordDecoder } from '../../engine/record.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import { FRAME_BYTES, loadLanguage, withValidSchema, type RecordReader, type SchemaReader } from './format.ts';
-import { jsonDecoder } from './json/decode.ts';
+import { jsonReader } from './json/decode.ts';
 import type { FramedDecoder, NeededSchemas } from './registry/framed.ts';
 import { decodeText, decodeTextKey } from './text.ts';
 import { namingUnsupported } from './unsupported.ts';
@@ -77,6 +77,7 @@ export async function openSource({ format, keyFormat }: SourceSpec, options: Sou
       const { buffer, valueStart, valueEnd } = record;
       return valueStart < 0 ? null : (values.typeName?.(buffer, valueStart, valueEnd, record) ?? null);
     },
+    slots: values.slots,
     schemas: (values.framed ?? keys.framed) && { batch: () => schemaBatch(values.framed, keys.framed) },
   };
 }
@@ -121,7 +122,7 @@ async function openFormat(
     return { decode: (await import('./integers.ts')).integerDecoder(format.long ? 64 : 32, path) };
   }
   const spec = format.avro ?? format.protobuf;
-  if (!spec) return { decode: jsonDecoder(fields, keepsDigits) };
+  if (!spec) return jsonReader(fields, keepsDigits);
   const name = format.avro ? 'avro' : 'protobuf';
   const language = await loadLanguage(name);
   const headerName = `__${part}_schema_id`;

@@ -1,5 +1,5 @@
 import type { Order } from '../../aggregates/aggregate.ts';
-import { type Columns, type Inputs, type States, UNKNOWN } from '../../aggregates/columns.ts';
+import type { Columns, Inputs, States } from '../../aggregates/columns.ts';
 import { giveBack, lengthened } from '../../bytes/spare-buffers.ts';
 import { KeyIndex } from '../../shuffle/key-index.ts';
 import { PackedKey } from '../../shuffle/packed-key.ts';
@@ -7,6 +7,8 @@ import { COUNT, layOutRow, NO_CELLS, NO_COLUMN, PartialResult } from '../../shuf
 import type { KeyId } from '../../values/key-id.ts';
 
 const FIRST_ROWS = 4;
+/** A row starts with its count of events. */
+const HEAD_CELLS = COUNT + 1;
 
 const scratchKey = new PackedKey();
 
@@ -24,7 +26,7 @@ export class KeyTotals {
   private readonly row: PartialResult;
 
   constructor(columns: Columns) {
-    const { emptyRow, starts } = layOutRow(columns, COUNT + 1);
+    const { emptyRow, starts } = layOutRow(columns, HEAD_CELLS);
     this.columns = columns;
     this.emptyRow = emptyRow;
     this.width = emptyRow.length;
@@ -42,19 +44,14 @@ export class KeyTotals {
     return this.index.size;
   }
 
+  /** It uses the inputs up. */
   addEvent(keyId: KeyId, inputs: Inputs, order: Order): void {
     const { columns } = this;
     const number = this.numberOf(scratchKey.setId(keyId));
-    const { cells, starts } = this.row;
+    const { cells } = this.row;
     const at = number * this.width;
     cells[at + COUNT]!++;
-    for (let i = 0; i < inputs.length; i++) {
-      const input = inputs[i];
-      if (input === undefined || (input !== UNKNOWN && columns.cells[i]?.add(cells, at + starts[i]!, input))) continue;
-      const states = this.overflowOf(number);
-      if (input === UNKNOWN) states[i] = undefined;
-      else if (states[i] !== undefined) columns.aggregates[i]!.add(states[i], input, order);
-    }
+    if (!columns.inCells.add(cells, at + HEAD_CELLS, inputs)) columns.add(this.overflowOf(number), inputs, order);
   }
 
   addPartial(partial: PartialResult): void {
@@ -63,7 +60,9 @@ export class KeyTotals {
     const { cells, starts } = this.row;
     const at = number * this.width;
     cells[at + COUNT]! += partial.count;
-    for (let i = 0; i < starts.length; i++) {
+    const { usualStart } = partial;
+    let i = usualStart < 0 ? 0 : columns.inCells.merge(cells, at + HEAD_CELLS, partial.cells, partial.at + usualStart);
+    for (; i < starts.length; i++) {
       const start = partial.starts[i]!;
       if (start === NO_COLUMN) this.overflowOf(number)[i] = undefined;
       else if (

@@ -1,3 +1,4 @@
+import type { FieldSlots } from '../../../engine/field-slots.ts';
 import type { FieldTree } from '../../../engine/record.ts';
 import { Refusal } from '../../../engine/refusal.ts';
 import { parseJson } from '../../../engine/values/json.ts';
@@ -26,12 +27,13 @@ export function decodeJson(buffer: Buffer, start: number, end: number, keepsDigi
 }
 
 /** With `keepsDigits`, a number that a double would change is a `WrittenNumber`. */
-export function jsonDecoder(fields: FieldTree, keepsDigits = false): Decode {
+export function jsonReader(fields: FieldTree, keepsDigits = false): { decode: Decode; slots?: FieldSlots } {
   const plain: Decode = (buffer, start, end) => decodeJson(buffer, start, end, keepsDigits);
   const scanner = startScanner(fields, keepsDigits);
-  if (!scanner) return plain;
-  return (buffer, start, end) =>
+  if (!scanner) return { decode: plain };
+  const decode: Decode = (buffer, start, end) =>
     scanner.scan(buffer, isFramed(buffer, start, end) ? start + FRAME_BYTES : start, end) ?? plain(buffer, start, end);
+  return { decode, slots: scanner };
 }
 
 /** Under a limit on address space, or on a processor without SIMD, the plain path does all the work. */

@@ -5,12 +5,12 @@ import { RE2JS } from 're2js';
 import { printJson } from '../../../engine/values/json.ts';
 import type { SchemaLanguage } from '../format.ts';
 import { schemaRefusal } from '../scalars.ts';
-import { jsonDecoder } from './decode.ts';
+import { jsonReader } from './decode.ts';
 
 export const JSON_SCHEMA: SchemaLanguage = {
   type: 'JSON',
 
-  reader: (_, { fields }) => ({ decode: jsonDecoder(fields), typeName: () => null }),
+  reader: (_, { fields }) => ({ decode: jsonReader(fields).decode, typeName: () => null }),
 
   encoder({ text, references }) {
     const ajv = validatorFor(text);

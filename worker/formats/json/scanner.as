@@ -1,6 +1,6 @@
 // Hot code, in AssemblyScript. `make scanner` compiles it into scanner-wasm.ts.
 //
-// It checks all of one JSON object, and notes on a tape where the wanted fields are. It allocates nothing.
+// It checks all of one JSON object, and notes each wanted field in its slot. It allocates nothing.
 // The text is followed by a zero byte, which no rule accepts, so no loop tests for the end.
 // Each function takes the address of a value's first byte, and gives the address after its last, or FAILED.
 // Address 0 holds a zero byte too, so a caller that reads on from FAILED fails in turn.
@@ -27,22 +27,21 @@ const TRUE_WORD = 0x65757274;
 const FALSE_WORD = 0x65736c61;
 const NULL_WORD = 0x6c6c756e;
 
-// scanner.ts has the same layouts and numbers.
+// scanner.ts and engine/field-slots.ts have the same layouts and numbers.
 @unmanaged
 class Field {
-  id: i32;
+  slot: Slot;
   name: usize;
   nameLength: usize;
   /** The first field wanted inside this one, or null. */
   child: Field | null;
-  /** Whether only its children are wanted, if it is a map. */
-  isPartial: i32;
+  /** Where the slots of all the fields inside it end. They follow its own. It is 0 if the field is wanted whole. */
+  innerEnd: usize;
   next: Field | null;
 }
 
 @unmanaged
-class Entry {
-  field: i32;
+class Slot {
   kind: Kind;
   /** For SMALL_INTEGER, the value. */
   start: usize;
@@ -51,18 +50,35 @@ class Entry {
 }
 
 const enum Kind {
-  SMALL_INTEGER,
   NUMBER,
-  ASCII,
+  SMALL_INTEGER,
+  PLAIN_STRING,
   STRING,
-  /** The entries of its fields follow. */
   MAP,
   /** Well formed, and left for the caller to read. */
   OTHER,
+  ABSENT,
+  UNREACHABLE,
 }
 
-let tape: usize = 0;
-let tapeEnd: usize = 0;
+/** A member of the last text. Records are much alike, so the next is likely to have the same name at the same turn. */
+@unmanaged
+class Guess {
+  /** From the name's first quote to the colon. */
+  text: v128;
+  /** A bit for each of those bytes. */
+  mask: i32;
+  length: usize;
+  /** Among these fields, the name is that one's. */
+  among: Field | null;
+  field: Field | null;
+}
+
+const GUESS_BYTES = 32;
+const GUESSES = 128;
+
+let guesses: usize = 0;
+let members: usize = 0;
 /** Set by every escape that is passed. */
 let sawEscape = false;
 /** Set by every number that has an exponent or more than 15 characters. */
@@ -73,18 +89,27 @@ export function hadShortNumbers(): bool {
   return !sawLongNumber;
 }
 
-/** Gives the address after the tape's last entry, or FAILED. */
-export function scan(root: Field, start: usize, end: usize, tapeStart: usize, tapeLimit: usize): usize {
+/** `room` has 4 KiB for the guesses, and is zero at first. */
+export function scan(root: Field, start: usize, end: usize, room: usize): bool {
   // The byte after the text may be part of the next one.
   const after = load<u8>(end);
   store<u8>(end, 0);
   sawLongNumber = false;
-  tape = tapeStart;
-  tapeEnd = tapeLimit;
+  guesses = room;
+  members = 0;
+  markInner(root, Kind.ABSENT);
   const at = skipSpace(start);
   const isWhole = byteAt(at) == OPEN_MAP && skipSpace(scanMap(root.child, at, 1)) == end;
   store<u8>(end, after);
-  return isWhole ? tape : FAILED;
+  return isWhole;
+}
+
+@inline
+function markInner(field: Field, kind: Kind): void {
+  const end = field.innerEnd;
+  for (let at = changetype<usize>(field.slot) + offsetof<Slot>(); at < end; at += offsetof<Slot>()) {
+    changetype<Slot>(at).kind = kind;
+  }
 }
 
 /** With no fields it only checks. `depth` counts this map too. */
@@ -93,20 +118,35 @@ function scanMap(fields: Field | null, at: usize, depth: i32): usize {
   at = skipSpace(at + 1);
   if (byteAt(at) == CLOSE_MAP) return at + 1;
   while (byteAt(at) == QUOTE) {
-    const name = at + 1;
-    sawEscape = false;
-    at = skipString(name);
-    // An escaped name may be a wanted one in disguise. That is rare enough to leave to the plain path.
-    if (at == FAILED || (fields && sawEscape)) return FAILED;
-    const field = findField(fields, name, at - 1 - name);
+    const guess = changetype<Guess>(guesses + (members++ & (GUESSES - 1)) * GUESS_BYTES);
+    const isRight = (i8x16.bitmask(i8x16.ne(v128.load(at), guess.text)) & guess.mask) == 0;
+    if (isRight && guess.mask != 0 && guess.among == fields) at += guess.length;
+    else if ((at = scanName(fields, at, guess)) == FAILED) return FAILED;
+    const field = guess.field;
     at = skipSpace(at);
-    if (byteAt(at) != COLON) return FAILED;
-    at = skipSpace(at + 1);
     at = skipSpace(field ? noteValue(field, at, depth) : skipValue(at, depth));
     if (byteAt(at) != COMMA) return byteAt(at) == CLOSE_MAP ? at + 1 : FAILED;
     at = skipSpace(at + 1);
   }
   return FAILED;
+}
+
+/** Goes past the colon, and leaves the name's field in the guess. */
+function scanName(fields: Field | null, start: usize, guess: Guess): usize {
+  const name = start + 1;
+  sawEscape = false;
+  const nameEnd = skipString(name);
+  // An escaped name may be a wanted one in disguise. That is rare enough to leave to the plain path.
+  if (nameEnd == FAILED || (fields && sawEscape)) return FAILED;
+  const colon = skipSpace(nameEnd);
+  if (byteAt(colon) != COLON) return FAILED;
+  const length = colon + 1 - start;
+  guess.text = v128.load(start);
+  guess.mask = length <= 16 ? (1 << (<i32>length)) - 1 : 0;
+  guess.length = length;
+  guess.among = fields;
+  guess.field = findField(fields, name, nameEnd - 1 - name);
+  return colon + 1;
 }
 
 @inline
@@ -126,53 +166,66 @@ function sameBytes(a: usize, b: usize, length: usize): bool {
 
 @inline
 function noteValue(field: Field, start: usize, depth: i32): usize {
-  if (tape == tapeEnd) return FAILED;
-  const entry = changetype<Entry>(tape);
-  tape += offsetof<Entry>();
-  entry.field = field.id;
-  entry.kind = Kind.OTHER;
-  entry.start = start;
+  const slot = field.slot;
+  slot.kind = Kind.OTHER;
+  slot.start = start;
   const first = byteAt(start);
+  if (field.innerEnd != 0) {
+    // A name that comes twice counts the second time.
+    markInner(field, first == OPEN_MAP ? Kind.ABSENT : Kind.UNREACHABLE);
+    if (first == OPEN_MAP) {
+      slot.kind = Kind.MAP;
+      return scanMap(field.child, start, depth + 1);
+    }
+  }
   if (first == QUOTE) {
     const plainEnd = skipPlain(start + 1);
-    entry.kind = byteAt(plainEnd) == QUOTE ? Kind.ASCII : Kind.STRING;
-    return (entry.end = skipString(plainEnd));
+    const isPlain = byteAt(plainEnd) == QUOTE;
+    slot.kind = isPlain ? Kind.PLAIN_STRING : Kind.STRING;
+    return (slot.end = isPlain ? plainEnd + 1 : skipUnusualString(plainEnd));
   }
-  if (first == OPEN_MAP && field.isPartial) {
-    entry.kind = Kind.MAP;
-    return scanMap(field.child, start, depth + 1);
-  }
-  return (entry.end = first == MINUS || isDigit(first) ? noteNumber(entry, start) : skipValue(start, depth));
+  return (slot.end = first == MINUS || isDigit(first) ? noteNumber(slot, start) : skipValue(start, depth));
 }
 
 /** Up to 15 digits, they and their power of ten are exact, so the quotient is rightly rounded. Others stay OTHER. */
 @inline
-function noteNumber(entry: Entry, start: usize): usize {
-  const end = skipNumber(start);
+function noteNumber(slot: Slot, start: usize): usize {
   const first = byteAt(start) == MINUS ? start + 1 : start;
-  if (end == FAILED || end - first > 15) return end;
-  let digits: i64 = 0;
-  let scale: i64 = 0;
-  for (let at = first; at < end; at++) {
-    const byte = byteAt(at);
-    if (isDigit(byte)) {
-      digits = digits * 10 + (byte - ZERO);
-      scale *= 10;
-    } else if (byte == POINT) {
-      scale = 1;
-    } else {
-      return end;
-    }
+  const point = byteAt(first) == ZERO ? first + 1 : skipDigits(first);
+  const end = byteAt(point) == POINT ? skipDigits(point + 1) : point;
+  if (end == FAILED || end - start > 15 || (byteAt(end) | 0x20) == LOWER_E) return skipNumber(start);
+  let digits = valueOfDigits(first, point - first);
+  if (end == point && first == start && digits < 1 << 30) {
+    slot.kind = Kind.SMALL_INTEGER;
+    slot.start = <usize>digits;
+    slot.number = <f64>digits;
+    return end;
   }
-  if (scale == 0 && first == start && digits < 1 << 30) {
-    entry.kind = Kind.SMALL_INTEGER;
-    entry.start = <usize>digits;
-  } else {
-    const size = scale == 0 ? <f64>digits : <f64>digits / <f64>scale;
-    entry.kind = Kind.NUMBER;
-    entry.number = first == start ? size : -size;
+  let scale: i64 = 1;
+  for (let at = point + 1; at < end; at++) {
+    digits = digits * 10 + (byteAt(at) - ZERO);
+    scale *= 10;
   }
+  const size = scale == 1 ? <f64>digits : <f64>digits / <f64>scale;
+  slot.kind = Kind.NUMBER;
+  slot.number = first == start ? size : -size;
   return end;
+}
+
+/** From 1 to 16 of them. */
+@inline
+function valueOfDigits(start: usize, count: usize): i64 {
+  if (count <= 8) return valueOfWord(load<u64>(start) << (64 - 8 * <u64>count));
+  const high = valueOfWord(load<u64>(start) << (128 - 8 * <u64>count));
+  return high * 100_000_000 + valueOfWord(load<u64>(start + count - 8));
+}
+
+/** Eight digits, or zero bytes and then digits. Each step joins neighbours: into pairs, into fours, and into one. */
+@inline
+function valueOfWord(word: u64): i64 {
+  const pairs = ((word & 0x0f0f0f0f0f0f0f0f) * (1 + (10 << 8))) >> 8;
+  const fours = ((pairs & 0x00ff00ff00ff00ff) * (1 + (100 << 16))) >> 16;
+  return <i64>(((fours & 0x0000ffff0000ffff) * (1 + ((<u64>10_000) << 32))) >> 32);
 }
 
 /** `depth` counts the lists and maps around the value. */

@@ -60,6 +60,8 @@ export interface TaskReport {
   readonly heldBy?: WatermarkHolder | undefined;
   /** After a shuffle: the tables that its lookup waits for, by the names of their sources. */
   readonly awaitedTables?: readonly string[] | undefined;
+  /** It is working through what has fallen due, and reads no input until that is done. */
+  readonly draining?: boolean | undefined;
   /** Present with a table store. */
   readonly sync?: SyncReport;
 }

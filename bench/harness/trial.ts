@@ -13,8 +13,6 @@ import { cpuSeconds, memoryMib, sum } from './usage.ts';
 const LONGEST_WAIT_MS = 30 * 60_000;
 /** A worker's report may be a commit or two behind. */
 const SETTLED_MS = 2500;
-/** More than an idle worker takes between two looks. Due windows can drain for long with no figure moving. */
-const BUSY_CPU_SECONDS = 0.08;
 const MEMORY_SAMPLE_MS = 50;
 
 export interface TrialOptions extends Omit<FlowOptions, 'spec'> {
@@ -106,14 +104,12 @@ export class Trial {
 
   /** Waits until nothing is left to read or to report. */
   async caughtUp(): Promise<void> {
-    let [busyAt, results, cpu] = [Date.now(), 0, 0];
+    let [busyAt, results] = [Date.now(), 0];
     await this.until('the flow to catch up', async () => {
       const tasks = await this.tasks();
       const done = total(tasks, ({ counts, openWindows }) => counts.results + openWindows);
       const lags = tasks.some(({ inputs }) => inputs.some(({ lag }) => lag > 0));
-      const cpuBefore = cpu;
-      cpu = this.cpuSeconds;
-      const works = cpu - cpuBefore > BUSY_CPU_SECONDS * this.workers.length;
+      const works = tasks.some(({ draining }) => draining);
       if (works || lags || done !== results || !(await this.isBalanced())) [busyAt, results] = [Date.now(), done];
       return Date.now() - busyAt > SETTLED_MS;
     });

@@ -61,6 +61,7 @@ export class TaskRun {
   /** Where the inputs stood at the last commit. */
   private committed: { readonly inputs: InputCheckpoint; readonly reads: number };
   private committing = false;
+  private draining = false;
   private readonly startedAt = Date.now();
   private idleUntil: number;
   private readonly totals = { results: 0, commits: 0, deadLetters: {} as Record<string, number> };
@@ -100,6 +101,7 @@ export class TaskRun {
       ...(this.time.watermark !== Infinity && this.inputs.waits(this.tableHold.holding)),
       warnings: warnings.length > 0 ? warnings : undefined,
       neverMatched: neverMatched.length > 0 ? neverMatched : undefined,
+      draining: this.draining || undefined,
       inputs: this.inputs.report(),
       watermark: finiteOrNull(this.time.watermark),
       openWindows: this.countWindows(),
@@ -246,9 +248,11 @@ export class TaskRun {
   private async fire(): Promise<void> {
     this.parts.stage.may.pack = mayPack(this.context);
     while (!this.parts.stage.advance(this.time, WINDOWS_PER_TURN)) {
+      this.draining = true;
       if (isTransactionFull(this.parts)) await this.commit();
       else await nextTurn();
     }
+    this.draining = false;
   }
 
   private urgency(): Urgency {

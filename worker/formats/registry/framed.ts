@@ -78,18 +78,21 @@ export class FramedDecoder implements RecordReader {
   ): (buffer: Buffer, start: number, end: number, record: InputRecord) => Result {
     return (buffer, start, end, record) => {
       const header = schemaHeader(record, this.options.headerName);
-      if (header === undefined) return pick(this.reader(frameId(buffer, start, end)))(buffer, start + FRAME_BYTES, end);
+      if (header === undefined)
+        return pick(this.reader(frameId(buffer, start, end), record))(buffer, start + FRAME_BYTES, end);
       const bytes = Buffer.concat([header.indexes, buffer.subarray(start, end)]);
-      return pick(this.reader(header.id))(bytes, 0, bytes.length);
+      return pick(this.reader(header.id, record))(bytes, 0, bytes.length);
     };
   }
 
-  private reader(id: SchemaId): SchemaReader {
+  private reader(id: SchemaId, { topic, partition, offset }: InputRecord): SchemaReader {
     const reader = this.readers.get(id);
     if (reader) return reader;
     if (isImpossible(id) || this.missingSince.has(id)) {
       throw new Refusal('Undecodable', `the registry has no schema with ${describeSchemaId(id)}`);
     }
+    // A record that has waited in restored state came with no fetch. Its task starts again, and then finds the schema.
+    this.fetch(new Map([[id, { topic, partition, offset }]])).catch(() => undefined);
     throw new FormatError(
       'RegistryUnavailable',
       `The schema with ${describeSchemaId(id)} has not been fetched from the registry.`,

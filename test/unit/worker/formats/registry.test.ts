@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { Log } from '../../../../system/log.ts';
 import { keepingWorkingSecrets } from '../../../../worker/working-secrets.ts';
 import { makeCertificate } from '../../../sandbox/stores/certificates.ts';
@@ -32,6 +32,15 @@ describe('a source with a registry', () => {
       [null, { b: 2, a: 3 }],
     ]);
     expect(registry.calls).toHaveLength(3);
+  });
+
+  it('fetches the schema of a record that comes from restored state, so that the next try can read it', async () => {
+    const registry = await startRegistry();
+    const record = recordOf(frame(registry.register('in-value', { schema: '"int"' }), [14]));
+    const decoder = await sourceOf({ format: avro(registry) });
+    expect(refusalOf(() => decoder.value(record))).toMatch(/^RegistryUnavailable/);
+    await vi.waitFor(() => expect(decoder.value(record)).toBe(7), 20_000);
+    expect(registry.calls).toHaveLength(1);
   });
 
   it('follows references through other references', async () => {

@@ -15,6 +15,8 @@ const LEAST_STATE_SHARE = 0.02;
 const SPARES_SHARE = 0.1;
 /** This much in buffers is allowed for beside the heap. Any more, such as sketches and segments, takes the heap's place. */
 const FREE_BUFFER_BYTES = 48 * MIB;
+/** A user keeps room for this many times the state that it has. */
+const HEADROOM = 2;
 const SHRINK_FACTOR = 0.7;
 /** With no more of the heap in use than this, a share that has shrunk grows again. */
 const ROOMY_SHARE = 0.5;
@@ -29,7 +31,10 @@ const PAUSE_PER_COLLECTION = 4;
  */
 export class MemoryBudget {
   readonly heapLimit: number;
-  readonly users = new Set<object>();
+  /** The bytes of state that each task and standby had in memory when it last said. */
+  private readonly users = new Map<object, number>();
+  /** The share of a user that needs more than an equal one. Undefined until it is next worked out. */
+  private largerShare: number | undefined;
   /** The most that state may take, where the user wants less than the heap allows. */
   private readonly stateLimit = Number(process.env.MULLION_STATE_MEMORY) || Infinity;
   /** What V8 counted outside the heap at the start. Most of that is WebAssembly's, and is never touched. */
@@ -51,9 +56,25 @@ export class MemoryBudget {
     return this.heapLimit * this.stateShare;
   }
 
-  /** The bytes of state that each user may keep in memory. */
+  /** The bytes of state that any user may keep in memory. */
   get share(): number {
     return Math.min(this.stateLimit, this.room) / Math.max(1, this.users.size);
+  }
+
+  /** What users with little state leave of their shares goes to the others. */
+  shareOf(user: object): number {
+    const { share } = this;
+    return (this.users.get(user) ?? 0) * HEADROOM < share ? share : (this.largerShare ??= this.lendOut());
+  }
+
+  note(user: object, bytes: number): void {
+    this.users.set(user, bytes);
+    this.largerShare = undefined;
+  }
+
+  forget(user: object): void {
+    this.users.delete(user);
+    this.largerShare = undefined;
   }
 
   get stall(): Stall | undefined {
@@ -83,6 +104,12 @@ export class MemoryBudget {
     return isTight;
   }
 
+  private lendOut(): number {
+    const { share } = this;
+    const spares = Array.from(this.users.values(), (bytes) => share - HEADROOM * bytes).filter((spare) => spare > 0);
+    return share + spares.reduce((sum, spare) => sum + spare, 0) / (this.users.size - spares.length);
+  }
+
   private get used(): number {
     const { used_heap_size: heap, external_memory: external } = getHeapStatistics();
     const buffers = external - this.externalAtStart - spareBytes();
@@ -92,6 +119,7 @@ export class MemoryBudget {
   private resize(factor: number, now: number): void {
     this.stateShare = Math.min(STATE_SHARE, Math.max(LEAST_STATE_SHARE, this.stateShare * factor));
     this.resizedAt = now;
+    this.largerShare = undefined;
   }
 
   private collectGarbage(): void {

@@ -9,6 +9,8 @@ import { Stall } from '../problems.ts';
 /** A restart reads no more of the log than was written since the last save. */
 const SAVE_AFTER_BYTES = 32 * 1024 * 1024;
 const SAVE_AFTER_MS = 60_000;
+/** Saving more often would mostly store rows that are about to go. */
+const BUSY_SAVE_AFTER_MS = 30_000;
 /** Less than this is read from the log as quickly as from a disk. */
 const WORTH_SAVING_BYTES = 1024 * 1024;
 /** Changes that are not rows yet take this many times their stored bytes in memory. */
@@ -70,7 +72,7 @@ export class LocalDisk {
       if (!useFiles || !(error instanceof DamagedDisk || error instanceof DiskFull)) throw error;
       return this.open(topicId, false);
     }
-    if (this.hasState) this.memory.users.add(this);
+    if (this.hasState) this.memory.note(this, 0);
     return this.label.offset;
   }
 
@@ -80,14 +82,17 @@ export class LocalDisk {
 
   /** The rows in memory are now just those of the log up to this offset. Throws a `Stall` if they fit nowhere. */
   reached(offset: number | undefined): void {
-    const { state, share } = this;
+    const { state } = this;
     this.label = { topicId: this.label.topicId, offset };
     if (state.pendingChanges > 0) return;
+    if (this.hasState) this.memory.note(this, state.cachedBytes + state.indexBytes);
+    const { share } = this;
+    const sinceSaveMs = Date.now() - this.savedAt;
     // Half of what is left is for the next commit's changes.
     if (state.cachedBytes > (share * (1 + KEPT_SHARE)) / 2) {
       if (!this.save()) throw tooLarge(this.full!);
       state.shrinkTo(share * KEPT_SHARE);
-    } else if (this.unsavedBytes >= SAVE_AFTER_BYTES || Date.now() - this.savedAt >= SAVE_AFTER_MS) {
+    } else if (sinceSaveMs >= (this.unsavedBytes >= SAVE_AFTER_BYTES ? BUSY_SAVE_AFTER_MS : SAVE_AFTER_MS)) {
       this.saveIfLarge();
     }
   }
@@ -98,11 +103,11 @@ export class LocalDisk {
   }
 
   close(): void {
-    this.memory.users.delete(this);
+    this.memory.forget(this);
   }
 
   private get share(): number {
-    const { share } = this.memory;
+    const share = this.memory.shareOf(this);
     return Math.max(share - this.state.indexBytes, share / 4);
   }
 

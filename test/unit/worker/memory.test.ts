@@ -27,3 +27,13 @@ it('pauses and shrinks the share of state while the heap is full, then stalls, a
   for (let look = 0; look < 12; look++) expect(memory.isFull((now += MINUTE))).toBe(false);
   expect([memory.stall, memory.share]).toEqual([undefined, memory.heapLimit / 2]);
 });
+
+it('lends what tasks with little state leave of their shares to those with much, and takes it back', () => {
+  const memory = new MemoryBudget(800);
+  const [big, bigger, small, empty] = [{}, {}, {}, {}];
+  for (const [index, user] of [big, bigger, small, empty].entries()) memory.note(user, [60, 90, 10, 0][index]!);
+  expect([big, bigger, small, empty].map((user) => memory.shareOf(user))).toEqual([190, 190, 100, 100]);
+  memory.note(small, 50);
+  memory.note(empty, 80);
+  expect(memory.shareOf(big)).toBe(100);
+});

@@ -5,21 +5,27 @@ import { JOBS } from '../harness/jobs.ts';
 import { measureJob } from '../harness/measure.ts';
 import { holdingAll, ONE_PARTITION, recordsKept, writeOpenWindows } from '../harness/open-windows.ts';
 import type { Session } from '../harness/session.ts';
+import type { Suite } from '../harness/suite.ts';
 import { table } from '../harness/usage.ts';
 
 /** Job (a) on each store, and a new worker's restore of a million open windows from it. */
-export async function stores(session: Session): Promise<string> {
+export const stores: Suite = Object.assign(compareStores, { cases: ['rate', 'restore'] });
+
+async function compareStores(session: Session, cases: readonly string[]): Promise<string> {
   const { bootstrap } = session.kafka;
-  const input = await session.input(JOBS.a);
-  const topic = await writeOpenWindows(bootstrap, Date.UTC(2024, 0, 1));
+  const input = cases.includes('rate') ? await session.input(JOBS.a) : undefined;
+  const topic = cases.includes('restore') ? await writeOpenWindows(bootstrap, Date.UTC(2024, 0, 1)) : undefined;
   const rows = [];
   for (const kind of session.stores) {
     const server = await startStore(kind, bootstrap, { fullSpeed: true });
     const store = storeManifests(server, 'bench');
     try {
-      const { warm, wallSeconds, results } = await measureJob(session, mullion({ store }), input);
-      const seconds = await timeRestore(session, topic, store, server !== undefined);
-      const row = { Store: kind, Warm: warm, 'Wall s': wallSeconds, Results: results, 'Restore s': seconds };
+      const rate = input && (await measureJob(session, mullion({ store }), input));
+      const row = {
+        Store: kind,
+        ...(rate && { Warm: rate.warm, 'Wall s': rate.wallSeconds, Results: rate.results }),
+        ...(topic && { 'Restore s': await timeRestore(session, topic, store, server !== undefined) }),
+      };
       rows.push(session.note(kind, row));
     } finally {
       await server?.stop();

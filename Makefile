@@ -63,7 +63,7 @@ bench: build ## Measure against Flink and Kafka Streams, which takes hours; ARGS
 soak: build ## Run a flow for 20 minutes, and show its memory and its topics' size
 	$(RUN) node bench/main.ts soak
 
-fuzz: $(DEPENDENCIES) ## Fuzz the JSON scanner and the batch reader; ARGS="SECONDS SEED" (600, and a new seed)
+fuzz: $(DEPENDENCIES) ## Hold the fast paths to the plain ones; ARGS="SECONDS SEED" (600, and a new seed)
 	$(RUN) node test/fuzz/main.ts $(ARGS)
 
 chaos: build ## Inject 500 faults and strike 35 moves and snapshots, over all five stores, and check every result

@@ -26,7 +26,7 @@ export interface Stage {
   /** Hands over everything that is held back for a shuffle. */
   flush(): void;
   /** The worker sets these. `Permissions` explains them. */
-  readonly may: { fold: boolean; pack: boolean };
+  readonly may: { fold: boolean; pack: boolean; hold: boolean };
   /** Whether every table with no time that the stage looks up has been read to its end. */
   readonly tables: { loaded: boolean };
 

@@ -30,6 +30,11 @@ export function maxValueBytes(limit: number, key: Buffer | null, headers: readon
 /** A key or a value. A string stands for its UTF-8, and a writer for what it holds. */
 export type Content = Buffer | string | ByteWriter | null;
 
+export interface WrittenHeader {
+  readonly name: string | ByteWriter;
+  readonly value: Content;
+}
+
 /** One record batch, encoded as its records come. */
 export class Batch {
   count = 0;
@@ -111,7 +116,7 @@ export class Writes {
   /** Results come in long runs with one topic and one list of headers. */
   private lastTopic: string | undefined;
   private lastPartitions: PartitionWrites[] = [];
-  private lastHeaders = NO_HEADERS;
+  private lastHeaders: readonly WrittenHeader[] = NO_HEADERS;
   private readonly encodedHeaders = new ByteWriter().sint32(0);
   private size = 0;
 
@@ -133,7 +138,13 @@ export class Writes {
   }
 
   /** Throws a `TooLarge` refusal, and adds nothing, for a record that no batch of the topic could hold. */
-  add(topic: string, partition: number, key: Content, value: Content, headers: readonly Header[] = NO_HEADERS): void {
+  add(
+    topic: string,
+    partition: number,
+    key: Content,
+    value: Content,
+    headers: readonly WrittenHeader[] = NO_HEADERS,
+  ): void {
     const { encodedHeaders } = this;
     if (headers !== this.lastHeaders) writeHeaders(encodedHeaders.reset(), (this.lastHeaders = headers));
     if (topic !== this.lastTopic) [this.lastTopic, this.lastPartitions] = [topic, []];
@@ -192,7 +203,7 @@ function writeField(writer: ByteWriter, content: Content): void {
   else if (content !== null) writer.raw(content);
 }
 
-function writeHeaders(writer: ByteWriter, headers: readonly Header[]): void {
+function writeHeaders(writer: ByteWriter, headers: readonly WrittenHeader[]): void {
   writer.sint32(headers.length);
   for (const { name, value } of headers) {
     writeField(writer, name);

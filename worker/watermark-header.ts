@@ -1,5 +1,6 @@
 import { ByteWriter } from '../engine/bytes/writer.ts';
 import type { Header } from '../engine/record.ts';
+import type { WrittenHeader } from '../kafka/batch-writer.ts';
 import type { RecordCursor } from '../kafka/record-cursor.ts';
 import type { FlowContext } from './context.ts';
 import type { ResultsWatermark } from './group/results-watermark.ts';
@@ -9,7 +10,8 @@ import type { ResultsWatermark } from './group/results-watermark.ts';
  * the flow's tasks have committed to that topic, and the flow's group. The times are epoch milliseconds, and empty if unknown.
  */
 export const WATERMARK_HEADER = 'mullion.watermark';
-const NAME_BYTES = Buffer.from(WATERMARK_HEADER);
+const NAME = new ByteWriter().text(WATERMARK_HEADER);
+const NAME_BYTES = NAME.copy();
 
 const COMMA = 0x2c;
 const MINUS = 0x2d;
@@ -25,23 +27,21 @@ export class WatermarkHeaderWriter {
   private time = NaN;
   private watermark = NaN;
   /** Windows that fire together have one time, and so share it. */
-  private ours: readonly Header[] = [];
+  private ours: readonly WrittenHeader[] = [];
 
   constructor({ peers, names }: Pick<FlowContext, 'peers' | 'names'>, topic: string) {
     this.committed = peers.resultsWatermark(topic);
     this.group = new ByteWriter().text(names.group);
   }
 
-  /** Gives the headers of a result with this event time. */
-  before(headers: readonly Header[], time: number): readonly Header[] {
+  /** Gives the headers of a result with this event time. They are good until the next call. */
+  before(headers: readonly Header[], time: number): readonly WrittenHeader[] {
     const watermark = this.committed.value;
     if (time !== this.time || watermark !== this.watermark) {
       this.time = time;
       this.watermark = watermark;
-      const text = writeTime(writeTime(this.text.reset(), time), watermark).append(this.group);
-      const value = Buffer.allocUnsafe(text.length);
-      text.buffer.copy(value);
-      this.ours = [{ name: WATERMARK_HEADER, value }];
+      const value = writeTime(writeTime(this.text.reset(), time), watermark).append(this.group);
+      this.ours = [{ name: NAME, value }];
     }
     return headers.length === 0 ? this.ours : [...this.ours, ...headers];
   }

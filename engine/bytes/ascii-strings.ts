@@ -6,7 +6,7 @@ const MAX_CREDIT = SLOTS;
 const REST = 1 << 19;
 
 /**
- * Makes the ASCII strings of one field, or the names of fields. Making a string costs a call into C++, and keys repeat, so recent ones are
+ * Makes the ASCII strings of one field. Making a string costs a call into C++, and keys repeat, so recent ones are
  * kept in a table. For a field that seldom repeats, such as an id, the table is set aside.
  */
 export class AsciiStrings {

@@ -3,7 +3,7 @@ const FIRST_BYTES = 256;
 const KEPT_BYTES = 1024 * 1024;
 /** From these lengths, a call into C++ is quicker than a loop. */
 const LONG_TEXT = 24;
-const LONG_COPY = 384;
+const LONG_COPY = 640;
 const MILLION = 1e6;
 const BILLION = 1e9;
 const DIGIT_ZERO = 0x30;
@@ -88,6 +88,12 @@ export class ByteWriter {
     return this;
   }
 
+  slice(from: Buffer, start: number, end: number): this {
+    this.reserve(end - start);
+    this.length += from.copy(this.buffer, this.length, start, end);
+    return this;
+  }
+
   append(from: ByteWriter, start = 0, end = from.length): this {
     return this.range(from, start, end);
   }
@@ -115,6 +121,13 @@ export class ByteWriter {
       buffer[length + at] = code;
     }
     this.length = length + count;
+    return this;
+  }
+
+  /** A byte for each character, with no length. */
+  latin1(value: string): this {
+    this.reserve(value.length);
+    this.length += this.buffer.write(value, this.length, 'latin1');
     return this;
   }
 
@@ -183,27 +196,31 @@ export class ByteWriter {
   }
 
   string(value: string): this {
-    const start = this.open();
+    const start = this.open(value.length);
     return this.text(value).close(start);
   }
 
-  /** Starts something whose length goes in front of it. Give what this returns to `close`. */
-  open(): number {
-    return this.byte(0).length;
+  /** Starts something whose length goes in front of it. Give what this returns to `close`. A good guess saves a copy. */
+  open(guess = 0): number {
+    const width = guess < 0x80 ? 1 : varintBytes(guess);
+    this.reserve(width);
+    this.buffer[(this.length += width) - 1] = width;
+    return this.length;
   }
 
   close(start: number): this {
     const count = this.length - start;
-    if (count < 0x80) this.buffer[start - 1] = count;
+    if (count < 0x80 && this.buffer[start - 1] === 1) this.buffer[start - 1] = count;
     else this.closeLong(start, count);
     return this;
   }
 
   private closeLong(start: number, count: number): void {
-    const more = varintBytes(count) - 1;
+    const width = this.buffer[start - 1]!;
+    const more = varintBytes(count) - width;
     this.reserve(more + 5);
-    this.buffer.copyWithin(start + more, start, start + count);
-    this.length = start - 1;
+    if (more !== 0) this.buffer.copyWithin(start + more, start, start + count);
+    this.length = start - width;
     this.uint32(count).length += count;
   }
 
@@ -249,6 +266,14 @@ export class ByteWriter {
   }
 }
 
+/** Whether the bytes at `start`, up to `end` at most, begin with all that `prefix` holds. */
+export function startsWith(bytes: Uint8Array, start: number, end: number, prefix: ByteWriter): boolean {
+  const { buffer, length } = prefix;
+  if (length > end - start) return false;
+  for (let at = 0; at < length; at++) if (bytes[start + at] !== buffer[at]) return false;
+  return true;
+}
+
 /** How many bytes `uint32` takes. */
 export function varintBytes(value: number): number {
   return ((38 - Math.clz32(value | 1)) / 7) | 0;
@@ -286,6 +311,6 @@ function digitCount(value: number): number {
   return count;
 }
 
-function viewOf(buffer: Buffer): DataView {
+export function viewOf(buffer: Uint8Array): DataView {
   return new DataView(buffer.buffer, buffer.byteOffset, buffer.length);
 }

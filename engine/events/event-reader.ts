@@ -1,16 +1,20 @@
 import type { Reader } from 'protobufjs/minimal.js';
 import type { Unknown } from '../aggregates/unknown.ts';
+import { RecentNames } from '../bytes/recent-names.ts';
 import { endOfField } from '../bytes/wire.ts';
+import { viewOf } from '../bytes/writer.ts';
 import type { Header, InputRecord } from '../record.ts';
 import { readValue } from '../values/codec.ts';
 import { type KeyId, keyIdOfText, NULL_KEY } from '../values/key-id.ts';
 import type { Value } from '../values/value.ts';
 import * as tags from './event-tags.ts';
-import type { FlowEvent } from './event.ts';
+import type { EncodedValue, FlowEvent } from './event.ts';
 
 const SAFE_DIGITS = 15;
 /** Stands for a record's value until an event needs that. One that an `output` has made brings its own. */
 const NOT_DECODED: Value = {};
+
+const topics = new RecentNames();
 
 /** A source record, in place in the bytes that carry it. */
 class CarriedRecord implements InputRecord {
@@ -56,7 +60,7 @@ export class EventReader {
   private time = NaN;
   private item = 0;
   private parent: Value | undefined;
-  private event: Value | undefined;
+  private readonly event: { -readonly [Name in keyof EncodedValue]: EncodedValue[Name] };
   private unknown: Unknown;
   private pair = '';
   private removedAt: number | undefined;
@@ -67,6 +71,12 @@ export class EventReader {
   constructor(bytes: Buffer, reader: Reader) {
     this.bytes = bytes;
     this.reader = reader;
+    this.event = { buffer: bytes, view: viewOf(bytes), value: undefined, start: 0, end: 0 };
+  }
+
+  /** The current event's value. It is good until the next `read`. */
+  get encoded(): EncodedValue {
+    return this.event;
   }
 
   get bringsOrigin(): boolean {
@@ -79,7 +89,7 @@ export class EventReader {
     this.timestamp = NaN;
     this.pair = '';
     this.continued = false;
-    this.record = this.result = this.parent = this.event = this.unknown = this.removedAt = undefined;
+    this.record = this.result = this.parent = this.event.value = this.unknown = this.removedAt = undefined;
     for (const end = endOfField(reader); reader.pos < end;) {
       const tag = reader.uint32();
       if (tag === tags.KEY) this.keyId = this.readKey();
@@ -87,10 +97,10 @@ export class EventReader {
       else if (tag === tags.OFFSET) this.offset = reader.double();
       else if (tag === tags.TIMESTAMP) this.timestamp = reader.double();
       else if (tag === tags.SOURCE) this.readOrigin();
-      else if (tag === tags.EVENT) this.event = readValue(reader);
+      else if (tag === tags.EVENT) this.readEvent();
       else if (tag === tags.ITEM_NUMBER) this.item = reader.double();
       else if (tag === tags.PARENT) this.parent = readValue(reader);
-      else if (tag === tags.TOPIC) this.topic = reader.string();
+      else if (tag === tags.TOPIC) this.topic = topics.read(reader);
       else if (tag === tags.PARTITION) this.partition = reader.sint32();
       else if (tag === tags.UNKNOWN) this.unknown = readValue(reader) as string[];
       else if (tag === tags.PAIR) this.pair = reader.string();
@@ -113,11 +123,12 @@ export class EventReader {
    */
   fill(event: FlowEvent, withParent: boolean): void {
     const { origin } = event;
-    if (origin.value === NOT_DECODED && (withParent || this.event === undefined)) {
+    const { value } = this.event;
+    if (origin.value === NOT_DECODED && (withParent || value === undefined)) {
       event.parent = origin.value = origin.decoder.value(origin.record!);
     }
     if (this.parent !== undefined) event.parent = this.parent;
-    event.event = this.event === undefined ? origin.value : this.event;
+    event.event = value === undefined ? origin.value : value;
     event.keyId = this.keyId;
     event.eventTime = this.time;
     event.topic = this.topic;
@@ -128,6 +139,13 @@ export class EventReader {
     event.removedAt = this.removedAt;
     event.continued = this.continued;
     event.unknown = this.unknown;
+  }
+
+  private readEvent(): void {
+    const { reader, event } = this;
+    event.start = reader.pos;
+    event.value = readValue(reader);
+    event.end = reader.pos;
   }
 
   /** A whole number is read from its digits, with no string in between. */
@@ -167,6 +185,15 @@ export class EventReader {
     }
     if (this.result === undefined || record.valueStart < 0) this.record = record;
   }
+}
+
+/** Passes over an event, and gives only its time. */
+export function readEventTime(reader: Reader): number {
+  const end = endOfField(reader);
+  for (let tag; (tag = reader.uint32()) !== tags.TIME;) reader.skipType(tag & 7);
+  const time = reader.double();
+  reader.pos = end;
+  return time;
 }
 
 function readHeader(reader: Reader): Header {

@@ -1,7 +1,7 @@
 import type { ByteWriter } from '../bytes/writer.ts';
 import type { InputRecord } from '../record.ts';
 import { writeValue } from '../values/codec.ts';
-import { textOfKey } from '../values/key-id.ts';
+import { type KeyId, textOfKey } from '../values/key-id.ts';
 import type { Value } from '../values/value.ts';
 import * as tags from './event-tags.ts';
 import type { FlowEvent } from './event.ts';
@@ -15,6 +15,7 @@ export class EventWriter {
   private origin: Origin | undefined;
   private originSerial = 0;
   private parent: Value = null;
+  private lastBytes = 0;
 
   constructor(withParent: boolean) {
     this.withParent = withParent;
@@ -33,8 +34,9 @@ export class EventWriter {
 
   write(writer: ByteWriter, flowEvent: FlowEvent): void {
     const { keyId, eventTime, topic, partition, offset, origin, event, parent, item } = flowEvent;
-    const start = writer.open();
-    writer.uint32(tags.KEY).string(textOfKey(keyId)).uint32(tags.TIME).double(eventTime);
+    const start = writer.open(this.lastBytes);
+    writeKey(writer, keyId);
+    writer.uint32(tags.TIME).double(eventTime);
     if (topic !== this.topic) writer.uint32(tags.TOPIC).string((this.topic = topic));
     if (partition !== this.partition) writer.uint32(tags.PARTITION).sint32((this.partition = partition));
     writer.uint32(tags.OFFSET).double(offset);
@@ -44,8 +46,9 @@ export class EventWriter {
     if (!this.continues(flowEvent)) this.writeOrigin(writer, flowEvent);
     if (this.withParent && !Object.is(parent, this.parent))
       writeValue(writer.uint32(tags.PARENT), (this.parent = parent));
-    if (!Object.is(event, origin.value)) writeValue(writer.uint32(tags.EVENT), event);
+    if (!Object.is(event, origin.value)) writeEventValue(writer.uint32(tags.EVENT), flowEvent);
     writeRareFields(writer, flowEvent);
+    this.lastBytes = writer.length - start;
     writer.close(start);
   }
 
@@ -54,13 +57,23 @@ export class EventWriter {
     this.origin = origin;
     this.originSerial = origin.serial;
     this.parent = value;
-    const start = writer.uint32(tags.SOURCE).open();
+    const start = writer.uint32(tags.SOURCE).open(record === null ? 0 : record.valueEnd - record.valueStart);
     if (record !== null) writeRecord(writer, record);
     if (record !== null && removedAt !== undefined) writePlace(writer, record);
     if (record === null || record.valueStart < 0) writeValue(writer.uint32(tags.SOURCE_RESULT), value);
     if (source !== 0) writer.uint32(tags.SOURCE_INDEX).uint32(source);
     writer.close(start);
   }
+}
+
+function writeEventValue(writer: ByteWriter, { event, encoded }: FlowEvent): void {
+  if (encoded !== undefined && Object.is(event, encoded.value)) writer.range(encoded, encoded.start, encoded.end);
+  else writeValue(writer, event);
+}
+
+function writeKey(writer: ByteWriter, keyId: KeyId): void {
+  const start = writer.uint32(tags.KEY).open();
+  (typeof keyId === 'number' ? writer.numeral(keyId) : writer.text(textOfKey(keyId))).close(start);
 }
 
 function writeRareFields(writer: ByteWriter, { unknown, pair, removedAt, continued }: FlowEvent): void {
@@ -78,12 +91,17 @@ function writePlace(writer: ByteWriter, { topic, partition, offset }: InputRecor
 function writeRecord(writer: ByteWriter, record: InputRecord): void {
   const key = record.key();
   if (key !== null) writer.uint32(tags.SOURCE_KEY).bytes(key);
-  if (record.valueStart < 0) writer.uint32(tags.SOURCE_NO_BYTES).byte(1);
-  else writer.uint32(tags.SOURCE_VALUE).bytes(record.buffer.subarray(record.valueStart, record.valueEnd));
+  const { buffer, valueStart: start, valueEnd: end } = record;
+  if (start < 0) writer.uint32(tags.SOURCE_NO_BYTES).byte(1);
+  else
+    writer
+      .uint32(tags.SOURCE_VALUE)
+      .uint32(end - start)
+      .slice(buffer, start, end);
   for (const { name, value } of record.headers()) {
-    const start = writer.uint32(tags.SOURCE_HEADER).open();
+    const headerStart = writer.uint32(tags.SOURCE_HEADER).open();
     writer.uint32(tags.HEADER_NAME).string(name);
     if (value !== null) writer.uint32(tags.HEADER_VALUE).bytes(value);
-    writer.close(start);
+    writer.close(headerStart);
   }
 }

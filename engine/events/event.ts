@@ -1,6 +1,7 @@
 import type { Order } from '../aggregates/aggregate.ts';
 import type { Unknown } from '../aggregates/unknown.ts';
-import { sortableNumber } from '../bytes/sortable.ts';
+import { sortableNumbers } from '../bytes/sortable.ts';
+import type { Bytes } from '../bytes/writer.ts';
 import type { Scope } from '../expressions/scope.ts';
 import { type KeyId, NULL_KEY, valueOfKey } from '../values/key-id.ts';
 import type { Value } from '../values/value.ts';
@@ -14,6 +15,13 @@ const TOPIC_END = '\x01';
  * about, or a window that replaces or forgets its pane. `absent` is a table's removal of a row that it does not have.
  */
 export type RemovalCause = 'change' | 'expiry' | 'endOfInput' | 'pane' | 'absent';
+
+/** A value, and where it lies as `writeValue` would write it. */
+export interface EncodedValue extends Bytes {
+  readonly value: Value | undefined;
+  readonly start: number;
+  readonly end: number;
+}
 
 /** An event on its way through the steps. It is the scope of their expressions, and is changed in place. */
 export class FlowEvent implements Scope, Order {
@@ -41,6 +49,8 @@ export class FlowEvent implements Scope, Order {
   result: Value = null;
   state: Value = null;
   previous: Value = null;
+  /** Set while it comes straight from a packet. If `event` is still that value, it need not be encoded again. */
+  encoded: EncodedValue | undefined = undefined;
   readonly origin: Origin;
 
   constructor(origin: Origin) {
@@ -62,10 +72,8 @@ export class FlowEvent implements Scope, Order {
   /** Text that sorts the events of one time in event order. */
   get orderText(): string {
     const { topic, partition, offset, origin, item, pair } = this;
-    const place =
-      sortableNumber(partition) + sortableNumber(offset) + sortableNumber(origin.rank) + sortableNumber(item);
     // A row keeps it, and joining gives one flat string where `+` gives a tree of them.
-    return [topic, TOPIC_END, place, pair].join('');
+    return [topic, TOPIC_END, sortableNumbers(partition, offset, origin.rank, item), pair].join('');
   }
 
   /** For another branch. It shares the origin, unless it is given another. */

@@ -1,4 +1,5 @@
 import { printJson } from '../values/json.ts';
+import { merged } from '../values/map-shapes.ts';
 import {
   describeKind,
   fromBigInt,
@@ -46,18 +47,32 @@ function toMapKey(key: Value): MapKey | undefined {
 
 /** Pays for making a map of them. */
 export function chargeEntries(pairs: readonly (readonly [Value, Value])[], meter: Meter): void {
-  meter.charge(MAP_ENTRY_STEPS * pairs.length);
+  chargeKeys(
+    pairs.map(([key]) => key),
+    meter,
+  );
+}
+
+function chargeKeys(keys: readonly Value[], meter: Meter): void {
+  meter.charge(MAP_ENTRY_STEPS * keys.length);
   let longKeys = 0;
-  for (const [key] of pairs) {
+  for (const key of keys) {
     if (typeof key === 'string') meter.chargeText(key.length < LONG_KEY ? key.length : key.length * ++longKeys);
   }
 }
 
 /** Where both have a key, `b` wins. */
 export function mergeMaps(a: ValueMap | MixedMap, b: ValueMap | MixedMap, meter: Meter): Value {
-  const entries = [...mapEntries(a), ...mapEntries(b)];
-  chargeEntries(entries, meter);
-  return a instanceof MixedMap || b instanceof MixedMap ? buildMap([...new Map(entries)]) : { ...a, ...b };
+  if (a instanceof MixedMap || b instanceof MixedMap) {
+    const entries = [...mapEntries(a), ...mapEntries(b)];
+    chargeEntries(entries, meter);
+    return buildMap([...new Map(entries)]);
+  }
+  const keys: string[] = [];
+  for (const key in a) keys.push(key);
+  for (const key in b) keys.push(key);
+  chargeKeys(keys, meter);
+  return merged(a, b);
 }
 
 export function buildMap(pairs: readonly (readonly [Value, Value])[]): Value {

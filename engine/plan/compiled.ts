@@ -111,6 +111,8 @@ export interface JoinPlan extends OtherSide {
   readonly after: number;
   readonly where: Expression<boolean> | undefined;
   readonly match: 'All' | 'First' | 'Last';
+  /** Whether a later step puts one event's pairs in order. */
+  readonly ordersPairs: boolean;
 }
 
 export interface ScanPlan {

@@ -6,7 +6,7 @@ import { Columns } from '../aggregates/columns.ts';
 import type { CompileOptions, Expression } from '../expressions/compile.ts';
 import { mergeReads, type Reads } from '../expressions/reads.ts';
 import type { CompiledStep, JoinPlan, LookupPlan, ScanPlan, TablePlan } from './compiled.ts';
-import { hasState, lookupSideOf, OTHER_PORT, producersOf, reachable, type StepNode } from './graph.ts';
+import { givesPanes, hasState, lookupSideOf, OTHER_PORT, producersOf, reachable, type StepNode } from './graph.ts';
 import { inheritsParent, resultScope, stepScopes } from './scopes.ts';
 import type { Site } from './site.ts';
 import { aggregatesUpdates, replacesPanes } from './updates.ts';
@@ -90,7 +90,17 @@ function compileJoin(node: StepNode, spec: JoinSpec, site: Site, scope: CompileO
     after: parseDuration(spec.after),
     where: site.at('where').condition(spec.where, scope),
     match: spec.match,
+    ordersPairs: reachesEventOrder(node),
   };
+}
+
+/** Whether a node's results can come to a step that keeps single events. A window's panes have an order of their own. */
+function reachesEventOrder({ outputs }: StepNode): boolean {
+  return outputs.some(({ to }) => {
+    if (to.kind === 'sink') return false;
+    if (!hasState(to)) return reachesEventOrder(to);
+    return !givesPanes(to) || to.spec.order === 'EventTime' || aggregatesUpdates(to);
+  });
 }
 
 function compileScan(spec: ScanSpec, site: Site, { variables }: CompileOptions): ScanPlan | undefined {

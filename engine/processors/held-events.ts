@@ -7,6 +7,7 @@ import { FlowEvent } from '../events/event.ts';
 import type { Origin } from '../events/origin.ts';
 import type { FieldTree, InputRecord } from '../record.ts';
 import { blame } from '../refusal.ts';
+import { STATE } from '../state/entry-codec.ts';
 import { Row, type RowCodec } from '../state/row.ts';
 import type { StateTable } from '../state/table.ts';
 import type { KeyId } from '../values/key-id.ts';
@@ -15,6 +16,9 @@ import type { ProcessorHost } from './processor.ts';
 
 /** An item of a record that is larger than this is stored without it, or a thousand items would store it a thousand times. */
 const SMALL_RECORD_BYTES = 1024;
+/** About the memory of the events that a table keeps decoded, and what each takes beside its bytes. */
+const SHARED_BYTES = 384 * 1024;
+const DECODED_BYTES = 1024;
 
 /** A whole event in a state table. Its `order` is its time, and its `name` gives the rest of event order. */
 export class HeldEvent extends Row {
@@ -38,12 +42,12 @@ function heldEventCodec(kind: string): RowCodec<HeldEvent> {
     kind,
     raw: true,
     startOf: ({ order }) => order,
-    describe({ bytes, flags, arrival, refusedBy = [] }, entry) {
-      entry.states = [Buffer.from(bytes, 'latin1')];
+    describe({ flags, arrival, refusedBy }, entry) {
       entry.flags = flags;
       entry.seen = arrival;
-      entry.columns = refusedBy.map((step) => step ?? '');
+      if (refusedBy !== undefined) entry.columns = refusedBy.map((step) => step ?? '');
     },
+    writeRest: ({ bytes }, writer) => writer.uint32(STATE).uint32(bytes.length).latin1(bytes),
     read({ order, name, states, flags, seen, columns }, keyId) {
       const row = new HeldEvent(keyId, order, name, (states[0] as Buffer).toString('latin1'));
       row.flags = flags;
@@ -63,6 +67,8 @@ export class HeldEvents {
   private readonly events: EventWriter;
   private readonly withParent: boolean;
   private readonly itemOrigin: Origin;
+  private readonly shared = new Map<HeldEvent, FlowEvent>();
+  private sharedBytes = 0;
 
   /** `kind` names the table. */
   constructor(kind: string, host: ProcessorHost, withParent = host.step.seesParent) {
@@ -97,6 +103,21 @@ export class HeldEvents {
       return undefined;
     }
     event.origin.refusedBy = row.refusedBy?.slice();
+    return event;
+  }
+
+  /** The same for a caller that changes nothing of it but who has refused it. A row that is often asked for is read once. */
+  sharedEventOf(row: HeldEvent): FlowEvent | undefined {
+    const known = this.shared.get(row);
+    if (known !== undefined) {
+      known.origin.refusedBy = row.refusedBy?.slice();
+      return known;
+    }
+    const event = this.eventOf(row);
+    if ((this.sharedBytes += DECODED_BYTES + row.bytes.length) > SHARED_BYTES) {
+      this.shared.clear();
+      this.sharedBytes = 0;
+    } else if (event !== undefined) this.shared.set(row, event);
     return event;
   }
 

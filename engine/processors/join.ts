@@ -79,9 +79,9 @@ export class Join implements Processor {
 
   process(event: FlowEvent, port: Port): void {
     const { step, time } = this.host;
-    if (event.eventTime < time.watermark) {
-      throw behindWatermark(event.eventTime, time.watermark, "its source's time.maxOutOfOrder");
-    }
+    const watermark = time.watermarkAt(port);
+    if (event.eventTime < watermark)
+      throw behindWatermark(event.eventTime, watermark, "its source's time.maxOutOfOrder");
     if (port === MAIN_PORT) checkPairable(step, event);
     this.watch.sawKey(event.keyId, port);
     this.tries.left = Math.max(this.tries.left, TRIES_PER_EVENT);
@@ -109,6 +109,7 @@ export class Join implements Processor {
   private addEvent(event: FlowEvent): void {
     const { plan, host, events } = this;
     if (event.keyId === NULL_KEY && !plan.keepsUnmatched) return this.giveUnmatched(event);
+    if (this.hasAllPartners(event.eventTime + plan.after, OTHER_PORT) && this.pairAtOnce(event)) return;
     const row = events.rowFor(event);
     row.arrival = nextArrival(host);
     events.table.put(row);
@@ -117,12 +118,34 @@ export class Join implements Processor {
 
   private addOther(event: FlowEvent): void {
     const { plan, others } = this;
-    const other = new OtherEvent(event.keyId, event.eventTime, freeNameFor(event, others), event.event);
-    other.arrival = nextArrival(this.host);
+    const arrival = nextArrival(this.host);
+    const needsRow = !this.hasAllPartners(event.eventTime + plan.before, MAIN_PORT);
+    const name = needsRow || plan.ordersPairs ? freeNameFor(event, others) : sortableNumber(arrival);
+    const other = new OtherEvent(event.keyId, event.eventTime, name, event.event);
+    other.arrival = arrival;
     other.uncertain = plan.match === 'First';
     other.expiresAt = other.order + plan.before + 1;
-    others.put(other);
-    if (plan.match === 'All') this.searchEvents(other, this.tries);
+    const isSearched = plan.match === 'All' && this.searchEvents(other, this.tries);
+    if (needsRow || !isSearched) others.put(other);
+  }
+
+  /** Whether every partner that an event will ever have is here, so that it needs no row. Only one that was held back has. */
+  private hasAllPartners(lastPartner: number, from: Port): boolean {
+    return lastPartner < this.host.time.watermarkAt(from) && this.plan.match === 'All';
+  }
+
+  /** False, with nothing done, if it has so many partners that the search may have to wait. */
+  private pairAtOnce(event: FlowEvent): boolean {
+    const { others, plan } = this;
+    const partners: OtherEvent[] = [];
+    let other = others.first(event.keyId, event.eventTime - plan.before);
+    for (; other !== undefined && other.order <= event.eventTime + plan.after; other = others.after(other)) {
+      if (partners.push(other) > TRIES_PER_EVENT) return false;
+    }
+    let isPaired = false;
+    for (const partner of partners) isPaired = this.pair(event, partner) || isPaired;
+    if (!isPaired) this.giveUnmatched(event);
+    return true;
   }
 
   private resumeSearches(budget: Budget): boolean {
@@ -202,7 +225,7 @@ export class Join implements Processor {
     let row = table.first(other.keyId, from?.order ?? other.order - after, from?.name);
     for (; row !== undefined && row.order <= other.order + before; row = table.after(row)) {
       if (budget.left-- <= 0) return this.postpone(other, OTHER_PORT, row);
-      const event = match !== 'All' || row.arrival < other.arrival ? this.eventOf(row) : undefined;
+      const event = match !== 'All' || row.arrival < other.arrival ? this.eventOf(row, true) : undefined;
       if (event !== undefined) this.tryPair(row, event, other);
     }
     return true;
@@ -214,22 +237,25 @@ export class Join implements Processor {
   }
 
   private tryPair(row: HeldEvent, event: FlowEvent, other: OtherEvent): void {
-    const { plan, host } = this;
-    const pair = event.copy();
-    pair.event = withField(event.event, plan.as, other.value);
-    pair.pair += sortableNumber(other.order) + other.name;
-    const verdict = this.judge(pair);
-    if (verdict === false) return;
-    if (verdict === true) {
-      this.watch.sawMatch();
-      handOn(pair, host);
-    }
-    if (plan.match !== 'All') return this.events.table.delete(row);
+    if (!this.pair(event, other)) return;
+    if (this.plan.match !== 'All') return this.events.table.delete(row);
     const { refusedBy } = event.origin;
     if (row.flags === PAIRED && refusedBy?.length === row.refusedBy?.length) return;
     row.flags = PAIRED;
     row.refusedBy = refusedBy?.slice();
     this.events.table.put(row);
+  }
+
+  /** False if `where` says that the two are no pair. */
+  private pair(event: FlowEvent, other: OtherEvent): boolean {
+    const pair = event.copy();
+    pair.event = withField(event.event, this.plan.as, other.value);
+    if (this.plan.ordersPairs) pair.pair += sortableNumber(other.order) + other.name;
+    const verdict = this.judge(pair);
+    if (verdict !== true) return verdict === 'refused';
+    this.watch.sawMatch();
+    handOn(pair, this.host);
+    return true;
   }
 
   /** Whether `where` keeps the pair. If it fails, the event is dead-lettered. */
@@ -243,8 +269,8 @@ export class Join implements Processor {
   }
 
   /** An event that can no longer be read has been dead-lettered, and its row goes. */
-  private eventOf(row: HeldEvent): FlowEvent | undefined {
-    const event = this.events.eventOf(row);
+  private eventOf(row: HeldEvent, onlyToCopy = false): FlowEvent | undefined {
+    const event = onlyToCopy ? this.events.sharedEventOf(row) : this.events.eventOf(row);
     if (event === undefined) this.events.table.delete(row);
     return event;
   }

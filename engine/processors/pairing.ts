@@ -1,5 +1,6 @@
 import type { FlowEvent } from '../events/event.ts';
 import type { Refusal } from '../refusal.ts';
+import { extended } from '../values/map-shapes.ts';
 import { MixedMap, type Value, type ValueMap } from '../values/value.ts';
 import { lateRefusal } from './late.ts';
 import type { ProcessorHost } from './processor.ts';
@@ -7,7 +8,7 @@ import type { ProcessorHost } from './processor.ts';
 /** An event's value, which must be a map, with the other side's in the field `as`. */
 export function withField(map: Value, as: string, value: Value): Value {
   if (map instanceof MixedMap) return new MixedMap(new Map(map.entries).set(as, value));
-  return { ...(map as ValueMap), [as]: value };
+  return extended(map as ValueMap, as, value);
 }
 
 export function handOn(event: FlowEvent, { next, deadLetters }: ProcessorHost): void {

@@ -1,3 +1,4 @@
+import type { Port } from '../plan/graph.ts';
 import type { StepProgress } from '../state/progress.ts';
 
 /** What all the steps of a stage share of its time. */
@@ -41,6 +42,8 @@ export class StepTime {
   hasLeftOut = false;
   /** Where two steps' panes meet, their serial numbers say nothing of which is first. This does. */
   paneRank: number | undefined = undefined;
+  /** While one side's packets are held back, `watermark` is that side's, and this is the other's. */
+  lead: { readonly port: Port; readonly watermark: number } | undefined = undefined;
   private readonly lateness: number;
   private readonly now: Clocks;
 
@@ -55,6 +58,11 @@ export class StepTime {
 
   get settled(): number {
     return this.now.settled;
+  }
+
+  /** No event that is on time comes to this port with an earlier time. */
+  watermarkAt(port: Port): number {
+    return this.lead?.port === port ? Math.max(this.watermark, this.lead.watermark) : this.watermark;
   }
 
   /** Whether what starts at this time must give no result. */

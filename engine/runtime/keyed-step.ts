@@ -23,8 +23,8 @@ export class KeyedStep {
   readonly processor: Processor;
   /** What is left inside event order and `deduplicate`. */
   readonly innermost: Processor;
+  readonly time: StepTime;
   private readonly context: StageContext;
-  private readonly time: StepTime;
   private readonly times = new Map<string, StepTime>();
   private readonly scratch: Inputs;
   private readonly pairsEvents: boolean;

@@ -38,7 +38,7 @@ export interface Move extends StageTime {
 /** Runs one stage of a flow, or all of it. */
 export class Runner implements Stage {
   readonly counts: StageCounts = { records: 0, tombstones: 0, filtered: 0, duplicates: 0 };
-  readonly may: Permissions = { fold: true, pack: true, markBytes: true };
+  readonly may: Permissions = { fold: true, pack: true, hold: false, markBytes: true };
   readonly tables = { loaded: true };
   readonly state: TaskState;
   outputWatermark = -Infinity;
@@ -95,6 +95,7 @@ export class Runner implements Stage {
   }
 
   get earliestOwed(): number {
+    if (this.receiver?.holds === true) return -Infinity;
     return Math.min(...Array.from(this.steps.values(), ({ processor }) => processor.earliestOwed));
   }
 
@@ -177,7 +178,7 @@ export class Runner implements Stage {
   }
 
   exportState(width: number, task: number): Iterable<SlottedChunk> {
-    if (this.unfinished !== undefined || this.state.pendingChanges > 0) {
+    if (this.unfinished !== undefined || this.receiver?.holds === true || this.state.pendingChanges > 0) {
       throw new Error('State can be exported only once `advance` has finished, and all is committed.');
     }
     const layout = layOutStages(this.flow.graph);
@@ -239,18 +240,21 @@ export class Runner implements Stage {
   }
 
   private move(time: Move, budget: Budget): boolean {
-    const watermarks = new Map<Producer, number>();
     this.setClocks(time);
+    const moveTo = (watermark: number): boolean => this.moveSteps({ ...time, watermark }, budget);
+    const isDone = this.receiver?.advance(time.watermark, budget, moveTo) ?? this.moveSteps(time, budget);
+    this.unfinished = isDone ? undefined : { ...time };
+    return isDone;
+  }
+
+  private moveSteps(time: Move, budget: Budget): boolean {
+    const watermarks = new Map<Producer, number>();
     for (const node of this.nodes) {
       const step = this.steps.get(node);
       const watermark = this.inputWatermark(node, time, watermarks);
-      if (step?.advance(watermark, budget) === false) {
-        this.unfinished = { ...time };
-        return false;
-      }
+      if (step?.advance(watermark, budget) === false) return false;
       watermarks.set(node, Math.max(this.watermarks.get(node)!, step?.processor.outputWatermark ?? watermark));
     }
-    this.unfinished = undefined;
     this.setWatermarks(watermarks);
     return true;
   }

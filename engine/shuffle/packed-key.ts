@@ -1,5 +1,5 @@
 import type { Reader } from 'protobufjs/minimal.js';
-import { murmur2 } from '../bytes/murmur.ts';
+import { murmur2, murmurOf } from '../bytes/murmur.ts';
 import { endOfField } from '../bytes/wire.ts';
 import { type Bytes, bytesOf, ByteWriter } from '../bytes/writer.ts';
 import { isPlainString, type KeyId, keyIdOfText, textOfKey } from '../values/key-id.ts';
@@ -77,9 +77,8 @@ export class PackedKey {
 
   /** MurmurHash2 of its canonical text, less the first `skip` bytes. */
   murmur(seed: number, skip = 0): number {
-    if (this.isText) return murmur2(this.buffer, this.end - this.start - skip, seed, this.start + skip);
-    numeral.reset().numeral(this.number);
-    return murmur2(numeral.buffer, numeral.length, seed);
+    if (this.isText) return murmur2(this.view, this.start + skip, this.end, seed);
+    return murmurOf(numeral.reset().numeral(this.number), seed);
   }
 
   private decode(): string {

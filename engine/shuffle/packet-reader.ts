@@ -1,7 +1,7 @@
 import type { Reader } from 'protobufjs/minimal.js';
 import type { Columns } from '../aggregates/columns.ts';
 import { createReader, readVersion } from '../bytes/wire.ts';
-import { EventReader } from '../events/event-reader.ts';
+import { EventReader, readEventTime } from '../events/event-reader.ts';
 import { MAIN_PORT, type Port } from '../plan/graph.ts';
 import type { InputRecord } from '../record.ts';
 import { PartialReader } from './partial-reader.ts';
@@ -46,6 +46,20 @@ export class PacketReader {
     }
     return false;
   }
+}
+
+/** A packet's port and the latest time of its events, with no value decoded. */
+export function surveyPacket(packet: Buffer): { port: Port; latest: number } {
+  const reader = createReader(packet);
+  const found = { port: MAIN_PORT as Port, latest: -Infinity };
+  readVersion(reader, 'a shuffle packet', tags.PACKET_VERSION);
+  while (reader.pos < reader.len) {
+    const tag = reader.uint32();
+    if (tag === tags.EVENT_ITEM) found.latest = Math.max(found.latest, readEventTime(reader));
+    else if (tag === tags.PORT) found.port = reader.uint32() as Port;
+    else reader.skipType(tag & 7);
+  }
+  return found;
 }
 
 export interface PacketRecord {

@@ -37,6 +37,8 @@ export class PacketWriter {
   /** What the next partial result need not repeat. */
   private run: Run | undefined;
   private runPartitions = 0;
+  /** Of the last one. */
+  private partialBytes = 0;
 
   constructor(task: number, route: Route) {
     this.task = task;
@@ -143,11 +145,12 @@ export class PacketWriter {
 
   private writePartial({ key, cells, at, states }: PartialResult): void {
     const { writer } = this;
-    const start = writer.byte(tags.PARTIAL).open();
+    const start = writer.byte(tags.PARTIAL).open(this.partialBytes);
     writeCell(writer, key.number);
     writeCells(writer, cells, at, at + this.rowWidth);
     key.writeText(writer);
     if (states !== undefined) this.writeStates(states);
+    this.partialBytes = writer.length - start;
     writer.close(start);
   }
 

@@ -1,5 +1,6 @@
 import type { Reader } from 'protobufjs/minimal.js';
 import type { Columns, States } from '../aggregates/columns.ts';
+import { RecentNames } from '../bytes/recent-names.ts';
 import { endOfField } from '../bytes/wire.ts';
 import { type Bytes, bytesOf } from '../bytes/writer.ts';
 import { readCells } from './cell-codec.ts';
@@ -8,6 +9,8 @@ import * as tags from './tags.ts';
 
 /** On the wire, a row has its key's cell in front. */
 const KEY_CELLS = 1;
+
+const [columnIds, topics] = [new RecentNames(), new RecentNames()];
 
 /** Reads the partial results of one packet. Its columns may differ from the flow's, after an edit. */
 export class PartialReader {
@@ -36,7 +39,7 @@ export class PartialReader {
     let width = 0;
     for (const end = endOfField(reader); reader.pos < end;) {
       const tag = reader.uint32();
-      if (tag === tags.COLUMN_ID) index = this.columns.indexOf(reader.string());
+      if (tag === tags.COLUMN_ID) index = this.columns.indexOf(columnIds.read(reader));
       else if (tag === tags.COLUMN_WIDTH) width = reader.uint32();
       else reader.skipType(tag & 7);
     }
@@ -86,7 +89,7 @@ function readPartition(reader: Reader): RunPartition {
   const read = { topic: '', partition: 0, offset: 0 };
   for (const end = endOfField(reader); reader.pos < end;) {
     const tag = reader.uint32();
-    if (tag === tags.RUN_TOPIC) read.topic = reader.string();
+    if (tag === tags.RUN_TOPIC) read.topic = topics.read(reader);
     else if (tag === tags.RUN_PARTITION) read.partition = reader.sint32();
     else if (tag === tags.RUN_OFFSET) read.offset = reader.double();
     else reader.skipType(tag & 7);

@@ -1,15 +1,14 @@
 import type { Order } from '../aggregates/aggregate.ts';
-import type { Columns, Inputs, States } from '../aggregates/columns.ts';
+import type { Columns, Inputs } from '../aggregates/columns.ts';
 import type { CellLoops } from '../aggregates/unrolled.ts';
 import { giveBack, lengthened } from '../bytes/spare-buffers.ts';
 import { KeyIndex } from './key-index.ts';
+import { Overflows } from './overflows.ts';
 import { PackedKey } from './packed-key.ts';
 import { COUNT, END, FIRST_OFFSET, HEAD_CELLS, LAST_OFFSET, layOutRow, PartialResult } from './partial.ts';
 import { PARTITION, Run, START, TIMESTAMP } from './partial.ts';
 
 const FIRST_ROWS = 8;
-/** What a row's states take in memory while they hold nothing. */
-const STATES_WEIGHT = 512;
 /** A key's text lies in a buffer that doubles as it grows. */
 const KEY_BYTE_WEIGHT = 2;
 
@@ -65,12 +64,6 @@ export class TableRules {
   }
 }
 
-/** What a row's cells could not take. */
-interface Overflow {
-  readonly states: States;
-  weight: number;
-}
-
 /** Hot code: the partial results of one run, a row for each key, in one typed array. */
 export class PartialTable {
   readonly run = new Run();
@@ -85,8 +78,7 @@ export class PartialTable {
   private readonly rules: TableRules;
   private readonly width: number;
   private cells: Float64Array;
-  /** By row. */
-  private readonly overflows: (Overflow | undefined)[] = [];
+  private overflows: Overflows | undefined = undefined;
 
   constructor(rules: TableRules) {
     this.rules = rules;
@@ -125,7 +117,7 @@ export class PartialTable {
 
   /** A row that has been sent keeps its place, with a count of 0. */
   sendRow(row: number): void {
-    const { cells, overflows, rules } = this;
+    const { cells, rules } = this;
     const { partial } = rules;
     const at = row * this.width;
     if (cells[at + COUNT] === 0) return;
@@ -133,10 +125,9 @@ export class PartialTable {
     partial.run = this.run;
     partial.cells = cells;
     partial.at = at;
-    partial.states = row < overflows.length ? overflows[row]?.states : undefined;
+    partial.states = this.overflows?.take(row);
     rules.send(partial);
     cells[at + COUNT] = 0;
-    if (partial.states !== undefined) overflows[row] = undefined;
   }
 
   sendAll(): void {
@@ -147,7 +138,7 @@ export class PartialTable {
     const { cells, run } = this;
     const { reach, maxWeight } = this.rules;
     const at = row * this.width;
-    if (weight > 0 && (this.overflows[row]?.weight ?? 0) + weight > maxWeight) return false;
+    if (weight > 0 && (this.overflows?.weightOf(row) ?? 0) + weight > maxWeight) return false;
     if (reach === undefined) return true;
     return (
       cells[at + COUNT]! > 0 &&
@@ -183,17 +174,7 @@ export class PartialTable {
   }
 
   private overflow(row: number, addend: Addend): void {
-    const { rules, overflows } = this;
-    const { inputs } = addend;
-    while (overflows.length <= row) overflows.push(undefined);
-    let overflow = overflows[row];
-    if (overflow === undefined) {
-      overflows[row] = overflow = { states: rules.columns.create(), weight: 0 };
-      rules.weight += STATES_WEIGHT;
-    }
-    rules.columns.add(overflow.states, inputs, addend);
-    for (let i = 0; i < inputs.length; i++) inputs[i] = undefined;
-    overflow.weight += addend.weight;
-    rules.weight += addend.weight;
+    const { rules } = this;
+    rules.weight += (this.overflows ??= new Overflows(rules.columns)).add(row, addend.inputs, addend.weight, addend);
   }
 }

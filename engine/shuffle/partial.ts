@@ -121,8 +121,12 @@ export class PartialResult {
   private findUsualStart(): void {
     const { columns, starts, folds } = this;
     const first = starts.find((start) => start >= 0) ?? 0;
-    const usual = layOutRow(columns, first).starts;
-    const isUsual = starts.every((start, index) => start === usual[index] && folds[index] === columns.cells[index]);
+    let next = first;
+    const isUsual = columns.cells.every((cells, index) => {
+      const start = cells === undefined ? NO_CELLS : next;
+      next += cells?.empty.length ?? 0;
+      return starts[index] === start && folds[index] === cells;
+    });
     this.usualStart = isUsual ? first : -1;
   }
 }

@@ -25,6 +25,8 @@ export interface Permissions {
   fold: boolean;
   /** Whether slices may be stored packed, and decimals shuffled in cells. Not with a table store, or beside the first release. */
   pack: boolean;
+  /** Whether a join may hold packets back, which delays its results. See `HeldPackets`. */
+  hold: boolean;
   /** Whether a binary key is told from the text of its base64. State that the first release began does not. */
   markBytes: boolean;
 }

@@ -1,5 +1,6 @@
 import { readSortableNumber, SORTABLE_LENGTH, sortableNumber } from '../bytes/sortable.ts';
-import { groupOf } from '../storage/bloom-filter.ts';
+import { groupOf, NO_GROUP } from '../storage/bloom-filter.ts';
+import { KeyBuffer } from '../storage/stored-key.ts';
 import type { WriteBatch } from '../storage/write-batch.ts';
 import { type KeyId, keyIdOfText, textOfKey } from '../values/key-id.ts';
 import { type DiskTier, HIGHEST } from './disk-tier.ts';
@@ -22,6 +23,8 @@ const HEAVY_BYTES = 4 * 1024 * 1024;
 const PINNED_EVICTIONS = 8;
 /** Canonical JSON holds no NUL. */
 const KEY_END = '\0';
+
+const storedAddress = new KeyBuffer();
 
 /** What the tables of one task share. */
 export interface TableContext {
@@ -193,18 +196,17 @@ export class CachedTable<R extends Row> implements StateTable<R> {
   }
 
   save(row: R, batch: WriteBatch): void {
-    const prefix = this.prefixOf(row.keyId);
-    const address = prefix + sortableNumber(row.order) + row.name;
+    const address = this.storedAddressOf(row);
     const before = row.saved;
-    const group = groupOf(prefix);
+    const group = this.groupOf(row.keyId);
     this.format.save(row, before === undefined ? batch.insert(address, group) : batch.replace(address, group));
     if (row.weight >= HEAVY_BYTES && (row.keyId === this.pinned?.keyId || row.weight > this.pinnedBytes()))
       this.pinned = { keyId: row.keyId, evictionsLeft: PINNED_EVICTIONS };
     row.saved = this.indexes.map((index, at) => {
       const old = before?.[at] ?? Infinity;
       const deadline = index.rule.deadline(row);
-      if (old !== deadline && old !== Infinity) batch.remove(index.keyOf(row, old, address));
-      if (old !== deadline && deadline !== Infinity) batch.insert(index.keyOf(row, deadline, address));
+      if (old !== deadline && old !== Infinity) batch.remove(index.storedKeyOf(row, old, address));
+      if (old !== deadline && deadline !== Infinity) batch.insert(index.storedKeyOf(row, deadline, address));
       return deadline;
     });
   }
@@ -252,8 +254,12 @@ export class CachedTable<R extends Row> implements StateTable<R> {
 
   private loadKey(keyId: KeyId): void {
     const { disk } = this.context;
+    const group = this.groupOf(keyId);
+    if (!disk.store!.mayHave(group)) {
+      this.absentKey = keyId;
+      return;
+    }
     const prefix = this.prefixOf(keyId);
-    const group = groupOf(prefix);
     const end = prefix + HIGHEST;
     const rows: R[] = [];
     const { skipped } = disk;
@@ -297,13 +303,22 @@ export class CachedTable<R extends Row> implements StateTable<R> {
     if (root === undefined) this.trees.delete(row.keyId);
     else if (root !== tree) this.trees.set(row.keyId, root);
     if (row.saved === undefined) return;
-    const { disk } = this.context;
+    const { disk, tracksOldest } = this.context;
     const address = this.addressOf(row);
-    disk.remove(address, groupOf(this.prefixOf(row.keyId)));
-    for (const [at, deadline] of row.saved.entries()) {
-      if (deadline !== Infinity) disk.remove(this.indexes[at]!.keyOf(row, deadline, address), 0);
-    }
+    disk.remove(address, this.groupOf(row.keyId));
+    const stored = this.storedAddressOf(row);
+    row.saved.forEach((deadline, at) => {
+      const index = this.indexes[at]!;
+      if (deadline === Infinity) return;
+      if ((at > 0 || tracksOldest) && index.mayReach(deadline))
+        disk.remove(index.keyOf(row, deadline, address), NO_GROUP);
+      else disk.removePassed(index.storedKeyOf(row, deadline, stored));
+    });
     row.saved = undefined;
+  }
+
+  private groupOf(keyId: KeyId): number {
+    return groupOf((this.prefix.charCodeAt(0) << 8) | this.prefix.charCodeAt(1), keyId);
   }
 
   private prefixOf(keyId: KeyId): string {
@@ -312,6 +327,11 @@ export class CachedTable<R extends Row> implements StateTable<R> {
 
   private addressOf({ keyId, order, name }: R): string {
     return this.prefixOf(keyId) + sortableNumber(order) + name;
+  }
+
+  /** The same as bytes, which are good until the next call. */
+  private storedAddressOf({ keyId, order, name }: R): KeyBuffer {
+    return storedAddress.set(this.prefix).addKey(keyId).add(KEY_END).addNumber(order).add(name);
   }
 }
 

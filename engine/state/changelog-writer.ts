@@ -127,7 +127,8 @@ export class ChangelogWriter {
   /** Encodes the row into `value`, and gives whether it fits in one record. */
   private encodeWhole(row: Row): boolean {
     const { value } = this;
-    const start = value.reset().byte(BODY).open();
+    const { length: lastBytes } = value;
+    const start = value.reset().byte(BODY).open(lastBytes);
     row.owner!.encode(row, value);
     const fits = value.length - start <= PIECE_BYTES;
     value.close(start);
@@ -148,7 +149,7 @@ export class ChangelogWriter {
   private put(id: number, row: Row, write: LogWriter): number {
     const { value } = this;
     write(this.keyOf(id, row), value);
-    return entryDigest(id, value.buffer, value.length);
+    return entryDigest(id, value);
   }
 
   private close(row: Row, fate: number, write: LogWriter): void {

@@ -2,12 +2,14 @@ import { NO_GROUP } from '../storage/bloom-filter.ts';
 import type { Cursor, Direction } from '../storage/cursor.ts';
 import type { SortedStore } from '../storage/sorted-store.ts';
 import { KeyBuffer } from '../storage/stored-key.ts';
+import { WriteBatch } from '../storage/write-batch.ts';
 
 /** Sorts after every key with a given prefix, since what follows a prefix here starts with a lower character. */
 export const HIGHEST = '\x7f';
 
 /** What the note of a removal takes in memory, beside its key's characters, and again when it is saved. */
 const REMOVAL_BYTES = 200;
+const PASSED_BYTES = 48;
 
 /** What a task's tables and timers share of the local disk. */
 export class DiskTier {
@@ -17,7 +19,9 @@ export class DiskTier {
   spilled = false;
   /** Keys on the disk whose rows have been deleted since the last save, with their groups. */
   readonly removed = new Map<string, number>();
-  /** About the memory that they take. */
+  /** More such keys, at which no search will stop before the next save. */
+  private passed = new WriteBatch();
+  /** About the memory that both take. */
   removedBytes = 0;
   /** How many removed keys its searches have stepped over. */
   skipped = 0;
@@ -36,9 +40,24 @@ export class DiskTier {
     this.removedBytes += REMOVAL_BYTES + 2 * key.length;
   }
 
-  removalsSaved(): void {
-    this.removed.clear();
+  removePassed(key: KeyBuffer): void {
+    this.passed.remove(key);
+    this.removedBytes += PASSED_BYTES + 2 * key.length;
+  }
+
+  get removals(): number {
+    return this.removed.size + this.passed.size;
+  }
+
+  /** Starts a save's batch with all of the removals. */
+  takeRemovals(): WriteBatch {
+    const { passed: batch, removed } = this;
+    const key = new KeyBuffer();
+    removed.forEach((group, text) => batch.remove(key.set(text), group));
+    removed.clear();
+    this.passed = new WriteBatch();
     this.removedBytes = 0;
+    return batch;
   }
 
   /**

@@ -1,4 +1,5 @@
 import type { Reader } from 'protobufjs/minimal.js';
+import { RecentNames } from '../bytes/recent-names.ts';
 import type { ByteWriter } from '../bytes/writer.ts';
 import { readValue, writeValue } from '../values/codec.ts';
 import type { Value } from '../values/value.ts';
@@ -57,6 +58,8 @@ const TABLE = bytesTag(20);
 const ORDER = doubleTag(21);
 const NAME = bytesTag(22);
 
+const [steps, columns, tables] = [new RecentNames(), new RecentNames(), new RecentNames()];
+
 export function blankEntry(kind: number, step: string, key: string): StoredEntry {
   return {
     kind,
@@ -87,7 +90,7 @@ export function blankEntry(kind: number, step: string, key: string): StoredEntry
 export function writeEntry(writer: ByteWriter, entry: StoredEntry): void {
   writer.uint32(VERSION).uint32(entry.kind === Kind.row ? ENTRY_VERSION : 1);
   if (entry.kind !== Kind.window) writer.uint32(KIND).uint32(entry.kind);
-  writer.uint32(STEP).string(entry.step).uint32(KEY).string(entry.key);
+  steps.write(writer.uint32(STEP), entry.step).uint32(KEY).string(entry.key);
   if (entry.start !== null) writer.uint32(START).double(entry.start);
   if (entry.end !== null) writer.uint32(END).double(entry.end);
   if (entry.windowId !== 0) writer.uint32(WINDOW_ID).double(entry.windowId);
@@ -104,7 +107,7 @@ export function writeEntry(writer: ByteWriter, entry: StoredEntry): void {
   for (const time of entry.times) writer.double(time);
   if (entry.text !== null) writer.uint32(TEXT).string(entry.text);
   if (entry.result !== null) writeValue(writer.uint32(RESULT), entry.result);
-  if (entry.table !== '') writer.uint32(TABLE).string(entry.table);
+  if (entry.table !== '') tables.write(writer.uint32(TABLE), entry.table);
   if (entry.order !== 0) writer.uint32(ORDER).double(entry.order);
   if (entry.name !== '') writer.uint32(NAME).string(entry.name);
 }
@@ -120,12 +123,12 @@ export function decodeEntry(bytes: Uint8Array): StoredEntry {
 function readField(reader: Reader, entry: StoredEntry): void {
   const tag = reader.uint32();
   if (tag === KIND) entry.kind = reader.uint32();
-  else if (tag === STEP) entry.step = reader.string();
+  else if (tag === STEP) entry.step = steps.read(reader);
   else if (tag === KEY) entry.key = reader.string();
   else if (tag === START) entry.start = reader.double();
   else if (tag === END) entry.end = reader.double();
   else if (tag === WINDOW_ID) entry.windowId = reader.double();
-  else if (tag === COLUMN) entry.columns.push(reader.string());
+  else if (tag === COLUMN) entry.columns.push(columns.read(reader));
   else if (tag === STATE) entry.states.push(reader.bytes());
   else if (tag === SUMMARY) entry.summary = reader.string();
   else if (tag === UNREPORTED) entry.unreported = reader.double();
@@ -137,7 +140,7 @@ function readField(reader: Reader, entry: StoredEntry): void {
   else if (tag === TIMES) for (const end = endOfField(reader); reader.pos < end;) entry.times.push(reader.double());
   else if (tag === TEXT) entry.text = reader.string();
   else if (tag === RESULT) entry.result = readValue(reader);
-  else if (tag === TABLE) entry.table = reader.string();
+  else if (tag === TABLE) entry.table = tables.read(reader);
   else if (tag === ORDER) entry.order = reader.double();
   else if (tag === NAME) entry.name = reader.string();
   else reader.skipType(tag & 7);

@@ -1,4 +1,4 @@
-import { murmur2 } from '../bytes/murmur.ts';
+import { murmurOf } from '../bytes/murmur.ts';
 import type { ByteWriter } from '../bytes/writer.ts';
 import { checkFormatVersion } from '../format-version.ts';
 import { bytesTag, createReader, varintTag } from '../bytes/wire.ts';
@@ -77,10 +77,10 @@ export function entryIdOf(key: Buffer): number {
   return id;
 }
 
-/** One live entry's share of the checksum, from the first `length` bytes of `value`. A stored format. */
-export function entryDigest(id: number, value: Buffer, length = value.length): number {
+/** One live entry's share of the checksum. A stored format. */
+export function entryDigest(id: number, value: Buffer | ByteWriter): number {
   // Spread out, so that a change of id and a change of length cannot cancel.
-  return murmur2(value, length, Math.imul(id, 0x9e3779b1)) >>> 0;
+  return murmurOf(value, Math.imul(id, 0x9e3779b1)) >>> 0;
 }
 
 /** A negative digest takes its entry out again. */

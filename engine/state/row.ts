@@ -45,7 +45,7 @@ export class Row {
   loggedStart: number | null = null;
   /** Its deadline in each index on the local disk, once it is there. */
   saved: number[] | undefined = undefined;
-  /** Its place in each heap of timers. */
+  /** Its handle in each heap of timers. */
   slot0 = -1;
   slot1 = -1;
   slot2 = -1;

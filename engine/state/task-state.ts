@@ -1,6 +1,5 @@
 import type { BlockStore } from '../storage/block-store.ts';
 import { SortedStore } from '../storage/sorted-store.ts';
-import { WriteBatch } from '../storage/write-batch.ts';
 import { CachedTable, type TableContext } from './cached-table.ts';
 import { ChangelogReader, type TableDirectory } from './changelog-reader.ts';
 import { ChangelogWriter, LiveEntries, type LogTotals, type LogWriter } from './changelog-writer.ts';
@@ -13,7 +12,7 @@ import type { StateTable } from './table.ts';
 import { TimerIndex } from './timers.ts';
 
 /** Raise it whenever what lies on the local disk changes its meaning. Such a disk is then wiped, not migrated. */
-const DISK_VERSION = 3;
+const DISK_VERSION = 4;
 /** A save holds no more than this in memory at a time. */
 const BATCH_CHANGES = 60_000;
 const BATCH_BYTES = 4 * 1024 * 1024;
@@ -159,7 +158,7 @@ export class TaskState implements TableDirectory {
 
   /** How many changes `save` would write. */
   get unsavedChanges(): number {
-    return this.context.journal.unsavedRows + this.context.disk.removed.size;
+    return this.context.journal.unsavedRows + this.context.disk.removals;
   }
 
   /** Lets `openDisk` come later, for an empty disk. */
@@ -190,8 +189,7 @@ export class TaskState implements TableDirectory {
     const { disk, journal } = this.context;
     if (journal.changedRows > 0) throw new Error('Rows that are not committed cannot be saved.');
     const store = disk.store!;
-    const batch = new WriteBatch();
-    for (const [key, group] of disk.removed) batch.remove(key, group);
+    const batch = disk.takeRemovals();
     for (const row of journal.takeUnsaved()) {
       this.tableOwning(row).save(row, batch);
       if (batch.size >= BATCH_CHANGES || batch.bytes >= BATCH_BYTES) store.add(batch);
@@ -202,7 +200,6 @@ export class TaskState implements TableDirectory {
     // Pieces that wait for the rest of their entry are not saved, so such a disk can serve only this process.
     const layout = this.reader?.isWhole === false ? '' : this.layout;
     store.commit({ layout, sizes, live: { ...this.live }, label } satisfies DiskNote);
-    disk.removalsSaved();
   }
 
   /** Drops the coldest rows from memory, if they take more than this. Call it right after `save`. */

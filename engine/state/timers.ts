@@ -1,5 +1,6 @@
 import { readSortableNumber, SORTABLE_LENGTH, sortableNumber } from '../bytes/sortable.ts';
 import type { Cursor } from '../storage/cursor.ts';
+import { KeyBuffer } from '../storage/stored-key.ts';
 import { type DiskTier, HIGHEST } from './disk-tier.ts';
 import { RowHeap } from './row-heap.ts';
 import type { Row } from './row.ts';
@@ -8,6 +9,8 @@ import type { Row } from './row.ts';
 export const END_OF_INPUT = Number.MAX_VALUE;
 
 const NAME_END = '\0';
+
+const storedKey = new KeyBuffer();
 
 export interface TimerRule<R extends Row> {
   /** It must depend on nothing but what is stored of the row, and the plan. */
@@ -75,7 +78,19 @@ export class TimerIndex<R extends Row> implements Timers<R> {
     return this.prefix + sortableNumber(deadline) + (this.rule.byName ? row.name + NAME_END + address : address);
   }
 
-  /** The address of a row on the disk that has just this deadline. */
+  /** The same as bytes, which are good until the next call. */
+  storedKeyOf(row: R, deadline: number, address: KeyBuffer): KeyBuffer {
+    storedKey.set(this.prefix).addNumber(deadline);
+    if (this.rule.byName) storedKey.add(row.name).add(NAME_END);
+    return storedKey.append(address);
+  }
+
+  /** Whether `due` may yet come to the disk's entry with this deadline, before the next save. */
+  mayReach(deadline: number): boolean {
+    return deadline >= this.floorDeadline;
+  }
+
+  /** The address of a row on the disk that has just this deadline, or had it until it was deleted. */
   find(deadline: number): string | undefined {
     const from = this.prefix + sortableNumber(deadline);
     const cursor = this.disk.seek(from, from + HIGHEST, 1);

@@ -7,8 +7,8 @@ import { compareKeys, type StoredKey } from './stored-key.ts';
 // An entry is the length of its key (inverted for a removal), its group, its key and its value.
 const WORD_BYTES = 4;
 export const ENTRY_HEAD_BYTES = 2 * WORD_BYTES;
-/** Two pages of the disk, less what the store adds. Only a block of one entry is larger. */
-export const BLOCK_BYTES = 8150;
+/** A page of the disk, less what the store adds. Only a block of one entry is larger. */
+export const BLOCK_BYTES = 4050;
 
 /** Ends what was written from `start` on with a checksum, which also covers the block's place. */
 export function sealBlock(run: number, number: number, writer: ByteWriter, start: number): void {

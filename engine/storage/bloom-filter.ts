@@ -6,10 +6,11 @@ const PROBES = 6;
 /** All of a group's bits lie in one line of the processor's cache. */
 const LINE_BYTES = 64;
 
-/** The hash that stands for all keys with this prefix. */
-export function groupOf(prefix: string): number {
-  let hash = 0x811c9dc5;
-  for (let at = 0; at < prefix.length; at++) hash = Math.imul(hash ^ prefix.charCodeAt(at), 0x01000193);
+/** The hash that stands for all entries of one key in one table. */
+export function groupOf(table: number, key: number | string): number {
+  let hash = mix(table);
+  if (typeof key === 'number') return mix(mix(hash ^ (key / 2 ** 32)) ^ key) || 1;
+  for (let at = 0; at < key.length; at++) hash = Math.imul(hash ^ key.charCodeAt(at), 0x01000193);
   return mix(hash) || 1;
 }
 

@@ -68,6 +68,11 @@ export class SortedStore<Note> {
     return this.runs.reduce((sum, run) => sum + run.residentBytes, 0);
   }
 
+  mayHave(group: number): boolean {
+    for (const { filter } of this.runs) if (filter.mayHave(group)) return true;
+    return false;
+  }
+
   /** With a group, only that group's keys are sure to be right. It is undefined if there is none of them. */
   cursor(search: Search, group = NO_GROUP): Cursor | undefined {
     const runs = group === NO_GROUP ? this.runs : this.runs.filter(({ filter }) => filter.mayHave(group));

@@ -3,9 +3,7 @@ import { ByteWriter } from '../bytes/writer.ts';
 import { ENTRY_HEAD_BYTES, keyEndOf, writeEntryHead } from './block.ts';
 import { NO_GROUP } from './bloom-filter.ts';
 import type { RunWriter } from './run-writer.ts';
-import { compareKeys, KeyBuffer } from './stored-key.ts';
-
-const stored = new KeyBuffer();
+import { compareKeys, type KeyBuffer } from './stored-key.ts';
 
 /** Changes that are written together. The last one for a key counts. No key may be empty. */
 export class WriteBatch {
@@ -25,17 +23,17 @@ export class WriteBatch {
   }
 
   /** For a key that is not there yet. Its value is what the caller then writes to the writer that this gives. */
-  insert(key: string, group = NO_GROUP): ByteWriter {
+  insert(key: KeyBuffer, group = NO_GROUP): ByteWriter {
     this.growth++;
     return this.begin(key, group, false);
   }
 
   /** The same, for a key that is there. */
-  replace(key: string, group: number): ByteWriter {
+  replace(key: KeyBuffer, group: number): ByteWriter {
     return this.begin(key, group, false);
   }
 
-  remove(key: string, group = NO_GROUP): void {
+  remove(key: KeyBuffer, group = NO_GROUP): void {
     this.growth--;
     this.begin(key, group, true);
   }
@@ -79,9 +77,9 @@ export class WriteBatch {
     return ([] as number[]).concat(...[...lists].sort(([a], [b]) => a - b).map(([, list]) => list));
   }
 
-  private begin(key: string, group: number, isRemoval: boolean): ByteWriter {
+  private begin(key: KeyBuffer, group: number, isRemoval: boolean): ByteWriter {
     if (group !== NO_GROUP) this.groups++;
     this.starts.push(this.entries.length);
-    return writeEntryHead(this.entries, stored.set(key).length, group, isRemoval).append(stored);
+    return writeEntryHead(this.entries, key.length, group, isRemoval).append(key);
   }
 }

@@ -3,7 +3,14 @@ import { quote } from '../values/json.ts';
 import { Decimal, describeKind, isList, Timestamp, type Value, type ValueList } from '../values/value.ts';
 import { whyNotEpoch, whyNotIso, whyNotPattern } from './advice.ts';
 import { EARLIEST_TIME, LATEST_TIME } from './civil.ts';
-import { arePlausibleMillis, bigintToMillis, hasLostDigits, isNumberText, numberToMillis, plausibleUnit } from './epoch.ts';
+import {
+  arePlausibleMillis,
+  bigintToMillis,
+  hasLostDigits,
+  isNumberText,
+  numberToMillis,
+  plausibleUnit,
+} from './epoch.ts';
 import { shortInteger, textToMillis, type EpochUnit } from './epoch.ts';
 import { parseIsoTime } from './iso.ts';
 import { wallTimeOfParts } from './parts.ts';

@@ -1,8 +1,8 @@
 /// <reference lib="es2024.string" />
 import type { Reader } from 'protobufjs/minimal.js';
-import { AsciiStrings } from '../bytes/ascii-strings.ts';
 import { endOfField } from '../bytes/wire.ts';
-import { type ByteWriter, varintBytes } from '../bytes/writer.ts';
+import { ByteWriter, startsWith, varintBytes } from '../bytes/writer.ts';
+import { NO_FIELDS, type Shape } from './map-shapes.ts';
 import { parseDecimal } from './short-decimal.ts';
 import { type Decimal, Duration, isList, isMap, MixedMap, setField, Timestamp, TypeValue } from './value.ts';
 import type { MapKey, Value, ValueMap } from './value.ts';
@@ -27,20 +27,36 @@ const TYPE = 114;
 const ITEM = 10;
 const MILLIS = 9;
 const NANOS = 16;
-/** Each of a short name's two lengths takes one byte. */
-const SHORT_NAME_BYTES = 64;
 
-const names = new AsciiStrings();
+/** The values of the maps that are being read, the innermost last. */
+const fieldValues: Value[] = [];
 
 /** Writes a `Value` message with its length in front. To make it a field, first write a tag of wire type 2. */
 export function writeValue(writer: ByteWriter, value: Value): void {
-  if (typeof value === 'number') {
-    writeNumber(writer, value);
-  } else {
+  if (typeof value === 'number') writeNumber(writer, value);
+  else if (typeof value === 'string') writeString(writer, value);
+  else if (isMap(value)) writeMap(writer, value);
+  else {
     const start = writer.open();
     writeKind(writer, value);
     writer.close(start);
   }
+}
+
+function writeString(writer: ByteWriter, value: string): void {
+  const before = writer.length;
+  writer
+    .uint32(1 + varintBytes(value.length) + value.length)
+    .byte(STRING)
+    .uint32(value.length);
+  const { length: textStart } = writer;
+  // Any text but ASCII takes more bytes than it has characters.
+  if (writer.text(value).length - textStart === value.length) return;
+  writer.length = before;
+  const start = writer.open(value.length);
+  if (value.isWellFormed()) writer.byte(STRING).string(value);
+  else writer.uint32(UTF16).bytes(Buffer.from(value, 'utf16le'));
+  writer.close(start);
 }
 
 function writeNumber(writer: ByteWriter, value: number): void {
@@ -55,14 +71,10 @@ function writeNumber(writer: ByteWriter, value: number): void {
     .uint32(zigzag);
 }
 
-function writeKind(writer: ByteWriter, value: Exclude<Value, number>): void {
+function writeKind(writer: ByteWriter, value: Exclude<Value, number | string | ValueMap>): void {
   if (value === null) return;
-  if (typeof value === 'string') {
-    if (value.isWellFormed()) writer.uint32(STRING).string(value);
-    else writer.uint32(UTF16).bytes(Buffer.from(value, 'utf16le'));
-  } else if (typeof value === 'boolean') writer.uint32(BOOL).byte(value ? 1 : 0);
+  if (typeof value === 'boolean') writer.uint32(BOOL).byte(value ? 1 : 0);
   else if (typeof value === 'bigint') writer.uint32(BIG_INTEGER).string(value.toString());
-  else if (isMap(value)) writeMap(writer, value);
   else if (isList(value)) writeItems(writer, LIST, [value]);
   else if (value instanceof Timestamp) writeTime(writer, TIMESTAMP, value);
   else if (value instanceof Duration) writeTime(writer, DURATION, value);
@@ -74,12 +86,33 @@ function writeKind(writer: ByteWriter, value: Exclude<Value, number>): void {
 }
 
 function writeMap(writer: ByteWriter, map: ValueMap): void {
-  const start = writer.uint32(MAP).open();
+  let [outer, inner] = [-1, -1];
+  let first: Shape | undefined;
+  let shape: Shape | undefined = NO_FIELDS;
   for (const name in map) {
-    writeValue(writer.uint32(ITEM), name);
-    writeValue(writer.uint32(ITEM), map[name] as Value);
+    shape = shape?.followedBy(name);
+    if (outer < 0) {
+      first = shape;
+      outer = writer.open(first?.mapBytes);
+      inner = writer.byte(MAP).open(first?.mapBytes);
+    }
+    if (shape === undefined) writeName(writer, name);
+    else writer.append(labelOf(shape));
+    writeValue(writer, map[name] as Value);
   }
-  writer.close(start);
+  if (outer < 0) return void writer.byte(2).byte(MAP).byte(0);
+  if (first !== undefined) first.mapBytes = writer.length - inner;
+  writer.close(inner).close(outer);
+}
+
+/** With the tag of the value that follows. */
+function writeName(writer: ByteWriter, name: string): ByteWriter {
+  writeValue(writer.byte(ITEM), name);
+  return writer.byte(ITEM);
+}
+
+function labelOf(shape: Shape): ByteWriter {
+  return (shape.label ??= writeName(new ByteWriter(0), shape.name));
 }
 
 function writeItems(writer: ByteWriter, tag: number, groups: Iterable<readonly Value[]>): void {
@@ -151,21 +184,34 @@ function readList(reader: Reader): Value {
 }
 
 function readMap(reader: Reader): Value {
-  const map: Record<string, Value> = {};
-  for (const end = endOfField(reader); reader.pos < end;) setField(map, readName(reader), readItem(reader));
-  return map;
+  const end = endOfField(reader);
+  const first = fieldValues.length;
+  let shape = NO_FIELDS;
+  try {
+    while (reader.pos < end) {
+      let { next } = shape;
+      if (next !== undefined && startsWith(reader.buf, reader.pos, end, labelOf(next)))
+        reader.pos += next.label!.length;
+      else {
+        const name = readItem(reader) as string;
+        next = shape.followedBy(name);
+        if (next === undefined) return readRestOfMap(reader, end, { ...shape.build(fieldValues, first) }, name);
+        reader.skip(1);
+      }
+      fieldValues.push(readValue(reader));
+      shape = next;
+    }
+    return shape.build(fieldValues, first);
+  } finally {
+    while (fieldValues.length > first) fieldValues.pop();
+  }
 }
 
-/** Hot code. A string that V8 has met before is also the quicker to use as a name. */
-function readName(reader: Reader): string {
-  const { buf: bytes, pos } = reader;
-  const length = bytes[pos + 3]!;
-  const start = pos + 4;
-  let isUsual = length <= SHORT_NAME_BYTES && bytes[pos + 1] === length + 2 && bytes[pos + 2] === STRING;
-  for (let at = start; isUsual && at < start + length; at++) isUsual = bytes[at]! < 0x80;
-  if (!isUsual || !Buffer.isBuffer(bytes)) return readItem(reader) as string;
-  reader.pos = start + length;
-  return names.read(bytes, start, start + length);
+/** The next field's name has been read. */
+function readRestOfMap(reader: Reader, end: number, map: Record<string, Value>, name: string): Value {
+  setField(map, name, readItem(reader));
+  while (reader.pos < end) setField(map, readItem(reader) as string, readItem(reader));
+  return map;
 }
 
 function readMixedMap(reader: Reader): Value {

@@ -44,7 +44,7 @@ export function isPlainString(id: string): boolean {
 }
 
 export function textOfKey(id: KeyId): string {
-  return typeof id === 'string' && id.startsWith(MARKER) ? id.slice(1) : keyText(id);
+  return typeof id === 'string' && !isPlainString(id) ? id.slice(1) : keyText(id);
 }
 
 export function valueOfKey(id: KeyId): Value {

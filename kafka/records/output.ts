@@ -1,6 +1,7 @@
 import { LIMITS } from '../../api/limits.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import { borrowBuffer, giveBack } from '../../engine/bytes/spare-buffers.ts';
+import { viewOf } from '../../engine/bytes/writer.ts';
 
 export const MAX_BATCH_BYTES = LIMITS.batchBytes;
 
@@ -79,10 +80,6 @@ export class Output {
     this.bytes = grown;
     this.view = viewOf(grown);
   }
-}
-
-function viewOf(bytes: Buffer): DataView {
-  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 
 function copyWords(source: DataView, from: number, target: DataView, to: number, count: number): void {

@@ -1,11 +1,13 @@
 /** Properties that hold the engine's hot code to the plain way of doing the same thing. */
 import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
-import { murmur2, partitionFor } from '../../engine/bytes/murmur.ts';
+import { murmurOf, partitionFor } from '../../engine/bytes/murmur.ts';
+import { sortableNumber, sortableNumbers } from '../../engine/bytes/sortable.ts';
 import { ByteWriter } from '../../engine/bytes/writer.ts';
 import { taskOf } from '../../engine/shuffle/hash.ts';
 import { KeyIndex } from '../../engine/shuffle/key-index.ts';
 import { PackedKey } from '../../engine/shuffle/packed-key.ts';
+import { KeyBuffer } from '../../engine/storage/stored-key.ts';
 import { type KeyId, keyIdOf, textOfKey, withoutBytesMark } from '../../engine/values/key-id.ts';
 import { compareValues, toDecimal } from '../../engine/values/order.ts';
 import { DecimalSum, parseDecimal } from '../../engine/values/short-decimal.ts';
@@ -38,22 +40,30 @@ const keyId = fc
   )
   .map((key) => keyIdOf(key as Value));
 
-export function fuzzKeys(runs: Runs): void {
-  fc.assert(
+export async function fuzzKeys(runs: Runs): Promise<void> {
+  await fc.assert(
     fc.property(awkwardText, (text) => assert.equal(new ByteWriter(1).quoted(text).toString(), JSON.stringify(text))),
     runs,
   );
-  fc.assert(
+  await fc.assert(
     fc.property(keyId, (id) => {
       const text = Buffer.from(textOfKey(id));
       assert.equal(new PackedKey().setId(id).id, id);
-      assert.equal(new PackedKey().setId(id).murmur(7), murmur2(text, text.length, 7));
+      assert.deepEqual(new KeyBuffer().addKey(id).copy(), new KeyBuffer().set(textOfKey(id)).copy());
+      assert.equal(new PackedKey().setId(id).murmur(7), murmurOf(text, 7));
       assert.equal(taskOf(id, 1024), partitionFor(Buffer.from(textOfKey(withoutBytesMark(id))), 1024));
     }),
     runs,
   );
+  await fc.assert(
+    fc.property(fc.double({ noNaN: true }), (number) => {
+      assert.equal(new KeyBuffer().addNumber(number).toString(), sortableNumber(number));
+      assert.equal(sortableNumbers(number, 1, -1, number), [number, 1, -1, number].map(sortableNumber).join(''));
+    }),
+    runs,
+  );
   const rounds = fc.array(fc.array(keyId, { maxLength: 150, size: 'max' }), { maxLength: 3 });
-  fc.assert(fc.property(rounds, numbersKeysAsAMapDoes), { ...runs, numRuns: Math.ceil(runs.numRuns / 50) });
+  await fc.assert(fc.property(rounds, numbersKeysAsAMapDoes), { ...runs, numRuns: Math.ceil(runs.numRuns / 50) });
 }
 
 function numbersKeysAsAMapDoes(rounds: readonly KeyId[][]): void {
@@ -86,8 +96,8 @@ function assertSame(ours: Decimal | null, library: Decimal): void {
   assert.deepEqual([ours?.s, ours?.e, ours?.d], [library.s, library.e, library.d]);
 }
 
-export function fuzzDecimals(runs: Runs): void {
-  fc.assert(
+export async function fuzzDecimals(runs: Runs): Promise<void> {
+  await fc.assert(
     fc.property(decimalText, decimalText, (text, other) => {
       const number = Number(text);
       assertSame(parseDecimal(text), new Decimal(text));
@@ -97,7 +107,7 @@ export function fuzzDecimals(runs: Runs): void {
     runs,
   );
   const repeated = fc.tuple(decimalText, fc.constantFrom(1, 1, 2, 200));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(fc.array(repeated, { minLength: 1 }), { minLength: 1, maxLength: 3 }), (parts) => {
       const all = new DecimalSum();
       let expected = new Decimal(0);

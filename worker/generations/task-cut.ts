@@ -87,6 +87,7 @@ export class TaskCut {
 
   private async fire(): Promise<void> {
     const { stage } = this.parts;
+    stage.may.hold = false;
     // A task ends only once its tables have loaded, and all tasks of a stage get the same word of that.
     if (this.time.watermark === Infinity) stage.tables.loaded = true;
     while (!stage.advance(this.time, WINDOWS_PER_TURN)) {

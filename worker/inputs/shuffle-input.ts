@@ -75,6 +75,19 @@ export class ShuffleInput implements Inputs {
     return this.feed.backlog;
   }
 
+  get behind(): boolean {
+    const isQuiet = ({ link, progress }: Sender): boolean =>
+      progress.idle || progress.watermark === Infinity || (link.carries === 'untimedTable' && this.loaded);
+    const { all } = this.senders;
+    return (
+      all.some(({ progress }) => progress.behind) && all.every((sender) => sender.progress.behind || isQuiet(sender))
+    );
+  }
+
+  get mayLinger(): boolean {
+    return this.behind && !this.senders.all.some(({ progress }) => progress.crowded);
+  }
+
   get problem(): WorkerProblem | undefined {
     return this.feed.problem;
   }

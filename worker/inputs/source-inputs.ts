@@ -29,11 +29,13 @@ const ASLEEP_AFTER_MS = 20_000;
  */
 const RECORDS_PER_ROUND = 32_768;
 const FEWEST_RECORDS_PER_TURN = 1024;
+const BEHIND_MS = 3000;
 
 /** A task's partitions of one source's topics. */
 export class SourceInputs implements Inputs {
   reads = 0;
   readonly tables = NO_TABLES;
+  readonly mayLinger = false;
   private readonly context: FlowContext;
   private readonly source: OpenSource;
   private readonly origin: InputCheckpoint;
@@ -41,6 +43,7 @@ export class SourceInputs implements Inputs {
   private readonly partitions: readonly SourcePartition[];
   private readonly limits: readonly DriftLimit[];
   private readonly isTimedTable: boolean;
+  private readonly startedAt = Date.now();
   private turn = 0;
 
   constructor(context: FlowContext, { stage }: TaskPlace, origin: InputCheckpoint, wakeup: Wakeup) {
@@ -90,6 +93,11 @@ export class SourceInputs implements Inputs {
 
   get backlog(): boolean {
     return this.partitions.some((input) => input.backlog);
+  }
+
+  get behind(): boolean {
+    const since = Date.now() - BEHIND_MS;
+    return this.startedAt < since && this.partitions.some(({ backlog, feed }) => backlog && feed.settled < since);
   }
 
   get problem(): WorkerProblem | undefined {

@@ -11,6 +11,8 @@ import { UnreadPackets } from './unread-packets.ts';
 const QUIET_REPORT_MS = 20_000;
 /** Allows for the clocks of other workers. */
 const SKEW_MS = 2000;
+/** With more of its allowance of unread packets used up, a task needs the next stage to commit as usual. */
+const CROWDED = 0.5;
 
 /** One link out of the task's stage. */
 interface Outlet {
@@ -54,19 +56,20 @@ export class Downstream {
 
   /** Whether a later stage is so far behind that this task should wait for it. */
   get congested(): boolean {
-    for (const packets of this.unread.values()) if (packets.areTooMany) return true;
+    for (const packets of this.unread.values()) if (packets.fullness > 1) return true;
     return false;
   }
 
   /** What each link's receiver may assume, given this stage and the merged progress of its inputs. */
-  progressOf(stage: Stage, { owed: owedBefore, loading, reach, ...merged }: Progress): Onward {
+  progressOf(stage: Stage, { owed: owedBefore, loading, reach, behind, ...merged }: Progress): Onward {
     const owedHere = merged.idle ? stage.earliestOwed : Infinity;
     return this.outlets.map(({ link, leadsToMerge, feedsLookup }) => {
       const watermark = stage.watermarkOf(link);
       // A stage that is behind its input may still have rows to expire.
       const sent =
         reach && watermark < merged.watermark ? { ...reach, watermark: Math.min(watermark, reach.watermark) } : reach;
-      const input = feedsLookup ? { ...merged, loading, reach: sent } : merged;
+      const paced = behind ? { ...merged, behind, crowded: this.unread.get(link.to)!.fullness > CROWDED } : merged;
+      const input = feedsLookup ? { ...paced, loading, reach: sent } : paced;
       // With one source, all tasks after a shuffle move together, and none need be left out.
       if (!input.idle || !leadsToMerge)
         return { ...input, watermark, idle: input.idle && this.readsSource && owedHere === Infinity };
@@ -105,8 +108,8 @@ export class Downstream {
   }
 
   private isNewsTo({ told, hasTimeouts, feedsLookup }: Outlet, progress: Progress): boolean {
-    const { watermark, idle, settled, owed, loading, reach, barrier } = progress;
-    if (told?.barrier !== barrier) return true;
+    const { watermark, idle, settled, owed, loading, reach, barrier, behind, crowded } = progress;
+    if (told?.barrier !== barrier || told?.behind !== behind || told?.crowded !== crowded) return true;
     if (told?.watermark !== watermark || told.idle !== idle || told.owed !== owed || told.loading !== loading)
       return true;
     if (told.reach?.watermark !== reach?.watermark) return true;

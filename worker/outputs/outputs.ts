@@ -194,7 +194,7 @@ export class Outputs implements StageOutput {
   private partitionOf(topic: string, key: Buffer | ByteWriter | null): number {
     const { partitions } = this.context.topics.get(topic);
     if (key === null) return this.place.partition % partitions;
-    return partitionFor(key instanceof ByteWriter ? key.buffer : key, partitions, key.length);
+    return partitionFor(key, partitions);
   }
 
   private newWrites(): Writes {

@@ -29,12 +29,13 @@ export class UnreadPackets {
     this.topic = topic;
   }
 
-  get areTooMany(): boolean {
+  /** How much of what it may put there is unread. Past 1, the task must wait. */
+  get fullness(): number {
     const { peers, topic, deliveries } = this;
     const isRead = ([partition, offset]: readonly [number, number]): boolean =>
       (peers.get(topic, partition)?.offset ?? 0) > offset || peers.isDone(topic, partition);
     while (deliveries[0]?.offsets.every(isRead)) this.bytes -= deliveries.shift()!.bytes;
-    return this.bytes > UNREAD_BYTES;
+    return this.bytes / UNREAD_BYTES;
   }
 
   add({ bytes, receivers }: SentPackets, committed: Committed): void {

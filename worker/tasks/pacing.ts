@@ -3,11 +3,13 @@ const SHORTEST_GAP_MS = 10;
 const GAPS_PER_COMMIT = 2;
 /** For a task that has read only progress reports. Its commit lets the shuffle be trimmed. */
 const LAZY_GAP_MS = 30_000;
+/** For a later stage while its sources are behind. A row that comes and goes between two commits is never stored. */
+const CATCH_UP_GAP_MS = 4000;
 /** The share of the interval for which a later stage waits for the rest of a beat's packets. */
 const GATHERING = 0.75;
 
 /** How much a task has to commit. */
-export type Urgency = 'nothing' | 'position' | 'changes' | 'awaited' | 'now';
+export type Urgency = 'nothing' | 'position' | 'catchingUp' | 'changes' | 'awaited' | 'now';
 
 /**
  * Decides when a task commits. A flow's source tasks all commit on one beat, and a later stage in between, so that it
@@ -38,6 +40,8 @@ export class Pacing {
         return Infinity;
       case 'position':
         return this.lastCommitAt + Math.max(LAZY_GAP_MS, this.interval);
+      case 'catchingUp':
+        return Math.max(this.regularCommitAt(now), this.lastCommitAt + CATCH_UP_GAP_MS);
       case 'changes':
         return this.regularCommitAt(now);
       case 'awaited':

@@ -18,7 +18,7 @@ import type { Onward } from '../outputs/downstream.ts';
 import type { Tally } from '../outputs/outputs.ts';
 import { problemOf } from '../problems.ts';
 import type { Checkpoint, InputCheckpoint } from '../state/records.ts';
-import { sourcesBehind } from '../topology.ts';
+import { sourcesBehind, stagesFrom } from '../topology.ts';
 import { Wakeup, whileListening } from '../waiting.ts';
 import { commit, type Committed, isTransactionFull, type TaskParts, WINDOWS_PER_TURN } from './commit.ts';
 import { Pacing, type Urgency } from './pacing.ts';
@@ -51,6 +51,8 @@ export class TaskRun {
   private tableHold: TableHold;
   /** The topics under which the partitions that it keeps pace with post. None after a shuffle. */
   private readonly pacers: ReadonlySet<string>;
+  /** A timeout goes by how far the input has been read, and would overtake packets that are held back. */
+  private readonly mayHold: boolean;
   private readonly pacing: Pacing;
   private readonly publisher: OffsetPublisher;
   private readonly trim: ShuffleTrim | undefined;
@@ -85,6 +87,7 @@ export class TaskRun {
       ? pacersOf(context, place.stage).filter(({ carries }) => carries !== 'untimedTable')
       : [];
     this.pacers = new Set(pacers.flatMap(({ source }) => postingTopics(context, source).map(({ topic }) => topic)));
+    this.mayHold = !stagesFrom(context.plan.stages, place.stage).some(({ hasClockTimeouts }) => hasClockTimeouts);
     this.pacing = new Pacing(commitInterval, readsSource ? beatOf(context) : undefined);
     this.publisher = new OffsetPublisher(context, place, this.inputs);
     this.trim = readsSource ? undefined : new ShuffleTrim(context, place, log);
@@ -234,12 +237,13 @@ export class TaskRun {
 
   private async moveTime(): Promise<void> {
     const clock = Math.max(this.time.clock, Date.now());
-    const { tables, loading, reach } = this.inputs;
+    const { tables, loading, reach, behind } = this.inputs;
     const merged = this.tableHold.limit(this.merge.update(this.inputs.progress(clock)), tables);
     const settled = Math.max(this.time.settled, Math.min(merged.settled, clock));
-    this.merged = { ...merged, settled, loading: loading || undefined, reach };
+    this.merged = { ...merged, settled, loading: loading || undefined, reach, behind };
     this.time = { watermark: merged.watermark, clock, settled };
     this.parts.stage.tables.loaded = tables.loaded;
+    this.parts.stage.may.hold = behind && this.mayHold;
     this.publisher.awaitsTable = !tables.loaded || this.tableHold.holding;
     await this.fire();
   }
@@ -261,10 +265,11 @@ export class TaskRun {
     const progress = this.progress();
     const awaited = outputs.awaited || downstream.firesWindows(stage, progress);
     // With a backlog the results are late already, and fewer commits catch up sooner.
-    if ((awaited && !this.inputs.backlog) || stage.state.renumbering) return 'awaited';
+    const { backlog, behind, mayLinger } = this.inputs;
+    if ((awaited && !backlog && !behind) || stage.state.renumbering) return 'awaited';
     const changed =
       this.inputs.reads !== this.committed.reads || stage.state.pendingChanges > 0 || !outputs.writes.empty;
-    if (changed || downstream.isNews(progress)) return 'changes';
+    if (changed || downstream.isNews(progress)) return mayLinger ? 'catchingUp' : 'changes';
     return this.inputs.checkpoint().inputs[0]?.offset === this.committed.inputs.inputs[0]?.offset
       ? 'nothing'
       : 'position';

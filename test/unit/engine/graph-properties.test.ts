@@ -87,6 +87,33 @@ describe('for random graphs of lookups, joins, windows, merges and branches', { 
     );
   });
 
+  it('a join that holds packets back gives the same results, and finds the same events late', async () => {
+    const holds = fc.array(fc.constantFrom(true, true, true, false), { minLength: 1, maxLength: 30, size: 'max' });
+    const afterEach = fc.constantFrom('save', 'restart');
+    // A table with no time is looked up as it stands, so there the moment at which a pair comes matters.
+    const withJoin = graph.filter(
+      ({ sources, steps }) =>
+        !sources.includes('untimedTable') && steps.some((step) => step.kind === 'join' && step.match === 'All'),
+    );
+    let held = 0;
+    await fc.assert(
+      fc.property(withJoin, moves, holds, storage, afterEach, (shape, script, turns, options, afterEach) => {
+        // What a later step finds late depends on when a pair comes, so only a lone join is given late events.
+        const lines = linesOf(shape, script, shape.steps.length > 1);
+        let turn = 0;
+        const mayHold = () => turns[turn++ % turns.length]!;
+        const cluster = new Cluster(graphSpec(shape, 2), { ...options, afterEach, mayHold, eager: true });
+        cluster.play(lines);
+        held += cluster.entries.filter((entry) => decodeEntry(entry).table === 'packet').length;
+        cluster.play([END]);
+        expect(outcome(shape, cluster)).toEqual(expected(new GraphModel(shape).play([...lines, END])));
+        expect(cluster.entries.map((entry) => decodeEntry(entry).table).filter((kind) => kind !== 'row')).toEqual([]);
+      }),
+      propertyRuns(120),
+    );
+    expect(held).toBeGreaterThan(20);
+  });
+
   it('a stage gives nothing before its deadline, or below what it has said that it owes or has promised', async () => {
     await fc.assert(
       fc.property(graph, moves, (shape, script) => {

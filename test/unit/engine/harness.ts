@@ -115,6 +115,8 @@ export interface ClusterOptions {
   mayFold?: boolean;
   /** Whether slices are stored packed. A function is asked again after each commit. */
   mayPack?: boolean | (() => boolean);
+  /** Whether a join may hold packets back. It is asked before each move of time. */
+  mayHold?: () => boolean;
   tableBacked?: boolean;
   budget?: number;
   /** Whether packets are delivered after each event, or only when time moves. */
@@ -313,7 +315,12 @@ export class Cluster extends Player {
       const watermark = source === undefined ? Math.min(...senders) : this.watermarks[source]!;
       for (const task of this.tasks[index]!) {
         task.time = { watermark, clock, settled: clock };
-        while (!task.stage.advance(task.time, this.options.budget ?? Infinity)) this.afterEach(task);
+        const { budget = Infinity, mayHold } = this.options;
+        for (;;) {
+          task.stage.may.hold = mayHold?.() ?? false;
+          if (task.stage.advance(task.time, budget)) break;
+          this.afterEach(task);
+        }
       }
       this.deliver();
     }
@@ -360,6 +367,7 @@ export class Cluster extends Player {
     if (!stage.state.matches(totals)) throw new Error('The restored state does not match its checksum.');
     stage.state.resume(totals);
     stage.finishRestore(task.time, progress);
+    stage.may.hold = task.stage.may.hold;
     task.stage = stage;
   }
 

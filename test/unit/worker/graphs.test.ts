@@ -137,7 +137,7 @@ it('holds a task back for a shuffle until its own receiver has read it, or has e
   for (const shuffle of shuffles)
     shuffle.add({ bytes: 65 << 20, receivers: new Set([0]) }, { lastOffset: () => 9 } as never);
   post(peers, 'one', 10);
-  expect(shuffles.map(({ areTooMany }) => areTooMany)).toEqual([false, true]);
+  expect(shuffles.map(({ fullness }) => fullness > 1)).toEqual([false, true]);
   post(peers, 'two', 3, { doneAt: 'Latest' });
-  expect(shuffles[1]!.areTooMany).toBe(false);
+  expect(shuffles[1]!.fullness).toBe(0);
 });

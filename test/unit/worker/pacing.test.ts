@@ -20,6 +20,7 @@ describe('a source task', () => {
 describe('a later stage', () => {
   it('commits an interval after its last commit, while changes keep coming', () => {
     expect(committedAt(5000).dueAt('changes', 5010)).toBe(6000);
+    expect(committedAt(5000).dueAt('catchingUp', 5010)).toBe(9000);
   });
 
   it("waits for the rest of a beat's packets, counted from the first", () => {

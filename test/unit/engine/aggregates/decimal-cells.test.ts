@@ -27,14 +27,14 @@ const burst = fc
   .map(([fields, k, t, times]) => Array(times).fill({ ...fields, k, t }));
 
 describe('decimals in cells', () => {
-  it('give what decimals in states give, whether or not the first release is in the group', () => {
+  it('give what decimals in states give, whether or not the first release is in the group', async () => {
     const window = fc.constantFrom<Json>(
       TUMBLING,
       { sliding: { size: '20ms', every: '5ms' } },
       { session: { gap: '1s' } },
     );
     const batches = fc.array(fc.tuple(fc.boolean(), fc.array(burst, { maxLength: 6 })), { maxLength: 4 });
-    fc.assert(
+    await fc.assert(
       fc.property(window, batches, (window, batches) => {
         const cluster = new Cluster(inCells(window));
         const lines = batches.map(([, bursts]) => events(...bursts.flat()));

@@ -56,7 +56,7 @@ function play(history, tableBacked: boolean) {
 }
 
 describe('the state log', () => {
-  it('restores the live rows, whole or compacted', () => {
+  it('restores the live rows, whole or compacted', async () => {
     const property = fc.property(histories, fc.boolean(), (history, spills) => {
       const written = play(history, false);
       const newest = new Map(written.log.map((record) => [record.key, record]));
@@ -64,10 +64,10 @@ describe('the state log', () => {
       expect(restored(written, written.log, spills)).toEqual(written.values());
       expect(restored(written, compacted, spills)).toEqual(written.values());
     });
-    fc.assert(property, { seed: 1, numRuns: 200 });
+    await fc.assert(property, { seed: 1, numRuns: 200 });
   });
 
-  it("restores the same when the log is read again from any point, or a table's rows come in any order", () => {
+  it("restores the same when the log is read again from any point, or a table's rows come in any order", async () => {
     const property = fc.property(histories, fc.nat(), fc.boolean(), (history, spin, spills) => {
       const written = play(history, true);
       const { log } = written;
@@ -75,7 +75,7 @@ describe('the state log', () => {
       expect(restored(written, [...log, ...log.slice(spin % (log.length + 1))], spills)).toEqual(written.values());
       expect(restored(written, interleaved, spills)).toEqual(written.values());
     });
-    fc.assert(property, { seed: 1, numRuns: 200 });
+    await fc.assert(property, { seed: 1, numRuns: 200 });
   });
 
   it.each([

@@ -225,7 +225,7 @@ export const FlowSpec = object(
     adoptFrom: optional(text('Takes over state that this other installation wrote.')),
     shufflePartitions: integer('How many tasks share a keyed step.', { default: 8, minimum: 1, maximum: 1024 }),
     commitInterval: positiveDuration(
-      'How often a task commits while it has changes. It commits sooner when a result is waiting.',
+      'How often a task commits while it has changes. It commits sooner when a result is waiting, and less often while the flow catches up.',
       { default: '1s' },
     ),
     replicas: integer('How many workers run. With `autoscaling`, only how many start.', { default: 1, maximum: 1024 }),

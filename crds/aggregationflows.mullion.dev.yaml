@@ -5834,7 +5834,7 @@ spec:
                   maximum: 1024
                   default: 8
                 commitInterval:
-                  description: How often a task commits while it has changes. It commits sooner when a result is waiting.
+                  description: How often a task commits while it has changes. It commits sooner when a result is waiting, and less often while the flow catches up.
                   type: string
                   minLength: 1
                   maxLength: 32

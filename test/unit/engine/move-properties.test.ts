@@ -61,7 +61,7 @@ const sliced = timeStep.map((only) => ({
 
 describe('moves of state, at any events and between any widths and stores,', { timeout: 600_000 }, () => {
   const changeNothing = (specs: fc.Arbitrary<FlowSpec>, runs: number) => () =>
-    await fc.assert(
+    fc.assert(
       fc.property(specs, script, storage, stops, (spec, lines, first, all) => {
         const moved = playWithMoves(spec, lines, first, all);
         expect(outcome(moved)).toEqual(outcome(run(spec, lines)));

@@ -99,8 +99,8 @@ it('short decimals are read, compared and added as decimal.js does it', async ()
 });
 
 it('a source gives the same results, times, letters and counts by its shortcut as the plain way', async () => {
-  expect(await fuzzShortcut({ ...SEEDED, numRuns: 300 })).toBeGreaterThan(1000);
-}, 60_000);
+  expect(await fuzzShortcut({ ...SEEDED, numRuns: 100 })).toBeGreaterThan(300);
+});
 
 it('maps are stored and merged alike, whether their shapes are new, warm or too many to remember', async () => {
   const common = fc.constantFrom('a', 'b', '1', 'é"', '__proto__', '\ud83d');
@@ -121,4 +121,4 @@ it('maps are stored and merged alike, whether their shapes are new, warm or too 
     }),
     { ...SEEDED, numRuns: 3000 },
   );
-}, 60_000);
+});

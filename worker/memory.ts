@@ -40,6 +40,7 @@ export class MemoryBudget {
   /** What V8 counted outside the heap at the start. Most of that is WebAssembly's, and is never touched. */
   private readonly externalAtStart = getHeapStatistics().external_memory;
   private stateShare = STATE_SHARE;
+  private uncountedBuffers = FREE_BUFFER_BYTES;
   private collect: (() => void) | undefined;
   private isStalled = false;
   /** Set while the heap is full: when to look again. */
@@ -89,14 +90,21 @@ export class MemoryBudget {
   /** Whether reading must wait. */
   isFull(now: number): boolean {
     if (this.pausedUntil === undefined) {
-      const used = this.used / this.heapLimit;
-      if (used < ROOMY_SHARE && now - this.resizedAt >= RECHECK_MS) this.resize(1 / SHRINK_FACTOR, now);
-      if (used < SUSPECT_SHARE) return false;
+      const { heap, buffers } = this.usage;
+      const isRoomy = heap + Math.max(0, buffers - FREE_BUFFER_BYTES) < this.heapLimit * ROOMY_SHARE;
+      if (isRoomy && now - this.resizedAt >= RECHECK_MS) {
+        this.resize(1 / SHRINK_FACTOR, now);
+        this.uncountedBuffers = FREE_BUFFER_BYTES;
+      }
+      if (heap + Math.max(0, buffers - this.uncountedBuffers) < this.heapLimit * SUSPECT_SHARE) return false;
     } else if (now < this.pausedUntil) return true;
     const startedAt = performance.now();
     this.collectGarbage();
     const pause = LEAST_PAUSE_MS + PAUSE_PER_COLLECTION * (performance.now() - startedAt);
-    const isTight = this.used >= this.heapLimit * LIVE_SHARE;
+    const { heap, buffers } = this.usage;
+    // With next to no state in memory, the buffers that are left hold fetched records, and only reading frees those.
+    if (this.stateShare === LEAST_STATE_SHARE) this.uncountedBuffers = Math.max(this.uncountedBuffers, buffers);
+    const isTight = heap + Math.max(0, buffers - this.uncountedBuffers) >= this.heapLimit * LIVE_SHARE;
     // A commit in flight can fill the heap for a moment, so only what outlasts a pause is a stall.
     this.isStalled = isTight && this.pausedUntil !== undefined && this.stateShare === LEAST_STATE_SHARE;
     this.pausedUntil = isTight ? now + Math.max(pause, this.isStalled ? RECHECK_MS : 0) : undefined;
@@ -110,10 +118,9 @@ export class MemoryBudget {
     return share + spares.reduce((sum, spare) => sum + spare, 0) / (this.users.size - spares.length);
   }
 
-  private get used(): number {
+  private get usage(): { readonly heap: number; readonly buffers: number } {
     const { used_heap_size: heap, external_memory: external } = getHeapStatistics();
-    const buffers = external - this.externalAtStart - spareBytes();
-    return heap + Math.max(0, buffers - FREE_BUFFER_BYTES);
+    return { heap, buffers: external - this.externalAtStart - spareBytes() };
   }
 
   private resize(factor: number, now: number): void {

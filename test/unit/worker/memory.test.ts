@@ -28,6 +28,16 @@ it('pauses and shrinks the share of state while the heap is full, then stalls, a
   expect([memory.stall, memory.share]).toEqual([undefined, memory.heapLimit / 2]);
 });
 
+it('gives up state for buffers, and then reads on, since only reading frees those that hold fetched records', () => {
+  const memory = new MemoryBudget(3 * usedHeap());
+  const fetched = Buffer.allocUnsafeSlow(memory.heapLimit + 64 * 2 ** 20);
+  let pauses = 0;
+  for (let now = MINUTE; pauses < 20 && memory.isFull(now); now += MINUTE) pauses++;
+  expect(pauses).toBeGreaterThan(1);
+  expect([memory.isFull(30 * MINUTE), memory.stall]).toEqual([false, undefined]);
+  expect(memory.share).toBeLessThan(fetched.length / 50);
+});
+
 it('lends what tasks with little state leave of their shares to those with much, and takes it back', () => {
   const memory = new MemoryBudget(800);
   const [big, bigger, small, empty] = [{}, {}, {}, {}];

@@ -29,6 +29,8 @@ it('pauses and shrinks the share of state while the heap is full, then stalls, a
 });
 
 it('gives up state for buffers, and then reads on, since only reading frees those that hold fetched records', () => {
+  // Other tests' dead buffers must not count in the start. A second collection waits for the first to free them.
+  for (let collections = 0; collections < 3; collections++) new MemoryBudget(1).isFull(0);
   const memory = new MemoryBudget(3 * usedHeap());
   const fetched = Buffer.allocUnsafeSlow(memory.heapLimit + 64 * 2 ** 20);
   let pauses = 0;

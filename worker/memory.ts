@@ -25,6 +25,16 @@ const RECHECK_MS = 10_000;
 const LEAST_PAUSE_MS = 250;
 const PAUSE_PER_COLLECTION = 4;
 
+interface Usage {
+  readonly heap: number;
+  readonly buffers: number;
+}
+
+/** The bytes that count against the heap's limit. */
+function counted({ heap, buffers }: Usage, uncountedBuffers: number): number {
+  return heap + Math.max(0, buffers - uncountedBuffers);
+}
+
 /**
  * Shares memory out among the tasks and standbys that hold state. If the heap fills all the same, reading pauses and
  * their shares shrink. If that does not help, the worker stalls instead of being killed.
@@ -90,21 +100,20 @@ export class MemoryBudget {
   /** Whether reading must wait. */
   isFull(now: number): boolean {
     if (this.pausedUntil === undefined) {
-      const { heap, buffers } = this.usage;
-      const isRoomy = heap + Math.max(0, buffers - FREE_BUFFER_BYTES) < this.heapLimit * ROOMY_SHARE;
-      if (isRoomy && now - this.resizedAt >= RECHECK_MS) {
+      const { usage } = this;
+      if (counted(usage, FREE_BUFFER_BYTES) < this.heapLimit * ROOMY_SHARE && now - this.resizedAt >= RECHECK_MS) {
         this.resize(1 / SHRINK_FACTOR, now);
         this.uncountedBuffers = FREE_BUFFER_BYTES;
       }
-      if (heap + Math.max(0, buffers - this.uncountedBuffers) < this.heapLimit * SUSPECT_SHARE) return false;
+      if (counted(usage, this.uncountedBuffers) < this.heapLimit * SUSPECT_SHARE) return false;
     } else if (now < this.pausedUntil) return true;
     const startedAt = performance.now();
     this.collectGarbage();
     const pause = LEAST_PAUSE_MS + PAUSE_PER_COLLECTION * (performance.now() - startedAt);
-    const { heap, buffers } = this.usage;
+    const { usage } = this;
     // With next to no state in memory, the buffers that are left hold fetched records, and only reading frees those.
-    if (this.stateShare === LEAST_STATE_SHARE) this.uncountedBuffers = Math.max(this.uncountedBuffers, buffers);
-    const isTight = heap + Math.max(0, buffers - this.uncountedBuffers) >= this.heapLimit * LIVE_SHARE;
+    if (this.stateShare === LEAST_STATE_SHARE) this.uncountedBuffers = Math.max(this.uncountedBuffers, usage.buffers);
+    const isTight = counted(usage, this.uncountedBuffers) >= this.heapLimit * LIVE_SHARE;
     // A commit in flight can fill the heap for a moment, so only what outlasts a pause is a stall.
     this.isStalled = isTight && this.pausedUntil !== undefined && this.stateShare === LEAST_STATE_SHARE;
     this.pausedUntil = isTight ? now + Math.max(pause, this.isStalled ? RECHECK_MS : 0) : undefined;
@@ -118,7 +127,7 @@ export class MemoryBudget {
     return share + spares.reduce((sum, spare) => sum + spare, 0) / (this.users.size - spares.length);
   }
 
-  private get usage(): { readonly heap: number; readonly buffers: number } {
+  private get usage(): Usage {
     const { used_heap_size: heap, external_memory: external } = getHeapStatistics();
     return { heap, buffers: external - this.externalAtStart - spareBytes() };
   }

@@ -1,5 +1,5 @@
 import type { Bytes } from './bytes/writer.ts';
-import type { InputRecord } from './record.ts';
+import type { FieldTree, InputRecord } from './record.ts';
 import type { Value } from './values/value.ts';
 
 /** What a slot holds. scanner.as has the same numbers. */
@@ -18,10 +18,11 @@ export const Slot = {
   unreachable: 7,
 } as const;
 
-/** A slot is so many words: its kind, where its text starts and ends, a spare word, and its number as a double. */
+/** A slot is so many words: its kind, where its text starts and ends, whether a number's text is what would be printed, and that number as a double. */
 export const SLOT_WORDS = 6;
 export const SLOT_START = 1;
 export const SLOT_END = 2;
+export const SLOT_IS_CANONICAL = 3;
 export const SLOT_NUMBER = 4;
 
 /** The wanted fields of one record, each in a fixed place, with no value built. Their text lies in the bytes. */
@@ -35,4 +36,6 @@ export interface FieldSlots extends Bytes {
   fill(record: InputRecord): boolean;
   /** What an expression would read of the field, or undefined unless that is null, a bool, a plain number or a string. */
   scalar(slot: number): Value | undefined;
+  /** Gives what builds this part of the wanted fields, or more, from the slots. */
+  builderOf(fields: FieldTree): () => Value;
 }

@@ -7,10 +7,10 @@ import type { InputRecord, RecordDecoder } from './record.ts';
 import type { SlottedChunk } from './runtime/moves/export.ts';
 import type { Importer } from './runtime/moves/import.ts';
 import type { Inheritance } from './runtime/moves/inherit.ts';
-import type { Result } from './runtime/sink.ts';
+import type { JsonResults, Result, SinkOutput } from './runtime/sink.ts';
 import type { TaskState } from './state/task-state.ts';
 
-export type { DeadLetter, Importer, Result, SlottedChunk, StageCounts, StageTime, WindowSummary };
+export type { DeadLetter, Importer, JsonResults, Result, SlottedChunk, StageCounts, StageTime, WindowSummary };
 
 /** Steps with no shuffle between them. It is synchronous, and has no clock and no I/O of its own. */
 export interface Stage {
@@ -26,7 +26,7 @@ export interface Stage {
   /** Hands over everything that is held back for a shuffle. */
   flush(): void;
   /** The worker sets these. `Permissions` explains them. */
-  readonly may: { fold: boolean; pack: boolean; hold: boolean };
+  readonly may: { fold: boolean; pack: boolean; hold: boolean; omitBytes: boolean };
   /** Whether every table with no time that the stage looks up has been read to its end. */
   readonly tables: { loaded: boolean };
 
@@ -88,9 +88,7 @@ export interface StageOptions {
   readonly tableBacked: boolean;
 }
 
-export interface StageOutput {
-  /** It may throw a `Refusal`, which makes the result a dead letter. */
-  result(result: Result): void;
+export interface StageOutput extends SinkOutput {
   /** For one task of a later stage. Packets stay near 256 KiB, unless one record's events take more. Copy it to keep it. */
   packet(stage: number, task: number, packet: Buffer): void;
   deadLetter(letter: DeadLetter): void;

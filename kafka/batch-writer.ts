@@ -11,6 +11,8 @@ const USUAL_BATCH_BYTES = 1 << 20;
 const FIRST_BUFFER_BYTES = 1024;
 /** A smaller batch, such as a lone checkpoint, is not worth compressing. */
 const LEAST_COMPRESSED_BYTES = 1024;
+/** A length, the attributes, a timestamp's delta and an offset's. */
+const LONGEST_RECORD_HEAD = 12;
 const NO_HEADERS: readonly Header[] = [];
 
 export interface BatchStamp {
@@ -58,9 +60,11 @@ export class Batch {
   /** `headers` are encoded already. */
   append(contentBytes: number, key: Content, value: Content, headers: ByteWriter): void {
     const { writer } = this;
-    writer.sint32(2 + signedBytes(this.count) + contentBytes);
-    writer.byte(0).byte(0); // no attributes, and every record takes the batch's timestamp
-    writer.sint32(this.count++);
+    writer.reserve(LONGEST_RECORD_HEAD + contentBytes);
+    const { buffer } = writer;
+    const at = putLength(buffer, writer.length, 2 + signedBytes(this.count) + contentBytes);
+    buffer[at] = buffer[at + 1] = 0; // no attributes, and every record takes the batch's timestamp
+    writer.length = putLength(buffer, at + 2, this.count++);
     writeField(writer, key);
     writeField(writer, value);
     writer.append(headers);
@@ -106,6 +110,7 @@ export interface PartitionWrites {
   readonly partition: number;
   readonly limit: number;
   readonly batches: Batch[];
+  last: Batch | undefined;
   count: number;
 }
 
@@ -113,11 +118,10 @@ export interface PartitionWrites {
 export class Writes {
   private readonly limitOf: (topic: string) => number;
   private readonly topics = new Map<string, Map<number, PartitionWrites>>();
-  /** Results come in long runs with one topic and one list of headers. */
+  /** Results come in long runs with one topic. */
   private lastTopic: string | undefined;
   private lastPartitions: PartitionWrites[] = [];
-  private lastHeaders: readonly WrittenHeader[] = NO_HEADERS;
-  private readonly encodedHeaders = new ByteWriter().sint32(0);
+  private readonly encodedHeaders = new ByteWriter();
   private size = 0;
 
   /** `limitOf` gives the largest batch that a topic takes. */
@@ -145,22 +149,17 @@ export class Writes {
     value: Content,
     headers: readonly WrittenHeader[] = NO_HEADERS,
   ): void {
-    const { encodedHeaders } = this;
-    if (headers !== this.lastHeaders) writeHeaders(encodedHeaders.reset(), (this.lastHeaders = headers));
+    this.addEncoded(topic, partition, key, value, encodeHeaders(this.encodedHeaders, headers));
+  }
+
+  /** The same, given what `encodeHeaders` wrote. */
+  addEncoded(topic: string, partition: number, key: Content, value: Content, encodedHeaders: ByteWriter): void {
     if (topic !== this.lastTopic) [this.lastTopic, this.lastPartitions] = [topic, []];
     const contentBytes = fieldBytes(lengthOf(key)) + fieldBytes(lengthOf(value)) + encodedHeaders.length;
     const writes = (this.lastPartitions[partition] ??= this.writesTo(topic, partition));
-    let batch = writes.batches.at(-1);
-    if (!batch || batch.lengthWith(contentBytes) > Math.min(writes.limit, USUAL_BATCH_BYTES)) {
-      // One that follows a full batch is likely to fill too.
-      batch = new Batch(batch && Math.min(writes.limit, USUAL_BATCH_BYTES));
-      const needed = batch.lengthWith(contentBytes);
-      if (needed > writes.limit) {
-        const limit = `max.message.bytes of topic ${topic} is ${writes.limit}`;
-        throw new Refusal('TooLarge', `The record takes ${needed} bytes, and ${limit}.`);
-      }
-      writes.batches.push(batch);
-      this.size += batch.length;
+    let batch = writes.last;
+    if (!batch || batch.length + LONGEST_RECORD_HEAD + contentBytes > Math.min(writes.limit, USUAL_BATCH_BYTES)) {
+      batch = this.startBatch(writes, contentBytes);
     }
     const before = batch.length;
     batch.append(contentBytes, key, value, encodedHeaders);
@@ -184,31 +183,59 @@ export class Writes {
 
   /** Lets later batches overwrite these, which are then gone. */
   recycle(): void {
-    for (const { batches } of this.partitions()) for (const batch of batches.splice(0)) batch.recycle();
+    for (const writes of this.partitions()) {
+      for (const batch of writes.batches.splice(0)) batch.recycle();
+      writes.last = undefined;
+    }
+  }
+
+  private startBatch(writes: PartitionWrites, contentBytes: number): Batch {
+    const { topic, limit, last, batches } = writes;
+    // One that follows a full batch is likely to fill too.
+    const batch = new Batch(last && Math.min(limit, USUAL_BATCH_BYTES));
+    const needed = batch.lengthWith(contentBytes);
+    if (needed > limit) {
+      const setting = `max.message.bytes of topic ${topic} is ${limit}`;
+      throw new Refusal('TooLarge', `The record takes ${needed} bytes, and ${setting}.`);
+    }
+    batches.push((writes.last = batch));
+    this.size += batch.length;
+    return batch;
   }
 
   private writesTo(topic: string, partition: number): PartitionWrites {
     const known = this.topics.get(topic)?.get(partition);
     if (known) return known;
-    const writes = { topic, partition, limit: this.limitOf(topic), batches: [], count: 0 };
+    const writes = { topic, partition, limit: this.limitOf(topic), batches: [], last: undefined, count: 0 };
     this.topics.set(topic, (this.topics.get(topic) ?? new Map<number, PartitionWrites>()).set(partition, writes));
     return writes;
   }
 }
 
-function writeField(writer: ByteWriter, content: Content): void {
-  writer.sint32(lengthOf(content));
-  if (content instanceof ByteWriter) writer.append(content);
-  else if (typeof content === 'string') writer.text(content);
-  else if (content !== null) writer.raw(content);
+/** A zigzag varint that is not negative. Gives where it ends. */
+function putLength(buffer: Buffer, start: number, length: number): number {
+  let at = start;
+  let rest = length * 2;
+  for (; rest >= 0x80; rest >>>= 7) buffer[at++] = rest | 0x80;
+  buffer[at] = rest;
+  return at + 1;
 }
 
-function writeHeaders(writer: ByteWriter, headers: readonly WrittenHeader[]): void {
-  writer.sint32(headers.length);
+function writeField(writer: ByteWriter, content: Content): void {
+  if (content === null) writer.sint32(-1);
+  else if (typeof content === 'string') writer.sint32(Buffer.byteLength(content)).text(content);
+  else if (content instanceof ByteWriter) writer.sint32(content.length).append(content);
+  else writer.sint32(content.length).raw(content);
+}
+
+/** Replaces what the writer holds. */
+export function encodeHeaders(writer: ByteWriter, headers: readonly WrittenHeader[]): ByteWriter {
+  writer.reset().sint32(headers.length);
   for (const { name, value } of headers) {
     writeField(writer, name);
     writeField(writer, value);
   }
+  return writer;
 }
 
 function lengthOf(content: Content): number {

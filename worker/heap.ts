@@ -34,6 +34,8 @@ export function sizeHeap(): void {
   flags.push('--no-parallel-scavenge');
   // The memory budget reads what is live right after a collection.
   flags.push('--no-concurrent-array-buffer-sweeping');
+  // Stored rows and passing events are built by the same code. Having seen the former last, V8 would take all for old.
+  flags.push('--no-allocation-site-pretenuring');
   // In a small heap V8 collects everything each time that it has grown by a third. This is its own rule for large ones.
   if (known) flags.push('--heap-growing-percent=300');
   process.execve?.(

@@ -1,6 +1,6 @@
 import { ByteWriter } from '../engine/bytes/writer.ts';
 import type { Header } from '../engine/record.ts';
-import type { WrittenHeader } from '../kafka/batch-writer.ts';
+import { encodeHeaders } from '../kafka/batch-writer.ts';
 import type { RecordCursor } from '../kafka/record-cursor.ts';
 import type { FlowContext } from './context.ts';
 import type { ResultsWatermark } from './group/results-watermark.ts';
@@ -22,28 +22,32 @@ const GROUP_NAME = /^[\w.-]{1,249}$/;
 /** Puts the header on a task's results for one topic. */
 export class WatermarkHeaderWriter {
   private readonly committed: ResultsWatermark;
-  private readonly group: ByteWriter;
-  private readonly text = new ByteWriter();
+  private readonly group: string;
+  /** Windows that fire together have one time, and the watermark moves only with a commit. So each part is kept. */
   private time = NaN;
   private watermark = NaN;
-  /** Windows that fire together have one time, and so share it. */
-  private ours: readonly WrittenHeader[] = [];
+  private readonly afterTime = new ByteWriter();
+  private readonly ours = { name: NAME, value: new ByteWriter() };
+  private readonly alone = [this.ours];
+  private readonly encodedAlone = new ByteWriter();
+  private readonly encoded = new ByteWriter();
 
   constructor({ peers, names }: Pick<FlowContext, 'peers' | 'names'>, topic: string) {
     this.committed = peers.resultsWatermark(topic);
-    this.group = new ByteWriter().text(names.group);
+    this.group = names.group;
   }
 
-  /** Gives the headers of a result with this event time. They are good until the next call. */
-  before(headers: readonly Header[], time: number): readonly WrittenHeader[] {
+  /** Gives the headers of a result with this event time, as a record has them. They are good until the next call. */
+  before(headers: readonly Header[], time: number): ByteWriter {
     const watermark = this.committed.value;
+    if (watermark !== this.watermark) writeTime(this.afterTime.reset(), watermark).text(this.group);
     if (time !== this.time || watermark !== this.watermark) {
       this.time = time;
       this.watermark = watermark;
-      const value = writeTime(writeTime(this.text.reset(), time), watermark).append(this.group);
-      this.ours = [{ name: NAME, value }];
+      writeTime(this.ours.value.reset(), time).append(this.afterTime);
+      encodeHeaders(this.encodedAlone, this.alone);
     }
-    return headers.length === 0 ? this.ours : [...this.ours, ...headers];
+    return headers.length === 0 ? this.encodedAlone : encodeHeaders(this.encoded, [this.ours, ...headers]);
   }
 }
 

@@ -88,12 +88,6 @@ export class ByteWriter {
     return this;
   }
 
-  slice(from: Buffer, start: number, end: number): this {
-    this.reserve(end - start);
-    this.length += from.copy(this.buffer, this.length, start, end);
-    return this;
-  }
-
   append(from: ByteWriter, start = 0, end = from.length): this {
     return this.range(from, start, end);
   }

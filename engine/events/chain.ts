@@ -1,8 +1,10 @@
 import { LIMITS } from '../../api/limits.ts';
+import type { Expression } from '../expressions/compile.ts';
 import { blame, Refusal } from '../refusal.ts';
 import { describeKind, isList, type Value } from '../values/value.ts';
 import type { DeadLetters } from './dead-letters.ts';
 import type { FlowEvent, Target } from './event.ts';
+import type { FieldWatch } from './field-watch.ts';
 import type { UpdateGatherer } from './updates.ts';
 
 /** Bounds what several `flatMap`s in a row may make of one event, since all of it is held at once. */
@@ -16,6 +18,19 @@ export interface Operation {
   readonly apply: (event: FlowEvent) => boolean;
   /** Gives the items that take the event's place, after `apply`. */
   readonly expand: ((event: FlowEvent) => Value) | undefined;
+  /** What `apply` does, if a source's shortcut can do the same. */
+  readonly form: Form | undefined;
+}
+
+export type Form =
+  | { readonly kind: 'filter' | 'key' | 'output'; readonly expression: Expression }
+  | { readonly kind: 'watch'; readonly watch: FieldWatch }
+  | { readonly kind: 'recordKey' };
+
+/** Stateless work, and where it ends. Paths that follow each other are joined, so a line of steps is one chain. */
+export interface Path {
+  readonly operations: readonly Operation[];
+  readonly target: Target;
 }
 
 /** What all the chains of a stage share. */
@@ -32,7 +47,7 @@ export class Chain {
   private readonly context: ChainContext;
   private readonly fansOut: boolean;
 
-  constructor(operations: readonly Operation[], target: Target, context: ChainContext) {
+  constructor({ operations, target }: Path, context: ChainContext) {
     this.operations = operations;
     this.target = target;
     this.context = context;

@@ -5,6 +5,9 @@ import type { Value } from '../values/value.ts';
 import type { FlowEvent } from './event.ts';
 import type { Origin } from './origin.ts';
 
+/** Starts the message of a letter that has an event's value in place of its record's bytes. */
+export const APART_FROM_RECORD = 'an event apart from its record: ';
+
 export interface DeadLetter {
   readonly reason: RefusalReason;
   readonly message: string;
@@ -35,8 +38,10 @@ export class DeadLetters {
     const cause = causeOf(error);
     if (origin.refusedBy?.includes(cause.step)) return;
     (origin.refusedBy ??= []).push(cause.step);
-    if (origin.record === null) this.refuseValue(error, origin.value);
-    else this.send({ ...cause, ...contentsOf(origin.record, origin.value) });
+    const { record, value } = origin;
+    if (record === null) return this.refuseValue(error, value);
+    const message = record.valueStart < 0 && value !== null ? APART_FROM_RECORD + cause.message : cause.message;
+    this.send({ ...cause, message, ...contentsOf(record, value) });
   }
 
   /** What stateless work refuses of a row that goes, it refused when the row came. That has its dead letter already. */
@@ -60,7 +65,7 @@ function causeOf(error: unknown): Pick<DeadLetter, 'reason' | 'message' | 'step'
 
 function contentsOf(record: InputRecord, value: Value): Pick<DeadLetter, 'place' | 'key' | 'value' | 'headers'> {
   const { topic, partition, offset, timestamp, buffer, valueStart, valueEnd } = record;
-  // With no bytes it is a tombstone, or an item that was stored apart from its record.
+  // With no bytes it is a tombstone, or an event that was kept apart from its record.
   const otherwise = value === null ? null : Buffer.from(printJson(value));
   return {
     place: { topic, partition, offset, timestamp },

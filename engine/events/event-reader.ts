@@ -26,7 +26,7 @@ class CarriedRecord implements InputRecord {
   valueStart = 0;
   valueEnd = 0;
   keyBytes: Buffer | null = null;
-  readonly headerList: Header[] = [];
+  headerList: Header[] | undefined = undefined;
 
   constructor(buffer: Buffer, { topic, partition, offset, timestamp }: EventReader) {
     this.buffer = buffer;
@@ -41,7 +41,7 @@ class CarriedRecord implements InputRecord {
   }
 
   headers(): readonly Header[] {
-    return this.headerList;
+    return this.headerList ?? [];
   }
 }
 
@@ -91,11 +91,11 @@ export class EventReader {
     this.continued = false;
     this.record = this.result = this.parent = this.event.value = this.unknown = this.removedAt = undefined;
     for (const end = endOfField(reader); reader.pos < end;) {
-      const tag = reader.uint32();
+      const tag = this.readTag();
       if (tag === tags.KEY) this.keyId = this.readKey();
-      else if (tag === tags.TIME) this.time = reader.double();
-      else if (tag === tags.OFFSET) this.offset = reader.double();
-      else if (tag === tags.TIMESTAMP) this.timestamp = reader.double();
+      else if (tag === tags.TIME) this.time = this.readDouble();
+      else if (tag === tags.OFFSET) this.offset = this.readDouble();
+      else if (tag === tags.TIMESTAMP) this.timestamp = this.readDouble();
       else if (tag === tags.SOURCE) this.readOrigin();
       else if (tag === tags.EVENT) this.readEvent();
       else if (tag === tags.ITEM_NUMBER) this.item = reader.double();
@@ -141,6 +141,19 @@ export class EventReader {
     event.unknown = this.unknown;
   }
 
+  /** These two are the library's, but small enough to be inlined. */
+  private readTag(): number {
+    const { reader } = this;
+    const byte = this.bytes[reader.pos]!;
+    if (!(byte < 0x80)) return reader.uint32();
+    reader.pos++;
+    return byte;
+  }
+
+  private readDouble(): number {
+    return this.event.view.getFloat64((this.reader.pos += 8) - 8, true);
+  }
+
   private readEvent(): void {
     const { reader, event } = this;
     event.start = reader.pos;
@@ -168,13 +181,13 @@ export class EventReader {
     const record = new CarriedRecord(this.bytes, this);
     this.source = 0;
     for (const end = endOfField(reader); reader.pos < end;) {
-      const tag = reader.uint32();
+      const tag = this.readTag();
       if (tag === tags.SOURCE_VALUE) {
         record.valueEnd = endOfField(reader);
         record.valueStart = reader.pos;
         reader.pos = record.valueEnd;
       } else if (tag === tags.SOURCE_KEY) record.keyBytes = reader.bytes() as Buffer;
-      else if (tag === tags.SOURCE_HEADER) record.headerList.push(readHeader(reader));
+      else if (tag === tags.SOURCE_HEADER) (record.headerList ??= []).push(readHeader(reader));
       else if (tag === tags.SOURCE_RESULT) this.result = readValue(reader);
       else if (tag === tags.SOURCE_INDEX) this.source = reader.uint32();
       else if (tag === tags.SOURCE_TOPIC) record.topic = reader.string();

@@ -1,4 +1,4 @@
-import type { ByteWriter } from '../bytes/writer.ts';
+import { type Bytes, type ByteWriter, viewOf } from '../bytes/writer.ts';
 import type { InputRecord } from '../record.ts';
 import { writeValue } from '../values/codec.ts';
 import { type KeyId, textOfKey } from '../values/key-id.ts';
@@ -16,6 +16,8 @@ export class EventWriter {
   private originSerial = 0;
   private parent: Value = null;
   private lastBytes = 0;
+  /** Where the last record lay. The next is likely to lie there too. */
+  private batch: Bytes | undefined;
 
   constructor(withParent: boolean) {
     this.withParent = withParent;
@@ -23,7 +25,7 @@ export class EventWriter {
 
   /** The next event says everything. */
   forget(): void {
-    this.topic = this.partition = this.origin = undefined;
+    this.topic = this.partition = this.origin = this.batch = undefined;
     this.parent = null;
   }
 
@@ -32,8 +34,9 @@ export class EventWriter {
     return origin === this.origin && origin.serial === this.originSerial;
   }
 
-  write(writer: ByteWriter, flowEvent: FlowEvent): void {
-    const { keyId, eventTime, topic, partition, offset, origin, event, parent, item } = flowEvent;
+  /** Without its record, an event that is not the record's own value stands in for that in a dead letter. */
+  write(writer: ByteWriter, flowEvent: FlowEvent, withRecord = true): void {
+    const { keyId, eventTime, topic, partition, offset, origin, event, item } = flowEvent;
     const start = writer.open(this.lastBytes);
     writeKey(writer, keyId);
     writer.uint32(tags.TIME).double(eventTime);
@@ -43,12 +46,27 @@ export class EventWriter {
     const timestamp = origin.record?.timestamp ?? null;
     if (timestamp !== null) writer.uint32(tags.TIMESTAMP).double(timestamp);
     if (item !== 0) writer.uint32(tags.ITEM_NUMBER).double(item);
+    if (withRecord || origin.record === null || Object.is(event, origin.value)) this.writeValues(writer, flowEvent);
+    else this.writeApart(writer, flowEvent);
+    writeRareFields(writer, flowEvent);
+    this.lastBytes = writer.length - start;
+    writer.close(start);
+  }
+
+  private writeValues(writer: ByteWriter, flowEvent: FlowEvent): void {
+    const { origin, event, parent } = flowEvent;
     if (!this.continues(flowEvent)) this.writeOrigin(writer, flowEvent);
     if (this.withParent && !Object.is(parent, this.parent))
       writeValue(writer.uint32(tags.PARENT), (this.parent = parent));
     if (!Object.is(event, origin.value)) writeEventValue(writer.uint32(tags.EVENT), flowEvent);
-    writeRareFields(writer, flowEvent);
-    this.lastBytes = writer.length - start;
+  }
+
+  private writeApart(writer: ByteWriter, event: FlowEvent): void {
+    const { source } = event.origin;
+    this.origin = undefined;
+    const start = writer.uint32(tags.SOURCE).open(this.lastBytes);
+    writeEventValue(writer.uint32(tags.SOURCE_NO_BYTES).byte(1).uint32(tags.SOURCE_RESULT), event);
+    if (source !== 0) writer.uint32(tags.SOURCE_INDEX).uint32(source);
     writer.close(start);
   }
 
@@ -58,11 +76,16 @@ export class EventWriter {
     this.originSerial = origin.serial;
     this.parent = value;
     const start = writer.uint32(tags.SOURCE).open(record === null ? 0 : record.valueEnd - record.valueStart);
-    if (record !== null) writeRecord(writer, record);
+    if (record !== null) writeRecord(writer, record, this.bytesOf(record));
     if (record !== null && removedAt !== undefined) writePlace(writer, record);
     if (record === null || record.valueStart < 0) writeValue(writer.uint32(tags.SOURCE_RESULT), value);
     if (source !== 0) writer.uint32(tags.SOURCE_INDEX).uint32(source);
     writer.close(start);
+  }
+
+  private bytesOf({ buffer }: InputRecord): Bytes {
+    if (this.batch?.buffer !== buffer) this.batch = { buffer, view: viewOf(buffer) };
+    return this.batch;
   }
 }
 
@@ -88,16 +111,16 @@ function writePlace(writer: ByteWriter, { topic, partition, offset }: InputRecor
   writer.uint32(tags.SOURCE_OFFSET).double(offset);
 }
 
-function writeRecord(writer: ByteWriter, record: InputRecord): void {
+function writeRecord(writer: ByteWriter, record: InputRecord, bytes: Bytes): void {
   const key = record.key();
   if (key !== null) writer.uint32(tags.SOURCE_KEY).bytes(key);
-  const { buffer, valueStart: start, valueEnd: end } = record;
+  const { valueStart: start, valueEnd: end } = record;
   if (start < 0) writer.uint32(tags.SOURCE_NO_BYTES).byte(1);
   else
     writer
       .uint32(tags.SOURCE_VALUE)
       .uint32(end - start)
-      .slice(buffer, start, end);
+      .range(bytes, start, end);
   for (const { name, value } of record.headers()) {
     const headerStart = writer.uint32(tags.SOURCE_HEADER).open();
     writer.uint32(tags.HEADER_NAME).string(name);

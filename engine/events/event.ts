@@ -3,6 +3,7 @@ import type { Unknown } from '../aggregates/unknown.ts';
 import { sortableNumbers } from '../bytes/sortable.ts';
 import type { Bytes } from '../bytes/writer.ts';
 import type { Scope } from '../expressions/scope.ts';
+import type { InputRecord } from '../record.ts';
 import { type KeyId, NULL_KEY, valueOfKey } from '../values/key-id.ts';
 import type { Value } from '../values/value.ts';
 import type { Origin } from './origin.ts';
@@ -49,7 +50,7 @@ export class FlowEvent implements Scope, Order {
   result: Value = null;
   state: Value = null;
   previous: Value = null;
-  /** Set while it comes straight from a packet. If `event` is still that value, it need not be encoded again. */
+  /** Set while it comes straight from a packet or a shortcut. If `event` is still that value, it need not be encoded again. */
   encoded: EncodedValue | undefined = undefined;
   readonly origin: Origin;
 
@@ -74,6 +75,15 @@ export class FlowEvent implements Scope, Order {
     const { topic, partition, offset, origin, item, pair } = this;
     // A row keeps it, and joining gives one flat string where `+` gives a tree of them.
     return [topic, TOPIC_END, sortableNumbers(partition, offset, origin.rank, item), pair].join('');
+  }
+
+  /** Makes it a source record's event, with no value and no time as yet. */
+  enter(record: InputRecord): void {
+    this.origin.moveTo(record, null);
+    this.eventTime = NaN;
+    this.topic = record.topic;
+    this.partition = record.partition;
+    this.offset = record.offset;
   }
 
   /** For another branch. It shares the origin, unless it is given another. */

@@ -4,8 +4,9 @@ import { getField, isMap, MixedMap, type Value } from '../values/value.ts';
 
 /** Finds the fields that expressions read and no event has: usually typos. Once all are seen it costs nothing. */
 export class FieldWatch {
-  private unseen: string[][];
-  private sawAny = false;
+  /** Only the watch changes these two. It replaces the list when it does. */
+  unseen: readonly (readonly string[])[];
+  sawAny = false;
   private readonly variable: string;
 
   constructor(variable: 'event' | 'parent', fields: FieldTree) {

@@ -68,10 +68,7 @@ export function mergeMaps(a: ValueMap | MixedMap, b: ValueMap | MixedMap, meter:
     chargeEntries(entries, meter);
     return buildMap([...new Map(entries)]);
   }
-  const keys: string[] = [];
-  for (const key in a) keys.push(key);
-  for (const key in b) keys.push(key);
-  chargeKeys(keys, meter);
+  chargeKeys(Object.keys(a).concat(Object.keys(b)), meter);
   return merged(a, b);
 }
 

@@ -1,6 +1,7 @@
 import { checkDecimal, divideDecimals, isPlainDecimal } from '../values/decimal.ts';
 import { numberFromText, readNumeral } from '../values/number.ts';
 import { toDecimal, type Numeric } from '../values/order.ts';
+import { calculateShort } from '../values/short-decimal.ts';
 import {
   Decimal,
   describeKind,
@@ -86,9 +87,9 @@ function onIntegers(operator: ArithmeticOperator, a: bigint, b: bigint): bigint 
 
 function onDecimals(operator: ArithmeticOperator, a: Decimal, b: Decimal, meter: Meter): Decimal {
   meter.charge(50 + checkDecimal(a).precision(true) + checkDecimal(b).precision(true));
-  if (operator === '+') return checkDecimal(a.plus(b));
-  if (operator === '-') return checkDecimal(a.minus(b));
-  if (operator === '*') return checkDecimal(a.times(b));
+  if (operator === '+') return calculateShort(operator, a, b) ?? checkDecimal(a.plus(b));
+  if (operator === '-') return calculateShort(operator, a, b) ?? checkDecimal(a.minus(b));
+  if (operator === '*') return calculateShort(operator, a, b) ?? checkDecimal(a.times(b));
   if (b.isZero()) refuse('division by zero');
   return checkDecimal(operator === '/' ? divideDecimals(a, b) : a.modulo(b));
 }

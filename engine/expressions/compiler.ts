@@ -23,6 +23,8 @@ export interface CompileOptions {
   readonly variables: readonly Variable[];
   /** The fields of `result`. Without it, any name passes. */
   readonly resultNames?: readonly string[];
+  /** A lower bound on its cost than the usual one. */
+  readonly steps?: number;
   /** Hears of a part that fails whenever it runs. The expression still compiles, since it may never run. */
   readonly warn?: (message: string, column: number) => void;
 }

@@ -7,6 +7,10 @@ export const MAX_STEPS = 20_000_000;
 /** An operator on anything but two plain numbers, which may have to convert them. */
 export const SLOW_PATH_STEPS = 20;
 
+export function textSteps(length: number): number {
+  return 1 + Math.floor(length / 8);
+}
+
 /** Bounds the work of one evaluation. It counts steps and not time, so a replay refuses the same records. */
 export class Meter {
   left = MAX_STEPS;
@@ -17,14 +21,17 @@ export class Meter {
   }
 
   chargeText(length: number): void {
-    this.charge(1 + Math.floor(length / 8));
+    this.charge(textSteps(length));
   }
 
   /** Charges for a value written out in full. One that shares its parts can be far larger than its making cost. */
   weigh(value: Value, depth = 0): void {
     if (typeof value === 'string') return this.chargeText(value.length);
     this.charge(1);
-    if (typeof value !== 'object' || value === null) return;
+    if (typeof value === 'object' && value !== null) this.weighParts(value, depth);
+  }
+
+  private weighParts(value: Value, depth: number): void {
     if (isMap(value)) {
       if (depth >= MAX_NESTING) throw tooDeep();
       for (const name in value) {

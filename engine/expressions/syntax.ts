@@ -43,6 +43,12 @@ export interface MapSyntax extends Placed {
   readonly entries: readonly (readonly [key: Syntax, value: Syntax])[];
 }
 
+/** Undefined unless each of its keys is a string literal. */
+export function namesOf({ entries }: MapSyntax): string[] | undefined {
+  const names = entries.map(([key]) => (key.kind === 'literal' ? key.value : null));
+  return names.every((name) => typeof name === 'string') ? names : undefined;
+}
+
 type Parsed = ReturnType<typeof Cel.parse>;
 type Expr = NonNullable<Parsed['expr']>;
 type ExprOf<Case> = Extract<Expr['exprKind'], { case: Case }>['value'];

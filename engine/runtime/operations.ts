@@ -1,8 +1,9 @@
 import { ANY_FIELD, readsUnknown } from '../aggregates/unknown.ts';
-import type { Operation } from '../events/chain.ts';
+import type { Form, Operation } from '../events/chain.ts';
 import type { FlowEvent } from '../events/event.ts';
 import { FieldWatch } from '../events/field-watch.ts';
 import type { Expression } from '../expressions/compile.ts';
+import type { Scope } from '../expressions/scope.ts';
 import type { CompiledStep } from '../plan/compiled.ts';
 import type { Edge } from '../plan/graph.ts';
 import { givenBy, takenAt } from '../plan/updates.ts';
@@ -15,9 +16,18 @@ function operation(
   step: string | undefined,
   field: string,
   apply: Operation['apply'],
+  form?: Form,
   expand?: Operation['expand'],
 ): Operation {
-  return { step, field, apply, expand };
+  return { step, field, apply, expand, form };
+}
+
+export function filterOperation(step: string | undefined, field: string, expression: Expression<boolean>): Operation {
+  return operation(step, field, expression.evaluate, { kind: 'filter', expression });
+}
+
+function keyOperation(step: string, field: string, expression: Expression, keyOf = expression.evaluate): Operation {
+  return operation(step, field, (event) => setKey(event, keyOf(event)), { kind: 'key', expression });
 }
 
 /** A step's `flatMap`, `filter` and `key`: what runs before the shuffle. */
@@ -29,20 +39,21 @@ export function leadingOperations(step: CompiledStep, watches: FieldWatch[]): Op
     if (fields === true || fields.size === 0) return;
     const fieldWatch = new FieldWatch(variable, fields);
     watches.push(fieldWatch);
-    operations.push(operation(name, variable, ({ event }) => (fieldWatch.see(event), true)));
+    const form = { kind: 'watch', watch: fieldWatch } as const;
+    operations.push(operation(name, variable, ({ event }) => (fieldWatch.see(event), true), form));
   };
 
   if (flatMap !== undefined) {
     watch('event', flatMap.reads.event);
     watch('parent', reads.parent);
-    operations.push(operation(name, 'flatMap', (event) => noteReads(event, flatMap), flatMap.evaluate));
+    operations.push(operation(name, 'flatMap', (event) => noteReads(event, flatMap), undefined, flatMap.evaluate));
   }
   watch('event', reads.event === true ? true : new Map([...reads.event].filter(([field]) => field !== otherSide?.as)));
-  if (filter !== undefined) operations.push(operation(name, 'filter', filter.evaluate));
+  if (filter !== undefined) operations.push(filterOperation(name, 'filter', filter));
   if (key === undefined) return operations;
   // A null key matches nothing in a lookup or a join, but it is no fault there.
-  const keyOf = otherSide ? key.evaluate : (event: FlowEvent): Value => key.evaluate(event) ?? refuseNullKey();
-  return [...operations, operation(name, 'key', (event) => setKey(event, keyOf(event)))];
+  const keyOf = otherSide ? undefined : (scope: Scope): Value => key.evaluate(scope) ?? refuseNullKey();
+  return [...operations, keyOperation(name, 'key', key, keyOf)];
 }
 
 /** What the other side of a lookup or a join passes through before the shuffle. */
@@ -51,7 +62,7 @@ export function otherSideOperations({ name, lookup, join }: CompiledStep, { mark
   const key = (lookup ?? join)?.key;
   return key === undefined
     ? []
-    : [operation(name, lookup ? 'lookup.key' : 'join.key', (event) => setKey(event, key.evaluate(event)))];
+    : [keyOperation(name, lookup ? 'lookup.key' : 'join.key', key)];
 }
 
 /** Drops the removals and retractions that nothing past an edge has a use for. */
@@ -65,12 +76,12 @@ export function undoingOperations(edge: Edge): Operation[] {
 }
 
 export function recordKeyOperation(step: string | undefined): Operation {
-  return operation(step, "the record's key", (event) => setKey(event, event.origin.recordKey()));
+  return operation(step, "the record's key", (event) => setKey(event, event.origin.recordKey()), { kind: 'recordKey' });
 }
 
 /** These two are for a step that gives no panes. A pane has been through both already. */
 export function havingOperations({ name, having }: CompiledStep): Operation[] {
-  return having === undefined ? [] : [operation(name, 'having', having.evaluate)];
+  return having === undefined ? [] : [filterOperation(name, 'having', having)];
 }
 
 export function outputOperations({ name, output }: CompiledStep): Operation[] {
@@ -79,7 +90,7 @@ export function outputOperations({ name, output }: CompiledStep): Operation[] {
     event.event = output.evaluate(event);
     return noteReads(event, output);
   };
-  return [operation(name, 'output', apply)];
+  return [operation(name, 'output', apply, { kind: 'output', expression: output })];
 }
 
 /** The event's value is replaced by one that an expression makes of it. */

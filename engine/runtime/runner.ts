@@ -38,7 +38,7 @@ export interface Move extends StageTime {
 /** Runs one stage of a flow, or all of it. */
 export class Runner implements Stage {
   readonly counts: StageCounts = { records: 0, tombstones: 0, filtered: 0, duplicates: 0 };
-  readonly may: Permissions = { fold: true, pack: true, hold: false, markBytes: true };
+  readonly may: Permissions = { fold: true, pack: true, hold: false, omitBytes: false, markBytes: true };
   readonly tables = { loaded: true };
   readonly state: TaskState;
   outputWatermark = -Infinity;

@@ -1,3 +1,4 @@
+import type { ByteWriter } from '../bytes/writer.ts';
 import type { DeadLetters } from '../events/dead-letters.ts';
 import type { FlowEvent, Target } from '../events/event.ts';
 import type { UpdateTarget } from '../events/updates.ts';
@@ -24,26 +25,43 @@ export interface Result {
   readonly headers: readonly Header[];
 }
 
+/** Takes a result with no headers, whose value is JSON already. It may throw a `Refusal`, and has then taken nothing. */
+export type JsonResults = (key: Value, json: ByteWriter, time: number) => void;
+
+export interface SinkOutput {
+  /** It may throw a `Refusal`, which makes the result a dead letter. */
+  result(result: Result): void;
+  /** Undefined unless the sink's values are plain JSON. */
+  jsonResults?(sink: number): JsonResults | undefined;
+}
+
 /** Makes one sink's results. Its expressions see what its step's `output` sees, so it applies that itself. */
 export class Sink implements Target, UpdateTarget {
   private readonly plan: CompiledSink;
   private readonly step: string | undefined;
   private readonly output: CompiledStep['output'];
-  private readonly send: (result: Result) => void;
+  private readonly results: SinkOutput;
   private readonly deadLetters: DeadLetters;
 
   /** There is no step if the sink takes a source's events. */
   constructor(
     plan: CompiledSink,
     step: CompiledStep | undefined,
-    send: (result: Result) => void,
+    results: SinkOutput,
     deadLetters: DeadLetters,
   ) {
     this.plan = plan;
     this.step = step?.name;
     this.output = step && !givesPanes(step.node) ? step.output : undefined;
-    this.send = send;
+    this.results = results;
     this.deadLetters = deadLetters;
+  }
+
+  /** What a source's shortcut needs to make the results itself, if it may. */
+  get direct(): (Pick<CompiledStep, 'key' | 'output'> & { write: JsonResults }) | undefined {
+    const { node, key, headers, tombstoneWhen } = this.plan;
+    const write = headers.length === 0 && !tombstoneWhen ? this.results.jsonResults?.(node.index) : undefined;
+    return write && { key, output: this.output, write };
   }
 
   check(event: FlowEvent): void {
@@ -75,7 +93,7 @@ export class Sink implements Target, UpdateTarget {
 
   private write(result: Result): void {
     try {
-      this.send(result);
+      this.results.result(result);
     } catch (error) {
       this.deadLetters.refuseValue(blame(error, this.step), result.value);
     }

@@ -1,6 +1,6 @@
 import { formatDuration } from '../../api/duration.ts';
 import { LIMITS } from '../../api/limits.ts';
-import { type Chain, expandAll } from '../events/chain.ts';
+import { type Chain, expandAll, type Path } from '../events/chain.ts';
 import { FlowEvent } from '../events/event.ts';
 import { FieldWatch } from '../events/field-watch.ts';
 import { mergeFields } from '../expressions/reads.ts';
@@ -9,7 +9,7 @@ import type { InputRecord } from '../record.ts';
 import { blame, Refusal } from '../refusal.ts';
 import { Timestamp } from '../values/value.ts';
 import type { StageContext } from './context.ts';
-import { compileShortcut, type Reader, type Shortcut } from './shortcut.ts';
+import { compileShortcut, type Shortcut } from './shortcut/shortcut.ts';
 import { readChange, readTombstone } from './table-changes.ts';
 
 /** Turns records into events: decodes, filters and reads the time. */
@@ -20,15 +20,13 @@ export class Source {
   private readonly event: FlowEvent;
   private readonly watch: FieldWatch;
   private readonly shortcut: Shortcut | undefined;
-  /** The shortcut shows the watches nothing, so it waits until they are done. */
-  private readonly unfinishedWatches: FieldWatch[];
   /** The highest time that the current record has given. */
   private highest = NaN;
   /** The highest time of a table's changes so far. A tombstone in a file, which has no timestamp, takes it. */
   private latestChange = -Infinity;
 
-  /** `readers` are undefined unless all that the source leads to are steps that take its events as their own. */
-  constructor(plan: CompiledSource, next: Chain, readers: readonly Reader[] | undefined, context: StageContext) {
+  /** `next` takes an event to all of the `branches`. */
+  constructor(plan: CompiledSource, next: Chain, branches: readonly Path[], context: StageContext) {
     const { recordReads, reads, flatMap } = plan;
     this.plan = plan;
     this.next = next;
@@ -37,25 +35,17 @@ export class Source {
     this.event.origin.source = plan.node.index;
     this.watch = new FieldWatch('event', mergeFields(recordReads.event, flatMap ? reads.parent : reads.event));
     context.watches.push(this.watch);
-    this.unfinishedWatches = [...context.watches];
-    const { slots } = this.event.origin.decoder;
-    this.shortcut = readers && slots && compileShortcut(plan, readers, slots, context);
+    const { origin } = this.event;
+    const { slots } = origin.decoder;
+    this.shortcut = slots && compileShortcut({ plan, branches, watch: this.watch, origin }, slots, context);
   }
 
   /** Gives the highest time of the record's events, or NaN if it must not move a watermark. */
   push(record: InputRecord): number {
     this.context.counts.records++;
-    const time = this.shortcut !== undefined && this.watchesAreDone() ? this.shortcut(record) : NaN;
+    const time = this.shortcut !== undefined ? this.shortcut(record) : NaN;
     if (Number.isNaN(time)) return this.pushEvent(record);
     return time === -Infinity ? NaN : time;
-  }
-
-  private watchesAreDone(): boolean {
-    while (this.unfinishedWatches.length > 0) {
-      if (!this.unfinishedWatches.at(-1)!.hasSeenAll) return false;
-      this.unfinishedWatches.pop();
-    }
-    return true;
   }
 
   private pushEvent(record: InputRecord): number {
@@ -65,11 +55,8 @@ export class Source {
       context.counts.tombstones++;
       if (table === undefined) return NaN;
     }
-    event.origin.moveTo(record, null);
-    this.highest = event.eventTime = NaN;
-    event.topic = record.topic;
-    event.partition = record.partition;
-    event.offset = record.offset;
+    event.enter(record);
+    this.highest = NaN;
     try {
       if (record.valueStart < 0) this.pushTombstone(table!, record);
       else if (!this.admit(record)) context.counts.filtered++;

@@ -1,4 +1,4 @@
-import { Branches, Chain, type Operation } from '../events/chain.ts';
+import { Branches, Chain, type Operation, type Path } from '../events/chain.ts';
 import type { Target } from '../events/event.ts';
 import { splitByKey, UpdateGatherer, type UpdateTarget } from '../events/updates.ts';
 import { mergeFields } from '../expressions/reads.ts';
@@ -11,16 +11,10 @@ import { PACKET_VERSION } from '../shuffle/tags.ts';
 import type { StageOutput } from '../stage.ts';
 import type { StageContext } from './context.ts';
 import { KeyedStep } from './keyed-step.ts';
-import { havingOperations, leadingOperations, otherSideOperations } from './operations.ts';
+import { filterOperation, havingOperations, leadingOperations, otherSideOperations } from './operations.ts';
 import { outputOperations, recordKeyOperation, undoingOperations } from './operations.ts';
 import { Sink } from './sink.ts';
 import { Source } from './source.ts';
-
-/** Stateless work, and where it ends. Paths that follow each other are joined, so a line of steps is one chain. */
-interface Path {
-  readonly operations: readonly Operation[];
-  readonly target: Target;
-}
 
 /** A shuffle out of the stage. */
 export interface Exit {
@@ -53,14 +47,8 @@ export class Wiring {
   }
 
   source(node: SourceNode): Source {
-    const next = this.chainOf(this.outlet(node));
-    const steps = node.outputs.flatMap(({ to, port }) => (to.kind === 'step' && port === MAIN_PORT ? [to] : []));
-    const readers = steps.map((step) => ({
-      step: this.planOf(step),
-      sender: this.exits.find((exit) => exit.node === step && exit.port === MAIN_PORT)?.sender,
-    }));
-    const areAll = readers.length > 0 && readers.length === node.outputs.length;
-    return new Source(this.flow.sources[node.index]!, next, areAll ? readers : undefined, this.context);
+    const branches = this.branchesOf(node, undefined);
+    return new Source(this.flow.sources[node.index]!, this.chainOf(this.joined(branches)), branches, this.context);
   }
 
   keyedStep(node: StepNode): KeyedStep {
@@ -83,9 +71,9 @@ export class Wiring {
     return this.flow.steps[index]!;
   }
 
-  private chainOf({ operations, target }: Path): Chain {
+  private chainOf(path: Path): Chain {
     const { counts, deadLetters } = this.context;
-    return new Chain(operations, target, { counts, deadLetters, updates: this.updates });
+    return new Chain(path, { counts, deadLetters, updates: this.updates });
   }
 
   /** What happens to a node's results. */
@@ -95,17 +83,29 @@ export class Wiring {
   }
 
   private outletAlong(node: Producer, only: ReadonlySet<Edge> | undefined): Path {
-    const step = node.kind === 'step' && !givesPanes(node) ? this.planOf(node) : undefined;
-    const paths = node.outputs
+    const step = this.passingStep(node);
+    return after(step ? havingOperations(step) : [], this.joined(this.branchesOf(node, only)));
+  }
+
+  private branchesOf(node: Producer, only: ReadonlySet<Edge> | undefined): Path[] {
+    const step = this.passingStep(node);
+    return node.outputs
       .filter((edge) => only?.has(edge) ?? true)
       .map((edge) => {
         const output = step && edge.to.kind === 'step' ? outputOperations(step) : [];
         return after([...undoingOperations(edge), ...output], this.inlet(edge, only));
       });
-    const chains = (): Chain[] => paths.map((path) => this.chainOf(path));
-    const rest =
-      paths.length === 1 ? paths[0]! : { operations: [], target: new Branches(chains(), this.context.deadLetters) };
-    return after(step ? havingOperations(step) : [], rest);
+  }
+
+  private joined(branches: readonly Path[]): Path {
+    if (branches.length === 1) return branches[0]!;
+    const chains = branches.map((path) => this.chainOf(path));
+    return { operations: [], target: new Branches(chains, this.context.deadLetters) };
+  }
+
+  /** The node's plan, if it is a step that gives no panes. */
+  private passingStep(node: Producer): CompiledStep | undefined {
+    return node.kind === 'step' && !givesPanes(node) ? this.planOf(node) : undefined;
   }
 
   /** What happens to an event that takes this edge. */
@@ -138,9 +138,8 @@ export class Wiring {
     const plan = this.flow.sinks[node.index]!;
     const step = edge.from.kind === 'step' ? this.planOf(edge.from) : undefined;
     const operations = this.flow.takesRecordKey.has(edge) ? [recordKeyOperation(step?.name)] : [];
-    if (plan.filter)
-      operations.push({ step: step?.name, field: 'sink.filter', apply: plan.filter.evaluate, expand: undefined });
-    const sink = new Sink(plan, step, (result) => this.output.result(result), this.context.deadLetters);
+    if (plan.filter) operations.push(filterOperation(step?.name, 'sink.filter', plan.filter));
+    const sink = new Sink(plan, step, this.output, this.context.deadLetters);
     return { operations, target: carriesRemovals(edge) ? this.updates.before(sink) : sink };
   }
 

@@ -1,12 +1,12 @@
 import type { Aggregate } from '../aggregates/aggregate.ts';
-import { ByteWriter } from '../bytes/writer.ts';
 import type { CompiledStep, FoldableWindow } from '../plan/compiled.ts';
 import type { Columns, Inputs } from '../aggregates/columns.ts';
 import type { FlowEvent } from '../events/event.ts';
 import type { InputRecord } from '../record.ts';
 import { gridForFolding } from '../time/empty-grid.ts';
 import type { KeyId } from '../values/key-id.ts';
-import { Decimal } from '../values/value.ts';
+import { roughBytesOf } from '../values/size.ts';
+import type { Value } from '../values/value.ts';
 import { tagOf } from './key-index.ts';
 import { PackedKey } from './packed-key.ts';
 import { Addend, PartialTable, TableRules } from './partial-table.ts';
@@ -22,8 +22,6 @@ const MAX_HELD_WEIGHT = 16 * 1024 * 1024;
 const MAX_PARTIAL_WEIGHT = 128 * 1024;
 const NUMBER_WEIGHT = 16;
 const ORDER_WEIGHT = 48;
-/** As decimal.js keeps them. */
-const DIGITS_PER_GROUP = 7;
 /** Events are folded this many at a time, so that the processor waits for all their rows at once, and not for each. */
 const QUEUE_LENGTH = 32;
 
@@ -54,7 +52,6 @@ export class Folder {
   private readonly span: number;
   private readonly columns: Columns;
   private readonly rules: TableRules;
-  private readonly scratch = new ByteWriter();
   private readonly scratchKey = new PackedKey();
   private readonly queue: readonly Addend[];
   /** The table of each addend in the queue. */
@@ -205,11 +202,7 @@ export class Folder {
 
   private weighInput(aggregate: Aggregate, input: unknown, topic: string): number {
     const weight = aggregate.ordered ? NUMBER_WEIGHT + ORDER_WEIGHT + topic.length : NUMBER_WEIGHT;
-    if (typeof input === 'string') return weight + 3 * input.length;
-    if (typeof input !== 'object' || input === null) return weight;
-    if (input instanceof Decimal) return weight + DIGITS_PER_GROUP * input.d.length + Math.abs(input.e);
-    aggregate.encodeInput(input, this.scratch.reset());
-    return weight + this.scratch.length;
+    return weight + roughBytesOf(input as Value);
   }
 }
 

@@ -49,13 +49,13 @@ export class PacketWriter {
   }
 
   /** These three throw a `Refusal` if the item fits in no packet. */
-  addEvent(event: FlowEvent): void {
+  addEvent(event: FlowEvent, withRecord = true): void {
     // A record's items stay together while they fit, since each packet needs a copy of the record.
     if (this.isFull && !this.events.continues(event)) this.flush();
     let start: number;
     do {
       start = this.beginItem();
-      this.events.write(this.writer.uint32(tags.EVENT_ITEM), event);
+      this.events.write(this.writer.uint32(tags.EVENT_ITEM), event, withRecord);
     } while (!this.endItem(start));
   }
 

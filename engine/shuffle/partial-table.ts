@@ -89,6 +89,7 @@ export class PartialTable {
   /** Gives its memory to others. It must not be used again. */
   release(): void {
     this.index.release();
+    this.overflows?.release();
     giveBack(this.cells);
   }
 

@@ -4,6 +4,7 @@ import type { FlowEvent, Target } from '../events/event.ts';
 import { splitByKey, type UpdateTarget } from '../events/updates.ts';
 import { checkEvent } from '../plan/check-event.ts';
 import { MAIN_PORT } from '../plan/graph.ts';
+import type { CompiledStep } from '../plan/compiled.ts';
 import { keepsSlices } from '../plan/window.ts';
 import { blame, Refusal } from '../refusal.ts';
 import { type KeyId, withoutBytesMark } from '../values/key-id.ts';
@@ -27,6 +28,8 @@ export interface Permissions {
   pack: boolean;
   /** Whether a join may hold packets back, which delays its results. See `HeldPackets`. */
   hold: boolean;
+  /** Whether the events of a join's other side may leave their records' bytes behind. Only a late one would need those. */
+  omitBytes: boolean;
   /** Whether a binary key is told from the text of its base64. State that the first release began does not. */
   markBytes: boolean;
 }
@@ -70,10 +73,19 @@ export class Sender implements Target, UpdateTarget {
     this.scratch = step.columns.blank();
   }
 
+  get step(): CompiledStep {
+    return this.route.step;
+  }
+
+  /** If not, `accept` looks at no more of an event's value than its `encoded`. */
+  get folds(): boolean {
+    return this.folder !== undefined;
+  }
+
   /** Whether folding needs no more of an event than its time, its key and its aggregates' inputs. */
   get foldsInPlace(): boolean {
     const { window } = this.route.step;
-    return this.folder !== undefined && (window?.kind !== 'session' || window.gap !== undefined);
+    return this.folds && (window?.kind !== 'session' || window.gap !== undefined);
   }
 
   check(event: FlowEvent): void {
@@ -93,7 +105,7 @@ export class Sender implements Target, UpdateTarget {
     try {
       if (event.unknown === undefined && folder?.add(event) === true) return;
       this.folder?.flushKey(event.keyId);
-      this.writerOf(event.keyId).addEvent(event);
+      this.writerOf(event.keyId).addEvent(event, this.needsRecord(event));
     } catch (error) {
       this.deadLetters.refuse(blame(error, this.route.step.name), event.origin);
     }
@@ -116,6 +128,11 @@ export class Sender implements Target, UpdateTarget {
     this.folder?.flush();
     this.updateFolder?.flush();
     for (const writer of this.writers) writer.flush();
+  }
+
+  private needsRecord({ eventTime }: FlowEvent): boolean {
+    const { port, step } = this.route;
+    return port === MAIN_PORT || step.join === undefined || !this.may.omitBytes || eventTime < this.watermark;
   }
 
   /** The first release would pass over cells that hold decimals, so their packets have a version that it refuses. */

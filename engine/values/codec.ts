@@ -1,7 +1,7 @@
 /// <reference lib="es2024.string" />
 import type { Reader } from 'protobufjs/minimal.js';
 import { endOfField } from '../bytes/wire.ts';
-import { ByteWriter, startsWith, varintBytes } from '../bytes/writer.ts';
+import { type Bytes, ByteWriter, startsWith, varintBytes } from '../bytes/writer.ts';
 import { NO_FIELDS, type Shape } from './map-shapes.ts';
 import { parseDecimal } from './short-decimal.ts';
 import { type Decimal, Duration, isList, isMap, MixedMap, setField, Timestamp, TypeValue } from './value.ts';
@@ -43,13 +43,27 @@ export function writeValue(writer: ByteWriter, value: Value): void {
   }
 }
 
+/** As `writeValue` writes the string that this ASCII spells. */
+export function writeAscii(writer: ByteWriter, from: Bytes, start: number, end: number): void {
+  writeHead(writer, STRING, end - start).range(from, start, end);
+}
+
+/** As `writeValue` writes a map, given each of its names and values as `writeName` and `writeValue` wrote them. */
+export function wrapFields(writer: ByteWriter, fields: ByteWriter): void {
+  writeHead(writer, MAP, fields.length).append(fields);
+}
+
+/** All that comes before so many bytes of a value. */
+function writeHead(writer: ByteWriter, tag: number, bytes: number): ByteWriter {
+  return writer
+    .uint32(1 + varintBytes(bytes) + bytes)
+    .byte(tag)
+    .uint32(bytes);
+}
+
 function writeString(writer: ByteWriter, value: string): void {
   const before = writer.length;
-  writer
-    .uint32(1 + varintBytes(value.length) + value.length)
-    .byte(STRING)
-    .uint32(value.length);
-  const { length: textStart } = writer;
+  const { length: textStart } = writeHead(writer, STRING, value.length);
   // Any text but ASCII takes more bytes than it has characters.
   if (writer.text(value).length - textStart === value.length) return;
   writer.length = before;
@@ -106,7 +120,7 @@ function writeMap(writer: ByteWriter, map: ValueMap): void {
 }
 
 /** With the tag of the value that follows. */
-function writeName(writer: ByteWriter, name: string): ByteWriter {
+export function writeName(writer: ByteWriter, name: string): ByteWriter {
   writeValue(writer.byte(ITEM), name);
   return writer.byte(ITEM);
 }
@@ -189,12 +203,12 @@ function readMap(reader: Reader): Value {
   let shape = NO_FIELDS;
   try {
     while (reader.pos < end) {
-      let { next } = shape;
+      let next = shape.nextRead;
       if (next !== undefined && startsWith(reader.buf, reader.pos, end, labelOf(next)))
         reader.pos += next.label!.length;
       else {
         const name = readItem(reader) as string;
-        next = shape.followedBy(name);
+        next = shape.nextRead = shape.followedBy(name);
         if (next === undefined) return readRestOfMap(reader, end, { ...shape.build(fieldValues, first) }, name);
         reader.skip(1);
       }

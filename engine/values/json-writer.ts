@@ -1,12 +1,29 @@
 import { ByteWriter } from '../bytes/writer.ts';
 import { printJson } from './json.ts';
-import { isMap, Timestamp, type Value, type ValueMap } from './value.ts';
+import { doubleWithDigitsOf } from './short-decimal.ts';
+import { Decimal, isMap, Timestamp, type Value, type ValueMap } from './value.ts';
+import { WrittenNumber } from './written-number.ts';
 
+const QUOTE = 0x22;
 const OPEN_MAP = 0x7b;
 const CLOSE_MAP = 0x7d;
 /** A map with names that come from data must not fill the memory. */
 const REMEMBERED_FIELDS = 64;
 const REMEMBERED_DEPTH = 3;
+
+/** Writes the UTF-8 of `printJson`, with no string in between for the usual scalars. */
+export function writeJson(out: ByteWriter, value: Value): void {
+  if (typeof value === 'number' && Number.isFinite(value)) out.numeral(value);
+  else if (typeof value === 'string') out.quoted(value);
+  else if (value instanceof Timestamp) out.quoted(value.toString());
+  else if (!(value instanceof Decimal) || !writeShortDecimal(out, value)) out.text(printJson(value));
+}
+
+function writeShortDecimal(out: ByteWriter, decimal: Decimal): boolean {
+  const digits = decimal instanceof WrittenNumber ? NaN : doubleWithDigitsOf(decimal);
+  if (!Number.isNaN(digits)) out.byte(QUOTE).numeral(digits).byte(QUOTE);
+  return !Number.isNaN(digits);
+}
 
 /** What stood at one place of the last value. */
 class Field {
@@ -40,11 +57,8 @@ export class JsonWriter {
   }
 
   private writeValue(value: Value, fields: Field[], depth: number): void {
-    if (typeof value === 'number' && Number.isFinite(value)) this.out.numeral(value);
-    else if (typeof value === 'string') this.out.quoted(value);
-    else if (value instanceof Timestamp) this.out.quoted(value.toString());
-    else if (depth < REMEMBERED_DEPTH && isMap(value)) this.writeMap(value, fields, depth);
-    else this.out.text(printJson(value));
+    if (depth < REMEMBERED_DEPTH && isMap(value)) this.writeMap(value, fields, depth);
+    else writeJson(this.out, value);
   }
 
   private writeMap(map: ValueMap, fields: Field[], depth: number): void {
@@ -64,6 +78,7 @@ export class JsonWriter {
 
   private writeField(field: Field, value: Value, depth: number): void {
     const { out } = this;
+    if (typeof value !== 'object') return writeJson(out.append(field.label), value);
     const repeats = value === field.value;
     if (repeats && field.whole.length > 0) {
       out.append(field.whole);

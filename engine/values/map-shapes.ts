@@ -25,8 +25,9 @@ export class Shape {
   label: ByteWriter | undefined = undefined;
   /** What the last map that started with this shape took when it was stored. */
   mapBytes = 0;
-  /** The shape that most recently followed it. */
-  next: Shape | undefined = undefined;
+  /** The shape that most recently followed it in a stored map that was read, and in any other. */
+  nextRead: Shape | undefined = undefined;
+  private next: Shape | undefined = undefined;
   private readonly branches = new Map<string, Shape>();
   private generated: Build | undefined = undefined;
   private builds = 0;

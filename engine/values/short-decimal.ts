@@ -66,6 +66,28 @@ export function ticksOf(decimal: Decimal): number {
   return Math.abs(ticks) < MOST && (ticks !== 0 || decimal.s > 0) ? ticks : NaN;
 }
 
+/** The double that prints as the decimal does, or NaN if there may be none. Below a millionth, one has an exponent. */
+export function doubleWithDigitsOf(decimal: Decimal): number {
+  const double = ticksOf(decimal) / TICKS;
+  return Math.abs(double) >= 1e-6 && Math.abs(double) < EXACT_BELOW ? double : NaN;
+}
+
+/** Undefined for a zero, which has a sign, and wherever doubles could not work the result out exactly. */
+export function calculateShort(operator: '+' | '-' | '*', a: Decimal, b: Decimal): Decimal | undefined {
+  if (!splitDecimal(a, scratch)) return undefined;
+  const aUnits = scratch[0]!;
+  const aTicks = scratch[1]!;
+  if (!splitDecimal(b, scratch)) return undefined;
+  const bUnits = operator === '-' ? -scratch[0]! : scratch[0]!;
+  const bTicks = operator === '-' ? -scratch[1]! : scratch[1]!;
+  if (operator === '*' && (aTicks * bTicks) % TICKS !== 0) return undefined;
+  const units = operator === '*' ? aUnits * bUnits : aUnits + bUnits;
+  const ticks = operator === '*' ? aUnits * bTicks + aTicks * bUnits + (aTicks * bTicks) / TICKS : aTicks + bTicks;
+  if (Math.abs(units) >= MOST || Math.abs(ticks) >= MOST) return undefined;
+  const result = decimalOfParts(units, ticks);
+  return result.d[0] === 0 ? undefined : result;
+}
+
 /** Adds to the units, which may be NaN for none, and the ticks at `at`. False, with nothing changed, if they are full. */
 export function addToParts(parts: Float64Array, at: number, units: number, ticks: number): boolean {
   const allUnits = (parts[at] || 0) + units;
@@ -121,20 +143,24 @@ export function decimalOfParts(someUnits: number, allTicks: number): Decimal {
   if (carried * TICKS > allTicks) carried--;
   let units = someUnits + carried;
   let ticks = allTicks - carried * TICKS;
-  const decimal = new Decimal(0);
-  if (units === 0 && ticks === 0) return decimal;
+  if (units === 0 && ticks === 0) return new Decimal(0);
   const sign = units < 0 ? -1 : 1;
   if (sign < 0) [units, ticks] = ticks === 0 ? [-units, 0] : [-units - 1, TICKS - ticks];
   const groups = groupsOf(units, ticks | 0);
   const wholeGroups = units === 0 ? 0 : units < TICKS ? 1 : units < TICKS * TICKS ? 2 : 3;
   let exponent = GROUP_DIGITS * (wholeGroups - 1) - 1;
   for (let rest = groups[0]!; rest > 0; rest = (rest / 10) | 0) exponent++;
-  const fields: { s: number; e: number; d: number[] } = decimal;
-  fields.s = sign;
-  fields.e = exponent;
-  fields.d = groups;
-  return decimal;
+  return new DecimalOfGroups(sign, exponent, groups);
 }
+
+/** Sets what the library's constructor does. That one is shared by all of its clones, and is several times as slow. */
+const DecimalOfGroups = function (this: Record<string, unknown>, s: number, e: number, d: number[]): void {
+  this.constructor = Decimal;
+  this.s = s;
+  this.e = e;
+  this.d = d;
+} as unknown as new (sign: number, exponent: number, groups: number[]) => Decimal;
+DecimalOfGroups.prototype = Decimal.prototype;
 
 /** With no group of zeros at either end. */
 function groupsOf(units: number, ticks: number): number[] {

@@ -1,7 +1,7 @@
 import net from 'node:net';
 import tls from 'node:tls';
 import { closedFault, type KafkaFault } from '../faults.ts';
-import { borrowBuffer, giveBack } from '../../engine/bytes/spare-buffers.ts';
+import { borrowBuffer } from '../../engine/bytes/spare-buffers.ts';
 import { type BrokerAddress, socketFault, tlsFault } from './socket-faults.ts';
 
 const SIZE_BYTES = 4;
@@ -66,7 +66,7 @@ export class FrameSocket {
     await this.wait(timeoutMs);
   }
 
-  /** `header` leaves room for the frame's size and the correlation id. Gives the reply, after those two. */
+  /** `header` leaves room for the frame's size and the correlation id. Nothing is copied, so the bytes must stay as they are. Gives the reply, after those two. */
   exchange(header: Buffer, payload: readonly Buffer[], timeoutMs: number): Promise<Buffer> {
     if (this.fault) return Promise.reject(this.fault);
     if (!this.socket || this.waiter) throw new Error('A connection carries one request at a time.');
@@ -74,10 +74,9 @@ export class FrameSocket {
     this.correlationId = (this.correlationId + 1) & 0x7fffffff;
     header.writeInt32BE(size - SIZE_BYTES, 0);
     header.writeInt32BE(this.correlationId, 8);
-    const frame = borrowBuffer(size);
-    let at = header.copy(frame);
-    for (const part of payload) at += part.copy(frame, at);
-    this.socket.write(frame, (error) => error ?? giveBack(frame));
+    this.socket.cork();
+    for (const part of [header, ...payload]) this.socket.write(part);
+    this.socket.uncork();
     return this.wait(timeoutMs);
   }
 

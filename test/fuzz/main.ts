@@ -3,6 +3,7 @@ import { randomInt } from 'node:crypto';
 import { fuzzBatchReader } from '../support/kafka/fuzz-batches.ts';
 import { fuzzJson } from './json.ts';
 import { fuzzDecimals, fuzzKeys } from './packing.ts';
+import { fuzzPatterns } from './patterns.ts';
 import { fuzzShortcut } from './shortcut.ts';
 
 const DOCUMENTS = 20_000;
@@ -23,9 +24,10 @@ for (; performance.now() < deadline; rounds++) {
   fuzzJson(firstSeed + rounds, DOCUMENTS);
   await fuzzKeys({ seed: firstSeed + rounds, numRuns: VALUES });
   await fuzzDecimals({ seed: firstSeed + rounds, numRuns: VALUES });
+  await fuzzPatterns({ seed: firstSeed + rounds, numRuns: VALUES });
   await fuzzShortcut({ seed: firstSeed + rounds, numRuns: FLOWS });
   await fuzzBatchReader({ seed: firstSeed + rounds, numRuns: BATCHES });
 }
 console.log(
-  `No difference in ${rounds * DOCUMENTS} JSON documents, ${rounds * VALUES} keys and decimals, ${rounds * FLOWS} flows, and ${rounds * BATCHES} record batches.`,
+  `No difference in ${rounds * DOCUMENTS} JSON documents, ${rounds * VALUES} keys, decimals and patterns, ${rounds * FLOWS} flows, and ${rounds * BATCHES} record batches.`,
 );

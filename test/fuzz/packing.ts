@@ -5,6 +5,9 @@ import { murmurOf, partitionFor } from '../../engine/bytes/murmur.ts';
 import { sortableNumber, sortableNumbers } from '../../engine/bytes/sortable.ts';
 import { ByteWriter } from '../../engine/bytes/writer.ts';
 import { taskOf } from '../../engine/shuffle/hash.ts';
+import { calculate } from '../../engine/expressions/arithmetic.ts';
+import { Meter } from '../../engine/expressions/meter.ts';
+import { JsonWriter } from '../../engine/values/json-writer.ts';
 import { KeyIndex } from '../../engine/shuffle/key-index.ts';
 import { PackedKey } from '../../engine/shuffle/packed-key.ts';
 import { KeyBuffer } from '../../engine/storage/stored-key.ts';
@@ -103,6 +106,11 @@ export async function fuzzDecimals(runs: Runs): Promise<void> {
       assertSame(parseDecimal(text), new Decimal(text));
       assertSame(toDecimal(number), new Decimal(Number.isInteger(number) ? `${BigInt(number)}` : `${number}`));
       assert.equal(compareValues(parseDecimal(text), parseDecimal(other)), new Decimal(text).comparedTo(other));
+      const [a, b] = [parseDecimal(text), parseDecimal(other)];
+      assertSame(calculate('+', a, b, new Meter()) as Decimal, a.plus(b));
+      assertSame(calculate('-', a, b, new Meter()) as Decimal, a.minus(b));
+      assertSame(calculate('*', a, b, new Meter()) as Decimal, a.times(b));
+      assert.equal(new JsonWriter().write(a).toString(), `"${new Decimal(text).toString()}"`);
     }),
     runs,
   );

@@ -14,6 +14,8 @@ export interface SinkEncoder {
   /** A null key makes a record with no key. */
   readonly key: (key: Value) => Encoded | ByteWriter | null;
   readonly value: Write;
+  /** Whether a value is its JSON and nothing else. */
+  readonly isPlainJson: boolean;
 }
 
 /**
@@ -25,7 +27,11 @@ export async function openSink(sink: SinkSpec, path: string, secrets: SecretRead
   const key = sink.keyFormat.text
     ? writeTextKey
     : await openFormat(sink.keyFormat, `${path}.keyFormat`, `${sink.topic}-key`, secrets);
-  return { key: (given) => (given === null ? null : key(given)), value };
+  return { key: (given) => (given === null ? null : key(given)), value, isPlainJson: isPlainJson(sink.format) };
+}
+
+function isPlainJson({ json }: SinkFormatSpec): boolean {
+  return json !== undefined && json.schema === undefined && !json.registry;
 }
 
 /** A key that is not UTF-8 was read as bytes, and goes back as the same bytes. */
@@ -42,7 +48,7 @@ async function openFormat(
   if (format.long ?? format.integer) return (await import('./integers.ts')).integerEncoder(format.long ? 64 : 32);
   const spec = format.avro ?? format.protobuf ?? format.json;
   if (!spec) return printText;
-  if (spec.schema === undefined && !spec.registry) {
+  if (isPlainJson(format)) {
     const json = new JsonWriter();
     return (value) => json.write(value);
   }

@@ -29,7 +29,9 @@ const ASLEEP_AFTER_MS = 20_000;
  */
 const RECORDS_PER_ROUND = 32_768;
 const FEWEST_RECORDS_PER_TURN = 1024;
+/** A partition is behind once it has had a backlog for this long, or has one of so many records. */
 const BEHIND_MS = 3000;
+const BEHIND_RECORDS = 50_000;
 
 /** A task's partitions of one source's topics. */
 export class SourceInputs implements Inputs {
@@ -97,7 +99,8 @@ export class SourceInputs implements Inputs {
 
   get behind(): boolean {
     const since = Date.now() - BEHIND_MS;
-    return this.startedAt < since && this.partitions.some(({ backlog, feed }) => backlog && feed.settled < since);
+    const isOld = ({ settled }: Feed): boolean => Math.max(this.startedAt, settled) < since;
+    return this.partitions.some(({ backlog, feed }) => backlog && (isOld(feed) || feed.lag > BEHIND_RECORDS));
   }
 
   get problem(): WorkerProblem | undefined {

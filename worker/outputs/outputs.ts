@@ -3,10 +3,11 @@ import type { Log } from '../../system/log.ts';
 import { sinkPath } from '../../api/paths.ts';
 import { partitionFor } from '../../engine/bytes/murmur.ts';
 import { ByteWriter } from '../../engine/bytes/writer.ts';
-import type { InputRecord } from '../../engine/record.ts';
+import type { Header, InputRecord } from '../../engine/record.ts';
 import { Refusal } from '../../engine/refusal.ts';
-import type { DeadLetter, Result, Stage, StageOutput } from '../../engine/stage.ts';
-import { maxValueBytes, Writes } from '../../kafka/batch-writer.ts';
+import type { DeadLetter, JsonResults, Result, Stage, StageOutput } from '../../engine/stage.ts';
+import type { Value } from '../../engine/values/value.ts';
+import { type Content, maxValueBytes, Writes } from '../../kafka/batch-writer.ts';
 import { isCompacted } from '../../kafka/topic-settings.ts';
 import type { FlowContext, TaskPlace } from '../context.ts';
 import type { SinkEncoder } from '../formats/sink.ts';
@@ -18,6 +19,7 @@ import type { SentPackets } from './unread-packets.ts';
 /** Less state than this says little about how good its estimate was. */
 const TELLING_STATE_BYTES = 16 * 1024;
 const DEAD_LETTER_LOG_MS = 60_000;
+const NO_HEADERS: readonly Header[] = [];
 
 /** What the open transaction holds besides state. */
 export interface Tally {
@@ -109,21 +111,13 @@ export class Outputs implements StageOutput {
   }
 
   result({ sink, key, value, tombstone, time, headers }: Result): void {
-    const { topic, encoder, header } = this.sinks[sink]!;
-    const encoded = encoder.key(key);
-    if (encoded === null && this.compacted.has(topic)) {
-      const fix = `Have ${sinkPath(this.context.spec, sink)}.key give one.`;
-      throw new Refusal('NoKey', `The result has no key, and the sink ${topic} is compacted. ${fix}`);
-    }
-    const keyBytes = typeof encoded === 'string' ? this.keyText.reset().text(encoded) : encoded;
-    this.writes.add(
-      topic,
-      this.partitionOf(topic, keyBytes),
-      keyBytes,
-      tombstone ? null : encoder.value(value),
-      header.before(headers, time),
-    );
-    this.tally.results++;
+    const keyBytes = this.keyOf(sink, key);
+    this.addResult(sink, keyBytes, tombstone ? null : this.sinks[sink]!.encoder.value(value), time, headers);
+  }
+
+  jsonResults(sink: number): JsonResults | undefined {
+    if (!this.sinks[sink]!.encoder.isPlainJson) return undefined;
+    return (key, json, time) => this.addResult(sink, this.keyOf(sink, key), json, time, NO_HEADERS);
   }
 
   maxPacketBytes(stage: number): number {
@@ -179,6 +173,28 @@ export class Outputs implements StageOutput {
     this.writes = this.newWrites();
     this.tally = newTally();
     return { writes, tally };
+  }
+
+  private keyOf(sink: number, key: Value): Buffer | ByteWriter | null {
+    const { topic, encoder } = this.sinks[sink]!;
+    const encoded = encoder.key(key);
+    if (encoded === null && this.compacted.has(topic)) {
+      const fix = `Have ${sinkPath(this.context.spec, sink)}.key give one.`;
+      throw new Refusal('NoKey', `The result has no key, and the sink ${topic} is compacted. ${fix}`);
+    }
+    return typeof encoded === 'string' ? this.keyText.reset().text(encoded) : encoded;
+  }
+
+  private addResult(
+    sink: number,
+    key: Buffer | ByteWriter | null,
+    value: Content,
+    time: number,
+    headers: readonly Header[],
+  ): void {
+    const { topic, header } = this.sinks[sink]!;
+    this.writes.addEncoded(topic, this.partitionOf(topic, key), key, value, header.before(headers, time));
+    this.tally.results++;
   }
 
   /** A lookup may end while its table goes on, and then nothing would read or trim what the table sent. */

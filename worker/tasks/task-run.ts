@@ -29,6 +29,8 @@ import { TableSync } from './table-sync.ts';
 
 const LEADER_TURNS = 4;
 const MEMORY_RECHECK_MS = 1000;
+/** Senders catch up one after another, so a join holds packets for this long after the first of them has. */
+const HOLD_GRACE_MS = 2000;
 const QUIET_RECOVERY_MS = 10_000;
 const START_OF_TIME: StageTime = { watermark: -Infinity, clock: -Infinity, settled: -Infinity };
 
@@ -66,6 +68,7 @@ export class TaskRun {
   private draining = false;
   private readonly startedAt = Date.now();
   private idleUntil: number;
+  private holdUntil = -Infinity;
   private readonly totals = { results: 0, commits: 0, deadLetters: {} as Record<string, number> };
 
   constructor(context: FlowContext, place: TaskPlace, { parts, inputs, checkpoint, log }: TaskRunStart) {
@@ -87,7 +90,7 @@ export class TaskRun {
       ? pacersOf(context, place.stage).filter(({ carries }) => carries !== 'untimedTable')
       : [];
     this.pacers = new Set(pacers.flatMap(({ source }) => postingTopics(context, source).map(({ topic }) => topic)));
-    this.mayHold = !stagesFrom(context.plan.stages, place.stage).some(({ hasClockTimeouts }) => hasClockTimeouts);
+    this.mayHold = !readsSource && !stagesFrom(context.plan.stages, place.stage).some(({ hasClockTimeouts }) => hasClockTimeouts);
     this.pacing = new Pacing(commitInterval, readsSource ? beatOf(context) : undefined);
     this.publisher = new OffsetPublisher(context, place, this.inputs);
     this.trim = readsSource ? undefined : new ShuffleTrim(context, place, log);
@@ -217,6 +220,7 @@ export class TaskRun {
     if (this.merged.idle) this.idleUntil = now + 2 * this.context.commitInterval;
     // After idleness the next stage may be past these events, and a dead letter needs their own bytes.
     stage.may.fold = now >= this.idleUntil;
+    stage.may.omitBytes = this.idleUntil === -Infinity;
 
     const take = starved || congested ? 'keepTime' : 'pump';
     const worked = this.time.watermark !== Infinity && this.inputs[take](stage, outputs, now);
@@ -243,7 +247,8 @@ export class TaskRun {
     this.merged = { ...merged, settled, loading: loading || undefined, reach, behind };
     this.time = { watermark: merged.watermark, clock, settled };
     this.parts.stage.tables.loaded = tables.loaded;
-    this.parts.stage.may.hold = behind && this.mayHold;
+    if (behind && this.mayHold) this.holdUntil = clock + HOLD_GRACE_MS;
+    this.parts.stage.may.hold = clock < this.holdUntil;
     this.publisher.awaitsTable = !tables.loaded || this.tableHold.holding;
     await this.fire();
   }
@@ -281,6 +286,7 @@ export class TaskRun {
     return Math.min(
       this.pacing.dueAt(this.urgency(), this.time.clock),
       deadline.clock,
+      this.parts.stage.may.hold ? this.holdUntil : Infinity,
       clockDriven ? deadline.watermark : Infinity,
     );
   }

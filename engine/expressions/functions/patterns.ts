@@ -4,6 +4,7 @@ import type { Value } from '../../values/value.ts';
 import { excerpt, refuse } from '../errors.ts';
 import { SLOW_PATH_STEPS, type Meter } from '../meter.ts';
 import { prepared, type Builtin, type Builtins, type Prepared } from './builtin.ts';
+import { nativePatternOf } from './native-pattern.ts';
 
 const MAX_PATTERN_LENGTH = 8 * 1024;
 const LONG_PROGRAM = 64;
@@ -32,13 +33,17 @@ function chargeSearch(meter: Meter, pattern: Re2.RE2JS, characters: number): voi
   meter.charge(1 + Math.floor(characters * size * Math.min(1, Math.max(1 / 8, size / LONG_PROGRAM))));
 }
 
+function chargeMatch(meter: Meter, pattern: Re2.RE2JS, characters: number): void {
+  chargeSearch(meter, pattern, characters);
+  meter.charge(SLOW_PATH_STEPS);
+}
+
 /** Gives the same matcher at each match. As in Go, an empty match right after another does not count. */
 function* matchesOf(meter: Meter, pattern: Re2.RE2JS, text: string): Generator<Re2.Matcher, undefined> {
   const matcher = pattern.matcher(text);
   for (let end = -1; ; end = matcher.end()) {
     // One search is linear, but each may have to look at all that is left of the text.
-    chargeSearch(meter, pattern, text.length - end);
-    meter.charge(SLOW_PATH_STEPS);
+    chargeMatch(meter, pattern, text.length - end);
     if (!matcher.find()) return;
     if (matcher.end() > end) yield matcher;
   }
@@ -55,16 +60,34 @@ function extracted(match: Re2.Matcher): string | null {
   return match.groupCount() === 0 ? match.group() : match.group(1) || null;
 }
 
-function extractor(take: (matches: Generator<Re2.Matcher, undefined>) => Value): Builtin {
-  return {
-    style: 'function',
-    parameters: ['string', 'string'],
-    bind: ([, constant]) => {
-      const compile = patternArgument(constant, compileExtractor);
-      return (meter, text: string, pattern: string) => take(matchesOf(meter, compile(meter, pattern), text));
-    },
-  };
-}
+const extract: Builtin = {
+  style: 'function',
+  parameters: ['string', 'string'],
+  bind: ([, constant]) => {
+    const compile = patternArgument(constant, compileExtractor);
+    const native = typeof constant === 'string' ? nativePatternOf(constant) : undefined;
+    return (meter, text: string, pattern: string) => {
+      const compiled = compile(meter, pattern);
+      if (native === undefined || text.length > native.longestText) {
+        const { value: match } = matchesOf(meter, compiled, text).next();
+        return match === undefined ? null : extracted(match);
+      }
+      chargeMatch(meter, compiled, text.length + 1);
+      const match = native.regExp.exec(text);
+      return match && (match.length === 1 ? match[0] : match[1] || null);
+    };
+  },
+};
+
+const extractAll: Builtin = {
+  style: 'function',
+  parameters: ['string', 'string'],
+  bind: ([, constant]) => {
+    const compile = patternArgument(constant, compileExtractor);
+    return (meter, text: string, pattern: string) =>
+      Array.from(matchesOf(meter, compile(meter, pattern), text), extracted).filter((found) => found !== null);
+  },
+};
 
 /** Plain text, and the numbers of the groups that go between it. */
 function parseReplacement(replacement: string, groups: number): (string | number)[] {
@@ -120,17 +143,15 @@ export const PATTERNS: Builtins = {
     parameters: ['string', 'string'],
     bind: ([, constant]) => {
       const compile = patternArgument(constant);
+      const native = typeof constant === 'string' ? nativePatternOf(constant) : undefined;
       return (meter, text: string, pattern: string) => {
         const compiled = compile(meter, pattern);
         chargeSearch(meter, compiled, text.length);
-        return compiled.test(text);
+        return (native !== undefined && text.length <= native.longestText ? native.regExp : compiled).test(text);
       };
     },
   },
   'regex.replace': replace,
-  'regex.extract': extractor((matches) => {
-    const { value: match } = matches.next();
-    return match === undefined ? null : extracted(match);
-  }),
-  'regex.extractAll': extractor((matches) => Array.from(matches, extracted).filter((text) => text !== null)),
+  'regex.extract': extract,
+  'regex.extractAll': extractAll,
 };

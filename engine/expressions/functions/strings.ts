@@ -6,6 +6,7 @@ import { checkSpan, func, method, wrongArgument, type Builtins } from './builtin
 
 // CEL counts code points where JavaScript counts UTF-16 units.
 const SURROGATE = /[\ud800-\udfff]/;
+const BEYOND_ASCII = /[\u0080-\uffff]/;
 const SPACE = /\p{White_Space}/u;
 
 function codePoints(text: string): number {
@@ -43,10 +44,20 @@ function characters(meter: Meter, text: string): string[] {
   return Array.from(text);
 }
 
+/** As `text.split(separator, most)`, which for a text of usual length takes twice as long. */
+function partsOf(text: string, separator: string, most: number): string[] {
+  const parts: string[] = [];
+  for (let start = 0, end = 0; end >= 0 && parts.length < most; start = end + separator.length) {
+    end = text.indexOf(separator, start);
+    parts.push(text.slice(start, end < 0 ? text.length : end));
+  }
+  return parts;
+}
+
 /** A positive `limit` is the most parts, with the rest of the text in the last. */
 function split(meter: Meter, text: string, separator: string, limit = -1): string[] {
   if (limit === 0) return [];
-  const parts = separator === '' ? characters(meter, text) : text.split(separator, meter.left + 1);
+  const parts = separator === '' ? characters(meter, text) : partsOf(text, separator, meter.left + 1);
   meter.charge(parts.length);
   if (limit < 0 || parts.length <= limit) return parts;
   return [...parts.slice(0, limit - 1), parts.slice(limit - 1).join(separator)];
@@ -57,6 +68,7 @@ function replace(meter: Meter, text: string, old: string, replacement: string, l
   if (text === '') parts.length = old === '' ? 2 : 1;
   const count = limit < 0 || limit >= parts.length ? parts.length - 1 : limit;
   meter.chargeText(count * replacement.length);
+  if (count === parts.length - 1) return parts.join(replacement);
   return [...parts.slice(0, count), parts.slice(count).join(old)].join(replacement);
 }
 
@@ -117,8 +129,8 @@ export const STRINGS: Builtins = {
     1,
   ),
   lastIndexOf: method(['string', 'string', 'int'], lastIndexOf, 1),
-  lowerAscii: method(['string'], (_, text: string) => text.replace(/[A-Z]+/g, (run) => run.toLowerCase())),
-  upperAscii: method(['string'], (_, text: string) => text.replace(/[a-z]+/g, (run) => run.toUpperCase())),
+  lowerAscii: method(['string'], (_, text: string) => BEYOND_ASCII.test(text) ? text.replace(/[A-Z]+/g, (run) => run.toLowerCase()) : text.toLowerCase()),
+  upperAscii: method(['string'], (_, text: string) => BEYOND_ASCII.test(text) ? text.replace(/[a-z]+/g, (run) => run.toUpperCase()) : text.toUpperCase()),
   replace: method(['string', 'string', 'string', 'int'], replace, 1),
   split: method(['string', 'string', 'int'], split, 1),
   substring: {

@@ -10,6 +10,7 @@ import { JsonWriter } from '../../../engine/values/json-writer.ts';
 import { printJson } from '../../../engine/values/json.ts';
 import { extended, merged } from '../../../engine/values/map-shapes.ts';
 import { fuzzDecimals, fuzzKeys } from '../../fuzz/packing.ts';
+import { fuzzPatterns } from '../../fuzz/patterns.ts';
 import { fuzzShortcut } from '../../fuzz/shortcut.ts';
 
 const SEEDED = { seed: 8, numRuns: 500 };
@@ -98,8 +99,12 @@ it('short decimals are read, compared and added as decimal.js does it', async ()
   await expect(fuzzDecimals({ ...SEEDED, numRuns: 3000 })).resolves.toBeUndefined();
 });
 
+it('V8 matches and extracts as RE2 does, for each pattern that it is given', async () => {
+  expect(await fuzzPatterns({ ...SEEDED, numRuns: 2000 })).toBeGreaterThan(500);
+});
+
 it('a source gives the same results, times, letters and counts by its shortcut as the plain way', async () => {
-  expect(await fuzzShortcut({ ...SEEDED, numRuns: 100 })).toBeGreaterThan(300);
+  expect(await fuzzShortcut({ ...SEEDED, numRuns: 250 })).toBeGreaterThan(1000);
 });
 
 it('maps are stored and merged alike, whether their shapes are new, warm or too many to remember', async () => {

@@ -43,9 +43,10 @@ class Field {
 @unmanaged
 class Slot {
   kind: Kind;
-  /** For SMALL_INTEGER, the value. */
   start: usize;
   end: usize;
+  /** For a number: 1 if it is written just as it would be printed, and 0 if it may not be. */
+  isCanonical: i32;
   number: f64;
 }
 
@@ -195,9 +196,9 @@ function noteNumber(slot: Slot, start: usize): usize {
   const end = byteAt(point) == POINT ? skipDigits(point + 1) : point;
   if (end == FAILED || end - start > 15 || (byteAt(end) | 0x20) == LOWER_E) return skipNumber(start);
   let digits = valueOfDigits(first, point - first);
+  slot.isCanonical = <i32>(end == point && first == start);
   if (end == point && first == start && digits < 1 << 30) {
     slot.kind = Kind.SMALL_INTEGER;
-    slot.start = <usize>digits;
     slot.number = <f64>digits;
     return end;
   }

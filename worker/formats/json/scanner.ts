@@ -88,7 +88,7 @@ export class Scanner implements FieldSlots {
     this.view = new DataView(memory.buffer);
     this.words = new Int32Array(memory.buffer);
     this.doubles = new Float64Array(memory.buffer);
-    this.assemble = this.generateAssemble();
+    this.assemble = this.builderOf(true);
     this.writePlan();
   }
 
@@ -96,9 +96,7 @@ export class Scanner implements FieldSlots {
   scan(bytes: Buffer, start: number, end: number): Value | undefined {
     const isFilled = bytes === this.loaded && start === this.filledFrom && end === this.filledTo;
     if (!isFilled && !this.fillFrom(bytes, start, end)) return undefined;
-    if (this.fields[0]!.isPartial) return end - start <= SURELY_FITS || this.fitsHeap() ? this.assemble() : undefined;
-    const shift = this.textStart - this.loadedFrom;
-    return this.parse(shift + start, shift + end);
+    return end - start <= SURELY_FITS || this.fitsHeap() ? this.assemble() : undefined;
   }
 
   slotOf(path: readonly string[]): number | undefined {
@@ -118,6 +116,33 @@ export class Scanner implements FieldSlots {
     return WORDS.get(this.buffer[this.words[slot + SLOT_START]!]!);
   }
 
+  /** Each field has a statement of its own, for the reason that accessors.ts gives. */
+  builderOf(tree: FieldTree): () => Value {
+    const { fields, words, doubles } = this;
+    if (!fields[0]!.isPartial) {
+      return () => {
+        const shift = this.textStart - this.loadedFrom;
+        return this.parse(shift + this.filledFrom, shift + this.filledTo);
+      };
+    }
+    const statementsOf = (map: number, wanted: FieldTree): string =>
+      fields
+        .map(({ name, parent, isPartial }, id) => {
+          const below = wanted === true ? true : wanted.get(name);
+          if (parent !== fields[map] || below === undefined) return '';
+          const [slot, key] = [slotAt(id), JSON.stringify(name)];
+          const write = (value: string): string =>
+            name in Object.prototype ? `setField(map${map}, ${key}, ${value});` : `map${map}[${key}] = ${value};`;
+          const inner = `if (kind === ${Slot.map}) { const map${id} = {}; ${write(`map${id}`)} ${statementsOf(id, below)} } else`;
+          const number = `doubles[${(slot + SLOT_NUMBER) / 2}]`;
+          const value = `kind === ${Slot.smallInteger} ? ${number} | 0 : kind === ${Slot.number} ? ${number} : build(${slot})`;
+          return `kind = words[${slot}]; ${isPartial ? inner : ''} if (kind !== ${Slot.absent}) ${write(value)}`;
+        })
+        .join('\n');
+    const source = `return () => { let kind; const map0 = {}; ${statementsOf(0, tree)} return map0; }`;
+    return generate(source, { words, doubles, build: (slot: number) => this.build(slot), setField });
+  }
+
   private fillFrom(bytes: Buffer, start: number, end: number): boolean {
     if (end - start > this.mostBytes) return false;
     if (bytes !== this.loaded || start < this.loadedFrom || end > this.loadedTo) this.load(bytes, start, end);
@@ -132,26 +157,6 @@ export class Scanner implements FieldSlots {
   private parse(start: number, end: number): Value {
     const text = this.buffer.toString('utf8', start, end);
     return this.hadShortNumbers() ? (JSON.parse(text) as Value) : parseJson(text, this.keepsDigits);
-  }
-
-  /** Each field has a statement of its own, for the reason that accessors.ts gives. */
-  private generateAssemble(): () => Value {
-    const { fields, words, doubles } = this;
-    const statementsOf = (map: number): string =>
-      fields
-        .map(({ name, parent, isPartial }, id) => {
-          if (parent !== fields[map]) return '';
-          const [slot, key] = [slotAt(id), JSON.stringify(name)];
-          const write = (value: string): string =>
-            name in Object.prototype ? `setField(map${map}, ${key}, ${value});` : `map${map}[${key}] = ${value};`;
-          const inner = `if (kind === ${Slot.map}) { const map${id} = {}; ${write(`map${id}`)} ${statementsOf(id)} } else`;
-          const value = `kind === ${Slot.smallInteger} ? words[${slot + SLOT_START}] :
-            kind === ${Slot.number} ? doubles[${(slot + SLOT_NUMBER) / 2}] : build(${slot})`;
-          return `kind = words[${slot}]; ${isPartial ? inner : ''} if (kind !== ${Slot.absent}) ${write(value)}`;
-        })
-        .join('\n');
-    const source = `return () => { let kind; const map0 = {}; ${statementsOf(0)} return map0; }`;
-    return generate(source, { words, doubles, build: (slot: number) => this.build(slot), setField });
   }
 
   private fitsHeap(): boolean {

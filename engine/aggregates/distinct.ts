@@ -38,16 +38,21 @@ class Distinct {
   }
 
   add(member: Identity): void {
-    const isFew = this.sets === null && this.unsaved.length < FEW_MEMBERS;
-    if (isFew ? !this.unsaved.includes(member) : this.insert(member)) this.unsaved.push(member);
+    const { unsaved } = this;
+    if (this.sets === null && unsaved.length < FEW_MEMBERS) {
+      for (let at = 0; at < unsaved.length; at++) if (unsaved[at] === member) return;
+    } else if (!this.insert(member)) return;
+    unsaved.push(member);
   }
 
   /** For a member that is in a part. Gives whether it was new. */
   insert(member: Identity): boolean {
     const sets = this.ownSets();
-    for (const set of sets) if (set.has(member)) return false;
-    if (sets.at(-1)!.add(member).size === MAX_SET_SIZE) sets.push(new Set());
-    return true;
+    for (let at = 0; at < sets.length - 1; at++) if (sets[at]!.has(member)) return false;
+    const last = sets[sets.length - 1]!;
+    const { size } = last;
+    if (last.add(member).size === MAX_SET_SIZE) sets.push(new Set());
+    return last.size > size;
   }
 
   markSaved(): void {

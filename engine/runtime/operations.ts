@@ -60,9 +60,7 @@ export function leadingOperations(step: CompiledStep, watches: FieldWatch[]): Op
 export function otherSideOperations({ name, lookup, join }: CompiledStep, { marksChanges }: Edge): Operation[] {
   if (marksChanges) return [operation(name, 'lookup.with', turnIntoRemoval)];
   const key = (lookup ?? join)?.key;
-  return key === undefined
-    ? []
-    : [keyOperation(name, lookup ? 'lookup.key' : 'join.key', key)];
+  return key === undefined ? [] : [keyOperation(name, lookup ? 'lookup.key' : 'join.key', key)];
 }
 
 /** Drops the removals and retractions that nothing past an edge has a use for. */

@@ -285,7 +285,7 @@ export class Runner implements Stage {
     this.outputWatermark = Math.min(...watermarks.values());
     for (const exit of this.exits) {
       const ahead = this.lateBefore.find(({ name }) => name === exit.node.name);
-      exit.sender.watermark = Math.max(this.watermarkAt(exit), ahead?.watermark ?? -Infinity);
+      exit.sender.moveTo(Math.max(this.watermarkAt(exit), ahead?.watermark ?? -Infinity));
     }
   }
 }

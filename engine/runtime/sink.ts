@@ -44,12 +44,7 @@ export class Sink implements Target, UpdateTarget {
   private readonly deadLetters: DeadLetters;
 
   /** There is no step if the sink takes a source's events. */
-  constructor(
-    plan: CompiledSink,
-    step: CompiledStep | undefined,
-    results: SinkOutput,
-    deadLetters: DeadLetters,
-  ) {
+  constructor(plan: CompiledSink, step: CompiledStep | undefined, results: SinkOutput, deadLetters: DeadLetters) {
     this.plan = plan;
     this.step = step?.name;
     this.output = step && !givesPanes(step.node) ? step.output : undefined;

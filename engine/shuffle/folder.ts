@@ -57,8 +57,6 @@ export class Folder {
   /** The table of each addend in the queue. */
   private readonly targets: PartialTable[];
   private queued = 0;
-  /** Events since the last flush. */
-  private folded = 0;
   /** By the start of their slice. */
   private readonly tables = new Map<number, PartialTable>();
   private readonly noTable: PartialTable;
@@ -123,7 +121,7 @@ export class Folder {
     if (this.targets[this.queued] !== table) this.targets[this.queued] = table;
     if (++this.queued < QUEUE_LENGTH) return true;
     this.foldQueue();
-    const mostRows = rules.rows > LONE_SHARE * this.folded ? MAX_LONE_PARTIALS : MAX_PARTIALS;
+    const mostRows = rules.rows > LONE_SHARE * rules.events ? MAX_LONE_PARTIALS : MAX_PARTIALS;
     if (rules.rows >= mostRows || rules.weight >= MAX_HELD_WEIGHT) this.flush();
     return true;
   }
@@ -141,13 +139,17 @@ export class Folder {
     if (row >= 0) this.table.sendRow(row);
   }
 
-  flush(): void {
+  /** Hands over the slices that end by this time, so that the next ones use their memory while it is in the cache. */
+  flush(upTo = Infinity): void {
+    const ended = [...this.tables.values()].filter(({ to }) => to <= upTo);
+    if (ended.length === 0) return;
     this.foldQueue();
-    for (const table of this.tables.values()) table.sendAll();
-    for (const table of this.tables.values()) table.release();
-    this.tables.clear();
+    for (const table of ended) table.sendAll();
+    for (const table of ended) {
+      this.tables.delete(table.from);
+      table.release();
+    }
     this.targets.fill((this.table = this.tableBefore = this.noTable));
-    this.rules.rows = this.rules.weight = this.folded = 0;
   }
 
   private foldQueue(): void {
@@ -157,7 +159,6 @@ export class Folder {
     for (let i = 0; i < queued; i++) warmth += targets[i]!.warmRow(queue[i]!);
     this.warmth = warmth;
     this.queued = 0;
-    this.folded += queued;
     for (let i = 0; i < queued; i++) targets[i]!.add(queue[i]!);
   }
 

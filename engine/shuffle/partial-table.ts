@@ -50,6 +50,7 @@ export class TableRules {
   inCells: CellLoops;
   /** Of all the tables together. */
   rows = 0;
+  events = 0;
   weight = 0;
 
   constructor(columns: Columns, reach: number | undefined, maxWeight: number, send: TableRules['send']) {
@@ -79,6 +80,8 @@ export class PartialTable {
   private readonly width: number;
   private cells: Float64Array;
   private overflows: Overflows | undefined = undefined;
+  private events = 0;
+  private weight = 0;
 
   constructor(rules: TableRules) {
     this.rules = rules;
@@ -88,6 +91,10 @@ export class PartialTable {
 
   /** Gives its memory to others. It must not be used again. */
   release(): void {
+    const { rules } = this;
+    rules.rows -= this.index.size;
+    rules.events -= this.events;
+    rules.weight -= this.weight;
     this.index.release();
     this.overflows?.release();
     giveBack(this.cells);
@@ -107,6 +114,8 @@ export class PartialTable {
     const { cells } = this;
     const at = row * this.width;
     cells[at + COUNT]!++;
+    this.events++;
+    rules.events++;
     const offset = addend.offset - run.partitions[addend.place]!.offset;
     cells[at + LAST_OFFSET] = cells[at + PARTITION] === addend.place ? Math.max(cells[at + LAST_OFFSET]!, offset) : NaN;
     if (rules.reach !== undefined) {
@@ -169,13 +178,18 @@ export class PartialTable {
   private addRow({ key, tag }: Addend): number {
     const row = this.index.findOrAdd(key, tag);
     this.rules.rows++;
-    if (key.isText) this.rules.weight += KEY_BYTE_WEIGHT * (key.end - key.start);
+    if (key.isText) this.addWeight(KEY_BYTE_WEIGHT * (key.end - key.start));
     if (row * this.width === this.cells.length) this.cells = lengthened(this.cells, 2 * this.cells.length);
     return row;
   }
 
   private overflow(row: number, addend: Addend): void {
-    const { rules } = this;
-    rules.weight += (this.overflows ??= new Overflows(rules.columns)).add(row, addend.inputs, addend.weight, addend);
+    this.overflows ??= new Overflows(this.rules.columns);
+    this.addWeight(this.overflows.add(row, addend.inputs, addend.weight, addend));
+  }
+
+  private addWeight(weight: number): void {
+    this.weight += weight;
+    this.rules.weight += weight;
   }
 }

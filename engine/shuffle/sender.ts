@@ -37,7 +37,7 @@ export interface Permissions {
 /** Stands in for a step whose state lies beyond the shuffle, and sends each event to the task that owns its key. */
 export class Sender implements Target, UpdateTarget {
   /** An event behind this may be late, and only a whole one can be dead-lettered with its own bytes. */
-  watermark = -Infinity;
+  private watermark = -Infinity;
   private readonly route: Route;
   private readonly may: Permissions;
   private readonly deadLetters: DeadLetters;
@@ -122,6 +122,12 @@ export class Sender implements Target, UpdateTarget {
       folder?.flushRemovedBy(part);
       this.sendUpdate(part);
     }
+  }
+
+  /** Nothing more will be folded into a slice that the watermark has passed. */
+  moveTo(watermark: number): void {
+    if (watermark > this.watermark) this.folder?.flush(watermark);
+    this.watermark = watermark;
   }
 
   flush(): void {

@@ -6,9 +6,14 @@ import { nativePatternOf } from '../../engine/expressions/functions/native-patte
 import type { Runs } from './packing.ts';
 
 const character = fc.constantFrom(
-  ...String.raw`a a b b - & 1 _ . . \. \d \w \D \W \\ \/ \] [ab] [^a] [a-c1] [^&] [\w-] [^\d.] [+-/] [$|] \s \b é`.split(' '),
+  ...String.raw`a a b b - & 1 _ . . \. \d \w \D \W \\ \/ \] [ab] [^a] [a-c1] [^&] [\w-] [^\d.] [+-/] [$|] \s \b é`.split(
+    ' ',
+  ),
 );
-const repeat = fc.constantFrom(...['', '', '', '', ''], ...'* + ? *? +? ?? {2} {0} {1,} {1,2} {0,2}? {,2} {01}'.split(' '));
+const repeat = fc.constantFrom(
+  ...['', '', '', '', ''],
+  ...'* + ? *? +? ?? {2} {0} {1,} {1,2} {0,2}? {,2} {01}'.split(' '),
+);
 const { pattern } = fc.letrec<{ pattern: string; part: string }>((tie) => ({
   pattern: fc.array(tie('part'), { maxLength: 4 }).map((parts) => parts.join('')),
   part: fc.oneof(

@@ -51,7 +51,11 @@ const computed = fc.constantFrom(
 );
 const anyValue = fc.oneof({ weight: 3, arbitrary: field }, value, computed);
 const mapLiteral = fc
-  .uniqueArray(fc.tuple(fc.constantFrom(...NAMES), anyValue), { minLength: 1, maxLength: 5, selector: ([name]) => name })
+  .uniqueArray(fc.tuple(fc.constantFrom(...NAMES), anyValue), {
+    minLength: 1,
+    maxLength: 5,
+    selector: ([name]) => name,
+  })
   .map((entries) => `{${entries.map(([name, each]) => `${JSON.stringify(name)}: ${each}`).join()}}`);
 const output = fc.oneof(
   { weight: 6, arbitrary: mapLiteral },
@@ -67,13 +71,21 @@ const shape = fc.record({
     fc.record({
       filter: sometimes(condition),
       key,
-      window: fc.constantFrom({ tumbling: { size: '1s' } }, { session: { gap: '1s' } }, { global: {} }, { count: { size: 2 } }),
+      window: fc.constantFrom(
+        { tumbling: { size: '1s' } },
+        { session: { gap: '1s' } },
+        { global: {} },
+        { count: { size: 2 } },
+      ),
       aggregates: fc
         .array(fc.oneof(aggregate, fc.constant('max(eventTime)')), { maxLength: 3 })
         .map((calls) => Object.fromEntries(['count()', ...calls].map((call, index) => [`a${index}`, call]))),
     }),
     fc.record({ filter: sometimes(condition), output: sometimes(output) }),
-    fc.record({ key, join: fc.record({ with: fc.constant('side'), as: fc.constant('other'), after: fc.constant('100ms'), key }) }),
+    fc.record({
+      key,
+      join: fc.record({ with: fc.constant('side'), as: fc.constant('other'), after: fc.constant('100ms'), key }),
+    }),
   ),
   side: fc.record({ filter: condition, output: sometimes(output) }),
   sink: fc.record({ key: sometimes(anyValue), filter: seldom(condition) }),
@@ -111,7 +123,11 @@ const document = usually(
   }),
 );
 function specOf({ sourceFilter, before, last, side, sink, branches }) {
-  const steps = [...before, last].map((step, index) => ({ ...step, name: `step${index}`, from: index ? `step${index - 1}` : 'source' }));
+  const steps = [...before, last].map((step, index) => ({
+    ...step,
+    name: `step${index}`,
+    from: index ? `step${index - 1}` : 'source',
+  }));
   const sinks = [{ ...(last.window ? {} : sink), from: steps.at(-1).name, topic: 'main' }];
   if (branches) sinks[side.output ? 'unshift' : 'push']({ from: 'side', topic: 'side' });
   const sides = branches || last.join ? [{ ...side, name: 'side', from: 'source' }] : [];
@@ -150,7 +166,10 @@ function play(plan, keepsDigits: boolean, documents: (string | undefined)[], wit
   const decodedAtSource = decoded;
   for (const packet of packets) next.pushPacket(packet);
   next?.advance({ watermark: Infinity, clock: 2000, settled: 0 }, Infinity);
-  return { outcome: { given, results: results.sort(), counts: { ...stage.counts }, unseen: stage.fieldsNeverSeen() }, decoded: decodedAtSource };
+  return {
+    outcome: { given, results: results.sort(), counts: { ...stage.counts }, unseen: stage.fieldsNeverSeen() },
+    decoded: decodedAtSource,
+  };
 }
 
 /** Gives how many records took the shortcut. */

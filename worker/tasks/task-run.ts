@@ -90,7 +90,8 @@ export class TaskRun {
       ? pacersOf(context, place.stage).filter(({ carries }) => carries !== 'untimedTable')
       : [];
     this.pacers = new Set(pacers.flatMap(({ source }) => postingTopics(context, source).map(({ topic }) => topic)));
-    this.mayHold = !readsSource && !stagesFrom(context.plan.stages, place.stage).some(({ hasClockTimeouts }) => hasClockTimeouts);
+    this.mayHold =
+      !readsSource && !stagesFrom(context.plan.stages, place.stage).some(({ hasClockTimeouts }) => hasClockTimeouts);
     this.pacing = new Pacing(commitInterval, readsSource ? beatOf(context) : undefined);
     this.publisher = new OffsetPublisher(context, place, this.inputs);
     this.trim = readsSource ? undefined : new ShuffleTrim(context, place, log);

@@ -129,8 +129,12 @@ export const STRINGS: Builtins = {
     1,
   ),
   lastIndexOf: method(['string', 'string', 'int'], lastIndexOf, 1),
-  lowerAscii: method(['string'], (_, text: string) => BEYOND_ASCII.test(text) ? text.replace(/[A-Z]+/g, (run) => run.toLowerCase()) : text.toLowerCase()),
-  upperAscii: method(['string'], (_, text: string) => BEYOND_ASCII.test(text) ? text.replace(/[a-z]+/g, (run) => run.toUpperCase()) : text.toUpperCase()),
+  lowerAscii: method(['string'], (_, text: string) =>
+    BEYOND_ASCII.test(text) ? text.replace(/[A-Z]+/g, (run) => run.toLowerCase()) : text.toLowerCase(),
+  ),
+  upperAscii: method(['string'], (_, text: string) =>
+    BEYOND_ASCII.test(text) ? text.replace(/[a-z]+/g, (run) => run.toUpperCase()) : text.toUpperCase(),
+  ),
   replace: method(['string', 'string', 'string', 'int'], replace, 1),
   split: method(['string', 'string', 'int'], split, 1),
   substring: {

@@ -40,7 +40,10 @@ export class BranchCode {
     this.code = code;
     this.event = new FlowEvent(origin);
     this.passes = code.newVariable();
-    const watches = operations.slice(0, [...operations, undefined].findIndex((each) => each?.form?.kind !== 'watch'));
+    const watches = operations.slice(
+      0,
+      [...operations, undefined].findIndex((each) => each?.form?.kind !== 'watch'),
+    );
     const later = operations.slice(watches.length);
     const first = later[0]?.form;
     const test = first?.kind === 'filter' ? code.condition(first.expression.syntax) : undefined;
@@ -102,7 +105,10 @@ export class BranchCode {
       statements.push(`${list} = ${this.callCode(computed.evaluate, computed.reads.event)};`);
     }
     let taken = 0;
-    const fields = literal.entries.map(([name], index): [string, Field] => [name, copied[index] ?? `${list}[${taken++}]`]);
+    const fields = literal.entries.map(([name], index): [string, Field] => [
+      name,
+      copied[index] ?? `${list}[${taken++}]`,
+    ]);
     // Through an object, for the order in which one lists its names.
     code.fields = new Map(Object.entries(Object.fromEntries(fields)));
     return statements.join('\n');

@@ -35,7 +35,7 @@ export interface Rule {
   readonly fieldPath?: string;
 }
 
-/** Our own keywords. Neither reaches a CRD under this name. */
+/** Our own keywords. None reaches a CRD under its name here. */
 export interface Notes {
   readonly rules?: readonly Rule[];
   /** What a `pattern` asks for, to finish the sentence "It must be ...". */

@@ -5,7 +5,7 @@ import { API_VERSION, GROUP } from './fields.ts';
 import type { AggregationFlow, WrittenFlow } from './flow.ts';
 import type { KafkaConnection, KafkaConnectionSpec } from './kafka.ts';
 import { CONNECTION_KIND, FLOW_KIND, KINDS, SNAPSHOT_KIND, STORE_KIND } from './kinds.ts';
-import { namespaceOf } from './metadata.ts';
+import { namespaceOf, servesNamespace } from './metadata.ts';
 import type { FieldPath, Problem } from './problem.ts';
 import { connectionsOf, resolveFlow } from './resolve-kafka.ts';
 import { isObject } from './schema.ts';
@@ -85,12 +85,9 @@ export class Manifests {
     }
   }
 
-  /** One with no namespace serves a flow of any, as a store does. */
   private connectionOf(flow: WrittenFlow, name: string): KafkaConnectionSpec | undefined {
     const namespace = namespaceOf(flow);
-    return this.connections.findLast(
-      ({ metadata }) => metadata.name === name && (metadata.namespace ?? namespace) === namespace,
-    )?.spec;
+    return this.connections.findLast((each) => each.metadata.name === name && servesNamespace(each, namespace))?.spec;
   }
 
   private addObject(document: YamlDocument, base: FieldPath, value: unknown): void {

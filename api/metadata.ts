@@ -17,6 +17,11 @@ export function namespaceOf({ metadata }: { readonly metadata: Pick<Metadata, 'n
   return metadata.namespace ?? 'default';
 }
 
+/** A manifest with no namespace serves any, as it would if it were applied there. */
+export function servesNamespace({ metadata }: { readonly metadata: Metadata }, namespace: string): boolean {
+  return (metadata.namespace ?? namespace) === namespace;
+}
+
 export function flowIdOf(flow: { readonly metadata: Metadata; readonly spec: { readonly flowId?: string } }): string {
   return flow.spec.flowId ?? flow.metadata.name;
 }

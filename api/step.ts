@@ -73,10 +73,9 @@ export const SessionWindow = object(
 );
 export type SessionWindow = Static<typeof SessionWindow>;
 
-export const GlobalWindow = object('One window for each key. On an endless source it needs an early trigger.', {
+const GlobalWindow = object('One window for each key. On an endless source it needs an early trigger.', {
   expireAfter: optional(positiveDuration('Forgets a key once the watermark is this far past its last event.')),
 });
-export type GlobalWindow = Static<typeof GlobalWindow>;
 
 export const CountWindow = object("A key's last few events, in the step's `order`.", {
   size: integer('How many events a report covers.', { minimum: 1, maximum: LIMITS.countSize }),

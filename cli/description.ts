@@ -1,7 +1,7 @@
 import { sinksOf, sourcesOf } from '../api/endpoints.ts';
 import type { AggregationFlow, FlowSpec } from '../api/flow.ts';
 import type { Manifests } from '../api/manifests.ts';
-import { namespaceOf } from '../api/metadata.ts';
+import { namespaceOf, servesNamespace } from '../api/metadata.ts';
 import type { StagePlan } from '../engine/plan.ts';
 import { planStages } from '../engine/plan/stages.ts';
 import { rowsPartition } from '../generations/cut-format.ts';
@@ -80,7 +80,7 @@ function snapshotTopicsOf(flow: AggregationFlow, { snapshots }: Manifests): Snap
   const { kafka, restoreFrom } = flow.spec;
   const topicOf = (name: string): string => snapshotTopic(kafka.resourcePrefix, namespace, name);
   const taken = snapshots.filter(
-    ({ metadata, spec }) => spec.flowRef.name === flow.metadata.name && (metadata.namespace ?? namespace) === namespace,
+    (each) => each.spec.flowRef.name === flow.metadata.name && servesNamespace(each, namespace),
   );
   return {
     taken: taken.map(({ metadata }) => topicOf(metadata.name)),

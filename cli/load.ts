@@ -2,7 +2,7 @@ import type { CheckOptions } from '../api/check.ts';
 import type { AggregationFlow, FlowSpec } from '../api/flow.ts';
 import { readManifests } from '../api/manifests.ts';
 import type { Manifests } from '../api/manifests.ts';
-import { flowIdOf, namespaceOf } from '../api/metadata.ts';
+import { flowIdOf, namespaceOf, servesNamespace } from '../api/metadata.ts';
 import type { Problem } from '../api/problem.ts';
 import type { WindowStore } from '../api/store.ts';
 import { didYouMean } from '../api/suggest.ts';
@@ -80,9 +80,7 @@ export function storeOf({ stores }: Manifests, flow: AggregationFlow): WindowSto
   const name = flow.spec.storeRef?.name;
   if (name === undefined) return undefined;
   const namespace = namespaceOf(flow);
-  const store = stores.findLast(
-    ({ metadata }) => metadata.name === name && (metadata.namespace ?? namespace) === namespace,
-  );
+  const store = stores.findLast((each) => each.metadata.name === name && servesNamespace(each, namespace));
   if (store) return store;
   const fault = `The flow uses the WindowStore "${name}" of namespace "${namespace}", which is in none of the files.`;
   throw new Failure(`${fault} Add its manifest to the call.`, EXIT_USAGE);

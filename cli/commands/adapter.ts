@@ -1,15 +1,15 @@
 import { type Command, Option } from 'commander';
 import type { AdapterFlags } from '../adapter.ts';
+import { collect } from '../flags.ts';
 
 export function register(program: Command): void {
   const mechanisms = ['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512'];
-  const append = (value: string, earlier: string[] = []): string[] => [...earlier, value];
   program
     .command('adapter')
     .description('serve the gRPC stream adapter, for stores that reach Kafka through it')
     .option('--listen <host:port>', 'where to listen', '127.0.0.1:9090')
     .requiredOption('--bootstrap-servers <host:port,...>', 'the Kafka cluster behind it')
-    .requiredOption('--allow-topic <name>', 'a topic that clients may use, or a prefix and *; repeat for more', append)
+    .requiredOption('--allow-topic <name>', 'a topic that clients may use, or a prefix and *; repeat for more', collect)
     .option('--token-file <file>', 'the tokens that clients may present, one to a line')
     .option('--no-token', 'ask clients for no token')
     .option('--tls-cert-file <file>', 'serve TLS with this PEM certificate')

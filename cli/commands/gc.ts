@@ -1,9 +1,10 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import { requireNode } from '../failure.ts';
+import { addClusterOptions } from '../flags.ts';
 import type { GcFlags } from '../inspect/gc.ts';
 
 export function register(program: Command): void {
-  program
+  const command = program
     .command('gc')
     .summary('list the state that no flow claims, and remove it with --delete')
     .description(
@@ -15,12 +16,9 @@ export function register(program: Command): void {
     .option('-n, --namespace <name>', 'only the state of this namespace, which need not exist any more')
     .option('--flow-id <id>', 'only the state of this flowId')
     .option('--leave-rows', "remove a version's topics, and leave its rows in their table", false)
-    .option('--installation <id>', "this installation's id (default: its flows' status.installation)")
-    .option('--kubeconfig <file>', 'default: $KUBECONFIG, or ~/.kube/config')
-    .option('--context <name>', 'a context of the kubeconfig')
-    .addOption(new Option('-o, --output <format>', 'json gives JSON Lines').choices(['text', 'json']).default('text'))
-    .action(async (files: string[], flags: GcFlags) => {
-      requireNode(24, 'gc');
-      await (await import('../inspect/gc.ts')).collectGarbage(files, flags);
-    });
+    .option('--installation <id>', "this installation's id (default: its flows' status.installation)");
+  addClusterOptions(command).action(async (files: string[], flags: GcFlags) => {
+    requireNode(24, 'gc');
+    await (await import('../inspect/gc.ts')).collectGarbage(files, flags);
+  });
 }

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { DURATION_PATTERN, parseDuration } from '../../api/duration.ts';
 import { isRfc3339 } from '../../api/rfc3339.ts';
-import { wholeNumber } from '../flags.ts';
+import { collect, wholeNumber } from '../flags.ts';
 import { INPUT_FORMATS } from '../input/formats.ts';
 import type { RunOptions } from '../run/run.ts';
 
@@ -91,10 +91,6 @@ function parseSince(text: string): number {
   if (isRfc3339(text)) return Date.parse(text);
   if (new RegExp(DURATION_PATTERN).test(text)) return Date.now() - parseDuration(text);
   throw new InvalidArgumentError('It must be a time such as 2024-01-31T00:00:00Z, or a duration such as 15m.');
-}
-
-function collect(value: string, earlier: readonly string[] = []): string[] {
-  return [...earlier, value];
 }
 
 function parseDelimiter(text: string): string {

@@ -1,7 +1,8 @@
 // What `mullion status` and `mullion windows` share.
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import type { ClusterFlags, Inspector } from '../../operator/inspect/inspector.ts';
 import { EXIT_USAGE, Failure, requireNode } from '../failure.ts';
+import { addClusterOptions } from '../flags.ts';
 import { StandaloneWorkers } from './standalone.ts';
 
 export interface InspectFlags extends ClusterFlags {
@@ -9,12 +10,10 @@ export interface InspectFlags extends ClusterFlags {
 }
 
 export function onCluster(command: Command): Command {
-  return command
+  command
     .argument('<flow...>', "an AggregationFlow's name, or the host:port of each of its standalone workers")
-    .option('-n, --namespace <name>', "its namespace (default: the context's)")
-    .option('--kubeconfig <file>', 'default: $KUBECONFIG, or ~/.kube/config')
-    .option('--context <name>', 'a context of the kubeconfig')
-    .addOption(new Option('-o, --output <format>', 'json gives JSON Lines').choices(['text', 'json']).default('text'));
+    .option('-n, --namespace <name>', "its namespace (default: the context's)");
+  return addClusterOptions(command);
 }
 
 export async function inspecting(

@@ -1,6 +1,6 @@
 import type { FlowSpec } from '../../api/flow.ts';
 import type { Manifests } from '../../api/manifests.ts';
-import { namespaceOf } from '../../api/metadata.ts';
+import { namespaceOf, servesNamespace } from '../../api/metadata.ts';
 import { resolveKafka } from '../../api/resolve-kafka.ts';
 import { secretReader } from '../../api/secret-manifests.ts';
 import type { StoreSpec } from '../../api/store.ts';
@@ -76,7 +76,7 @@ function kafkaClustersIn(manifests: Manifests): Access<FlowSpec['kafka']>[] {
 }
 
 function storesIn(manifests: Manifests, namespace: string): Access<StoreSpec>[] {
-  const stores = manifests.stores.filter(({ metadata }) => (metadata.namespace ?? namespace) === namespace);
+  const stores = manifests.stores.filter((store) => servesNamespace(store, namespace));
   return stores.map(({ spec }) => accessIn(manifests, spec, namespace));
 }
 

@@ -11,6 +11,11 @@ import { findStrays } from './strays.ts';
 /** The store comes from the ledger. A caller with more Secrets than the flow's own must check it before it signs in. */
 export type DropRows = (store: StoreRecord, jobs: readonly string[]) => Promise<void>;
 
+/** Whoever may write a flow's topics may write its ledger, so a name in it counts only if it is that flow's own. */
+export function namedAfter(group: string, names: readonly string[]): string[] {
+  return names.filter((name) => name.startsWith(`${group}.`));
+}
+
 export function dueLeftovers(record: LedgerRecord | undefined, deletionPolicy: 'Retain' | 'Delete'): Leftover[] {
   if (record === undefined || record.copyFrom !== undefined) return [];
   return record.leftovers.filter(({ retained }) => !retained || deletionPolicy === 'Delete');
@@ -22,14 +27,12 @@ export function dueLeftovers(record: LedgerRecord | undefined, deletionPolicy: '
  */
 export async function cleanUp(ledger: Ledger, deletionPolicy: 'Retain' | 'Delete', dropRows: DropRows): Promise<void> {
   const { group } = namesOf(ledger.flow);
-  // Whoever may write the flow's topics may write its ledger.
-  const own = (names: readonly string[]): string[] => names.filter((name) => name.startsWith(`${group}.`));
   const faults: unknown[] = [];
   for (const leftover of dueLeftovers(await ledger.read(), deletionPolicy)) {
     try {
       // Topics first: with its log gone, a worker that has yet to hear of the switch can write no more rows.
-      if (mayCreateTopics(ledger)) await deleteTopics(ledger.cluster, own(leftover.topics));
-      if (leftover.store !== undefined) await dropRows(leftover.store, own(leftover.jobs));
+      if (mayCreateTopics(ledger)) await deleteTopics(ledger.cluster, namedAfter(group, leftover.topics));
+      if (leftover.store !== undefined) await dropRows(leftover.store, namedAfter(group, leftover.jobs));
       // They would show as lag for ever, and do no other harm. The broker refuses for a topic that is read again.
       if (leftover.unread?.length)
         await deleteGroupOffsets(ledger.cluster, group, leftover.unread).catch(() => undefined);

@@ -1,6 +1,5 @@
 // Takes a state version from the definition that it runs to the one that is wanted.
 import { isDeepStrictEqual } from 'node:util';
-import type { EditVerdict } from '../engine/plan/edit.ts';
 import { planStages } from '../engine/plan/stages.ts';
 import { type FlowLayout, flowLayout, isInternal, localSourceTopics, recordTopic } from '../kafka/layout.ts';
 import { provision, provisionTopic } from '../kafka/provision.ts';
@@ -10,10 +9,8 @@ import { judgeChange, locationOf, movesStore } from './judge.ts';
 import type { Ledger } from './ledger.ts';
 import { countTasks, type Definition, type Generation, type LedgerRecord, type Leftover } from './record.ts';
 import type { PendingCut, TaskCount } from './record.ts';
-import { judgeStart } from './start.ts';
+import { judgeStart, type Refusal } from './start.ts';
 import { checkNeverMoved } from './strays.ts';
-
-export type Refusal = Extract<EditVerdict, { kind: 'refusal' }>;
 
 export interface MoveProgress extends TaskCount {
   /** The switch lies between the last two. */

@@ -11,9 +11,11 @@ import { locationOf } from './judge.ts';
 import type { Ledger } from './ledger.ts';
 import type { Definition, SealedCut } from './record.ts';
 
+export type Refusal = Extract<EditVerdict, { kind: 'refusal' }>;
+
 /** With none of these, it begins from the state that is there, or from none. */
 export interface Start {
-  readonly refusal?: Extract<EditVerdict, { kind: 'refusal' }> | undefined;
+  readonly refusal?: Refusal | undefined;
   readonly awaitedSnapshot?: string | undefined;
   readonly copyFrom?: SealedCut;
 }

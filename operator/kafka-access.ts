@@ -4,12 +4,19 @@ import type { SecretReader } from '../api/secrets.ts';
 import { Ledger } from '../generations/ledger.ts';
 import { Cluster } from '../kafka/cluster.ts';
 import type { FlowIdentity } from '../kafka/names.ts';
+import type { ConnectionSpec } from '../kafka/settings.ts';
 import type { Limiter } from './kube/limiter.ts';
+
+interface ClusterAccess {
+  readonly kafka: ConnectionSpec;
+  readonly secrets: SecretReader;
+  readonly otherServers?: readonly string[];
+}
 
 /** Each call has its own connections. Work that also waits for `otherServers` queues apart, to delay no other flow. */
 export function withCluster<T>(
   servers: Limiter,
-  { kafka, secrets, otherServers = [] }: { kafka: KafkaSpec; secrets: SecretReader; otherServers?: readonly string[] },
+  { kafka, secrets, otherServers = [] }: ClusterAccess,
   work: (cluster: Cluster) => Promise<T>,
 ): Promise<T> {
   return servers.run([...kafka.bootstrapServers, ...otherServers].join(), async () => {

@@ -1,5 +1,6 @@
 // What a state version holds on Kafka and in stores, over all its generations. Deletion and `mullion gc` both go by it.
 import type { KafkaSpec } from '../api/kafka.ts';
+import { namedAfter } from '../generations/cleanup.ts';
 import { locationOf } from '../generations/judge.ts';
 import type { Cluster } from '../kafka/cluster.ts';
 import { FlowNames } from '../kafka/names.ts';
@@ -23,9 +24,4 @@ export async function readHoldings(cluster: Cluster, kafka: KafkaSpec, version: 
     ...leftovers.flatMap((leftover) => namedAfter(new FlowNames(version).group, leftover.jobs)),
   ];
   return { topics, installations, tables: [...new Set([...tables, ...leftTables])].sort(), jobs: [...new Set(jobs)] };
-}
-
-/** Whoever may write a flow's topics may write its ledger, so a name in it counts only if it is that flow's own. */
-export function namedAfter(group: string, names: readonly string[]): string[] {
-  return names.filter((name) => name.startsWith(`${group}.`));
 }

@@ -1,8 +1,8 @@
 import type { ConnectionStatus } from '../../api/status.ts';
-import { Cluster } from '../../kafka/cluster.ts';
 import type { Connection, Context } from '../context.ts';
 import type { Reconciler, Result } from '../controller.ts';
 import { faultOf } from '../faults.ts';
+import { withCluster } from '../kafka-access.ts';
 import { stamp } from '../kube/conditions.ts';
 import { done, findingsOf, waiting, type Outcome } from '../outcome.ts';
 import { Recheck } from '../recheck.ts';
@@ -56,15 +56,10 @@ export class ConnectionReconciler implements Reconciler<Connection> {
     const { secrets, servers } = this.context;
     let digest = '';
     const missing = await faultOf(async () => (digest = await secrets.digest(namespace, secretRefsOf(spec))));
-    const logIn = async (): Promise<void> => {
-      const cluster = new Cluster(spec, secrets.reader(namespace));
-      // Metadata of no topic needs a login and no ACL.
-      await cluster.topics([]).finally(() => cluster.close());
-    };
-    return (
-      missing ??
-      this.loginCheck.run([spec, digest], () => faultOf(() => servers.run(spec.bootstrapServers.join(), logIn)))
-    );
+    // Metadata of no topic needs a login and no ACL.
+    const logIn = (): Promise<unknown> =>
+      withCluster(servers, { kafka: spec, secrets: secrets.reader(namespace) }, (cluster) => cluster.topics([]));
+    return missing ?? this.loginCheck.run([spec, digest], () => faultOf(logIn));
   }
 }
 

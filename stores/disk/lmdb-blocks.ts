@@ -32,7 +32,7 @@ export class LmdbBlocks implements BlockStore {
   private database: Lmdb.RootDatabase<Buffer, Buffer> | undefined;
 
   /** `checkRoom` throws `DiskFull`. */
-  constructor(folder: string, checkRoom: () => void = () => undefined) {
+  constructor(folder: string, checkRoom: () => void) {
     this.folder = folder;
     this.checkRoom = checkRoom;
     if (this.isSound()) this.bytes = this.fileBytes();

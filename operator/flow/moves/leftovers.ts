@@ -1,5 +1,5 @@
 import type { StateRecord } from '../../../api/status.ts';
-import { cleanUp, dueLeftovers } from '../../../generations/cleanup.ts';
+import { cleanUp, dueLeftovers, namedAfter } from '../../../generations/cleanup.ts';
 import { locationOf } from '../../../generations/judge.ts';
 import type { Ledger } from '../../../generations/ledger.ts';
 import type { StoreRecord } from '../../../generations/record.ts';
@@ -9,7 +9,6 @@ import type { Context, Flow } from '../../context.ts';
 import { faultOf } from '../../faults.ts';
 import { waiting, type Outcome } from '../../outcome.ts';
 import { withStoreAdmin } from '../../store/backend.ts';
-import { namedAfter } from '../../stored-version.ts';
 import { acceptedOf, type NamedStore } from '../accepted.ts';
 import { formerStoresOf, isSameStore, stillFormerStores } from './former-stores.ts';
 

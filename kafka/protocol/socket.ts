@@ -66,7 +66,10 @@ export class FrameSocket {
     await this.wait(timeoutMs);
   }
 
-  /** `header` leaves room for the frame's size and the correlation id. Nothing is copied, so the bytes must stay as they are. Gives the reply, after those two. */
+  /**
+   * `header` leaves room for the frame's size and the correlation id. Gives the reply, after those two. Nothing is copied,
+   * so the request's bytes must stay as they are until then.
+   */
   exchange(header: Buffer, payload: readonly Buffer[], timeoutMs: number): Promise<Buffer> {
     if (this.fault) return Promise.reject(this.fault);
     if (!this.socket || this.waiter) throw new Error('A connection carries one request at a time.');

@@ -7,6 +7,7 @@ import { CutMarks } from '../../generations/cut-marks.ts';
 import type { SealedCut } from '../../generations/record.ts';
 import type { Cluster } from '../../kafka/cluster.ts';
 import { type FlowContext, sourceOf, type TaskPlace } from '../context.ts';
+import { shuffleStart } from '../inputs/positions.ts';
 import { START_AFRESH, Stall } from '../problems.ts';
 import { type Checkpoint, decodeCheckpoint, latestTimeOf } from '../state/records.ts';
 import type { InputCheckpoint, InputPosition } from '../state/records.ts';
@@ -56,7 +57,7 @@ export class Predecessor {
   firstCheckpoint(context: FlowContext, place: TaskPlace): Checkpoint {
     const { plan, installation, shape } = context;
     const { time, progress, nextId } = plan.inherit(place.stage, place.partition, this.inheritance);
-    const inputs = sourceOf(context, place.stage) ? this.sourceInputs(context, place) : shuffleInputs(context, place);
+    const inputs = sourceOf(context, place.stage) ? this.sourceInputs(context, place) : shuffleStart(context, place);
     const totals = { nextId, floor: nextId, checksum: 0 };
     const copy = { slot: 0, offset: 0, pieces: 0 };
     return { ...inputs, ...time, ...totals, installation, shape, stageProgress: progress, idle: false, copy };
@@ -82,10 +83,4 @@ export class Predecessor {
     }
     return { inputs, upstream: [], firstPartitions, stopAt };
   }
-}
-
-function shuffleInputs({ names, topics }: FlowContext, { stage, partition }: TaskPlace): InputCheckpoint {
-  const topic = names.shuffleTopic(stage);
-  const position = { topic, topicId: topics.get(topic).id, partition, offset: 0, watermark: -Infinity, stopOffset: -1 };
-  return { inputs: [position], upstream: [], firstPartitions: {}, stopAt: '' };
 }

@@ -29,7 +29,7 @@ export interface Inputs {
   /** Rises whenever events are read, which the next commit must cover. */
   readonly reads: number;
   readonly backlog: boolean;
-  /** Whether its events are seconds old by the time that they are read, so that nobody waits for any one result. */
+  /** Whether it works through a backlog that is seconds old or large, so that nobody waits for any one result. */
   readonly behind: boolean;
   /** Whether its next commit may come late: it is behind, and no earlier stage is about to wait for it. */
   readonly mayLinger: boolean;

@@ -92,17 +92,23 @@ async function sourcePositions(
   return { inputs: await Promise.all(inputs.map(resolve)), upstream: [], firstPartitions, stopAt };
 }
 
-async function firstShufflePosition(context: FlowContext, { stage, partition }: TaskPlace): Promise<InputCheckpoint> {
-  const topic = context.names.shuffleTopic(stage);
-  const topicId = context.topics.get(topic).id;
+/** Where a task stands that has read nothing of its shuffle. */
+export function shuffleStart({ names, topics }: FlowContext, { stage, partition }: TaskPlace): InputCheckpoint {
+  const topic = names.shuffleTopic(stage);
+  const position = { topic, topicId: topics.get(topic).id, partition, offset: 0, watermark: -Infinity, stopOffset: -1 };
+  return { inputs: [position], upstream: [], firstPartitions: {}, stopAt: '' };
+}
+
+async function firstShufflePosition(context: FlowContext, place: TaskPlace): Promise<InputCheckpoint> {
+  const start = shuffleStart(context, place);
+  const { topic, partition } = start.inputs[0]!;
   if ((await context.cluster.offset(topic, partition, 'earliest')) > 0) {
     throw new Stall(
       'StateLost',
       `Partition ${partition} of ${topic} has been read before, but its checkpoint is gone. ${START_AFRESH}`,
     );
   }
-  const position = { topic, topicId, partition, offset: 0, watermark: -Infinity, stopOffset: -1 };
-  return { inputs: [position], upstream: [], firstPartitions: {}, stopAt: '' };
+  return start;
 }
 
 async function startOffset(

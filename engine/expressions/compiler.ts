@@ -23,7 +23,7 @@ export interface CompileOptions {
   readonly variables: readonly Variable[];
   /** The fields of `result`. Without it, any name passes. */
   readonly resultNames?: readonly string[];
-  /** A lower bound on its cost than the usual one. */
+  /** The most that it may cost, if that is less than `MAX_STEPS`. */
   readonly steps?: number;
   /** Hears of a part that fails whenever it runs. The expression still compiles, since it may never run. */
   readonly warn?: (message: string, column: number) => void;

@@ -6,7 +6,10 @@ const TIME_BYTES = 12;
 /** As decimal.js keeps them. */
 const DIGITS_PER_GROUP = 7;
 
-/** About what the value takes when it is stored, and at least two thirds of that. It is far quicker than storing it. */
+/**
+ * With `ITEM_BYTES` more, about what the value takes when it is stored, and at least two thirds of that. It is far
+ * quicker than storing it.
+ */
 export function roughBytesOf(value: Value): number {
   if (typeof value === 'string') return 2 * value.length;
   if (typeof value !== 'object' || value === null) return typeof value === 'bigint' ? `${value}`.length : 0;

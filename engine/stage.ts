@@ -8,6 +8,7 @@ import type { SlottedChunk } from './runtime/moves/export.ts';
 import type { Importer } from './runtime/moves/import.ts';
 import type { Inheritance } from './runtime/moves/inherit.ts';
 import type { JsonResults, Result, SinkOutput } from './runtime/sink.ts';
+import type { Permissions } from './shuffle/sender.ts';
 import type { TaskState } from './state/task-state.ts';
 
 export type { DeadLetter, Importer, JsonResults, Result, SlottedChunk, StageCounts, StageTime, WindowSummary };
@@ -25,8 +26,8 @@ export interface Stage {
   advance(time: StageTime, budget: number): boolean;
   /** Hands over everything that is held back for a shuffle. */
   flush(): void;
-  /** The worker sets these. `Permissions` explains them. */
-  readonly may: { fold: boolean; pack: boolean; hold: boolean; omitBytes: boolean };
+  /** The worker sets these. */
+  readonly may: Omit<Permissions, 'markBytes'>;
   /** Whether every table with no time that the stage looks up has been read to its end. */
   readonly tables: { loaded: boolean };
 

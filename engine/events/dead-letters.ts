@@ -19,7 +19,7 @@ export interface DeadLetter {
     readonly offset: number;
     readonly timestamp: number | null;
   };
-  /** The record's own bytes, copied. A result or a partial result is given as JSON. */
+  /** The record's own bytes, copied. A result, a partial one or an event apart from its record is given as JSON. */
   readonly key: Buffer | null;
   readonly value: Buffer | null;
   readonly headers: readonly Header[];

@@ -8,6 +8,7 @@ import { END_OF_INPUT, type Timers } from '../state/timers.ts';
 import { ValueRow, valueRows } from '../state/value-row.ts';
 import { writeValue } from '../values/codec.ts';
 import { isList, isMap, MixedMap, type Value } from '../values/value.ts';
+import { handOn } from './pairing.ts';
 import type { Budget, Processor, ProcessorHost } from './processor.ts';
 import { NO_DEADLINE, type StageTime } from './step-time.ts';
 
@@ -46,11 +47,7 @@ export class Scan implements Processor {
       row.time = eventTime;
       this.states.put(row);
     }
-    try {
-      this.host.next.run(event);
-    } catch (error) {
-      this.host.deadLetters.refuse(error, event.origin);
-    }
+    handOn(event, this.host);
   }
 
   advance(budget: Budget): boolean {

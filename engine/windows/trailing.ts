@@ -2,6 +2,7 @@ import type { Inputs } from '../aggregates/columns.ts';
 import { ANY_FIELD } from '../aggregates/unknown.ts';
 import type { FlowEvent } from '../events/event.ts';
 import type { TrailingPlan } from '../plan/compiled.ts';
+import { handOn } from '../processors/pairing.ts';
 import type { Budget, Processor, ProcessorHost, WindowListing, WindowSummary } from '../processors/processor.ts';
 import { NO_DEADLINE, type StageTime } from '../processors/step-time.ts';
 import { END_OF_INPUT, type Timers } from '../state/timers.ts';
@@ -37,7 +38,7 @@ export class TrailingWindows implements Processor, WindowListing {
 
   process(event: FlowEvent): void {
     const { table, inputs } = this;
-    const { step, next, deadLetters } = this.host;
+    const { step } = this.host;
     step.columns.read(event, inputs);
     const trail = table.trails.get(event.keyId) ?? new Trail(event.keyId);
     table.append(trail, event, inputs);
@@ -47,11 +48,7 @@ export class TrailingWindows implements Processor, WindowListing {
     event.result = step.columns.result(states);
     if (states.includes(undefined)) event.unknown = ANY_FIELD;
     this.show(event, trail);
-    try {
-      next.run(event);
-    } catch (error) {
-      deadLetters.refuse(error, event.origin);
-    }
+    handOn(event, this.host);
   }
 
   advance(budget: Budget): boolean {

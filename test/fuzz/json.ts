@@ -88,7 +88,7 @@ class Generator {
   space = () => (this.below(8) === 0 ? this.pick([' ', '\n', '\r\n\t ']) : '');
   digits = (limit) => `${this.below(10)}${this.some(limit, () => this.below(10)).join('')}`;
 
-  name(name = this.pick(NAMES)): string {
+  name(name: string): string {
     if (this.below(30) > 0) return JSON.stringify(name);
     return `"${name.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)}"`;
   }

@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import * as fc from 'fast-check';
 import protobuf from 'protobufjs';
 import { describe, expect, it } from 'vitest';
@@ -13,6 +12,7 @@ import { writeLogEntry } from '../../../engine/state/log-record.ts';
 import { keyIdOf, keyIdOfText } from '../../../engine/values/key-id.ts';
 import { keyText } from '../../../engine/values/key.ts';
 import { Cluster, END, type Json } from './harness.ts';
+import { loadProtos } from './protos.ts';
 import { snapshot, STORED_FLOWS } from './stored-flows.ts';
 
 const fixtures = JSON.parse(readFileSync(packagePath('test/fixtures/engine/v1.json'), 'utf8'));
@@ -52,9 +52,7 @@ describe('format version 1', () => {
 });
 
 describe('what is written by hand', () => {
-  const root = new protobuf.Root();
-  root.resolvePath = (_, target) => join(packagePath('proto'), target);
-  root.loadSync(['mullion/v1/entry.proto', 'mullion/v1/packet.proto']);
+  const root = loadProtos('mullion/v1/entry.proto', 'mullion/v1/packet.proto');
 
   /** Every field that was written must be declared, with the wire type that it was written in. */
   function expectDeclared(type: protobuf.Type, written: Uint8Array) {

@@ -1,10 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import protobuf from 'protobufjs';
 import { describe, expect, it } from 'vitest';
 import { packagePath } from '../../../api/package-root.ts';
 import { NewerFormat } from '../../../engine/format-version.ts';
 import { byKey, Cluster, type Cut, END, events, flow, type Json, type Line, run } from './harness.ts';
+import { loadProtos } from './protos.ts';
 import { MOVED_FLOW, MOVED_LINES } from './stored-flows.ts';
 
 const aggregates = { n: 'count()' };
@@ -259,9 +258,7 @@ describe('chunks of format version 1', () => {
   });
 
   it('are what entry.proto describes', () => {
-    const root = new protobuf.Root();
-    root.resolvePath = (_, target) => join(packagePath('proto'), target);
-    const type = root.loadSync('mullion/v1/entry.proto').lookupType('Chunk');
+    const type = loadProtos('mullion/v1/entry.proto').lookupType('Chunk');
     const { chunks } = new Cluster(MOVED_FLOW).play(MOVED_LINES.before).cut(1);
     const entries = chunks.flatMap(({ chunk }) => type.toObject(type.decode(chunk), { enums: String }).entries);
     expect([...new Set(entries.map(({ kind = 'WINDOW', table }) => table ?? kind))].sort()).toEqual([

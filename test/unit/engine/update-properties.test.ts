@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { byKey, Cluster, END, flow, type Json, type Line, propertyRuns, run } from './harness.ts';
+import { byKey, Cluster, END, events, flow, type Json, type Line, propertyRuns, run } from './harness.ts';
 import { AGGREGATES, ASCENDING, naiveResult } from './naive-aggregates.ts';
 
 const WINDOWS = [
@@ -21,7 +21,6 @@ const change = fc.record({
   gone: fc.constantFrom(false, false, false, false, true),
 });
 const changes = fc.array(change, { maxLength: 30, size: 'max' });
-const linesOf = (all: Json[]): Line[] => all.map((event) => ({ event }));
 
 const cluster = fc.record({
   mayFold: fc.boolean(),
@@ -116,7 +115,7 @@ describe('after any run of updates', { timeout: 600_000 }, () => {
   it('rows that come from several tasks give the same totals', async () => {
     await fc.assert(
       fc.property(fc.constantFrom(...WINDOWS), changes, cluster, (window, all, options) => {
-        const { values } = new Cluster(flow([stepOver(window)], TABLE), options).play([...linesOf(all), END]);
+        const { values } = new Cluster(flow([stepOver(window)], TABLE), options).play([...events(...all), END]);
         expect(lastResults(values)).toEqual(afresh(window, currentRows(all)));
         expect(values.filter(({ result }) => result.n === 0)).toEqual([]);
       }),

@@ -1,11 +1,10 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import * as fc from 'fast-check';
-import protobuf from 'protobufjs';
 import { describe, expect, test } from 'vitest';
 import { packagePath } from '../../../../api/package-root.ts';
 import { AGGREGATE_FORMAT_VERSION } from '../../../../engine/aggregates/aggregate.ts';
 import { printJson } from '../../../../engine/values/json.ts';
+import { loadProtos } from '../protos.ts';
 import { addRows, bytesOf, compile, decode, encode, EVERY_AGGREGATE, range, resultOf, stateOf } from './support.ts';
 
 /** Stands in for the state log. */
@@ -113,9 +112,7 @@ test("countDistinct can tell its count from the window's own entry", () => {
 
 describe('states stored by earlier releases', () => {
   const fixture = JSON.parse(readFileSync(packagePath('test/fixtures/aggregates/v1.json'), 'utf8'));
-  const root = new protobuf.Root();
-  root.resolvePath = (_, target) => join(packagePath('proto'), target);
-  root.loadSync('mullion/v1/aggregates.proto');
+  const root = loadProtos('mullion/v1/aggregates.proto');
 
   test('cover every aggregate, at the current version', () => {
     expect(fixture.version).toBe(AGGREGATE_FORMAT_VERSION);

@@ -145,11 +145,10 @@ describe('a local disk', () => {
           const copy = disk.copy();
           copy.contents.get(run)!.set(number, damaged!);
           const readAll = () => {
-            const { state, table, timers } = open(copy);
+            const { table, timers } = open(copy);
             for (let row; (row = timers.due(9)) !== undefined;) table.delete(row);
             const again = open(copy).state;
             for (let id = 0; id < 1000; id++) again.apply(id, null);
-            return state;
           };
           expect(readAll, `block ${number} of run ${run}`).toThrow(DamagedDisk);
         }

@@ -2,13 +2,13 @@ import { readFileSync } from 'node:fs';
 import * as fc from 'fast-check';
 import protobuf from 'protobufjs';
 import { describe, expect, it } from 'vitest';
-import { ByteWriter } from '../../../../engine/bytes/writer.ts';
 import { packagePath } from '../../../../api/package-root.ts';
 import { readValue, writeValue } from '../../../../engine/values/codec.ts';
 import { parseJson, printJson } from '../../../../engine/values/json.ts';
 import { keyText, keyValue } from '../../../../engine/values/key.ts';
 import { compareValues } from '../../../../engine/values/order.ts';
 import { Decimal, Duration, fromBigInt, MixedMap, Timestamp, TypeValue } from '../../../../engine/values/value.ts';
+import { bytesOf } from '../aggregates/support.ts';
 
 const seeded = { seed: 1, numRuns: 500 };
 const text = fc.string({
@@ -42,11 +42,7 @@ const anyValue = nestedOf(
   ),
 );
 
-const encode = (value) => {
-  const writer = new ByteWriter();
-  writeValue(writer, value);
-  return writer.copy();
-};
+const encode = (value) => bytesOf((writer) => writeValue(writer, value));
 const decode = (bytes) => readValue(protobuf.Reader.create(bytes));
 
 describe('JSON', () => {

@@ -132,10 +132,10 @@ export class Trial {
   }
 
   /** Sends an event of this time to every partition, and waits for the windows that end before it. */
-  async closeWindows(time = KEYS_TIME + 2 * DAY_MS, event = keyedEvent(-1, time)): Promise<void> {
+  async closeWindows(time = KEYS_TIME + 2 * DAY_MS): Promise<void> {
     const { cluster } = this.bench;
     const { partitions } = (await cluster.topics([this.topic])).get(this.topic)!;
-    const writes = new Writes();
+    const [writes, event] = [new Writes(), keyedEvent(-1, time)];
     for (let partition = 0; partition < partitions; partition++) writes.add(this.topic, partition, null, event);
     await publish(cluster, writes);
     await this.until('the watermark', async () => {

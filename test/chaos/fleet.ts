@@ -1,5 +1,5 @@
 import { flowManifest } from '../support/flows.ts';
-import { type WorkerProcess, Workers } from '../support/workers.ts';
+import { SIZED_HEAP, type WorkerProcess, Workers } from '../support/workers.ts';
 import { Disks } from './disks.ts';
 import type { ChaosFlow } from './flows.ts';
 import { MAX_OUT_OF_ORDER_MS } from './traffic.ts';
@@ -8,8 +8,6 @@ export const WORKERS_PER_FLOW = 2;
 export const SESSION_TIMEOUT_MS = 3000;
 export const TRANSACTION_TIMEOUT_MS = 4000;
 
-/** Spares each worker the restart that sizes its heap. */
-const SIZED_HEAP = { NODE_OPTIONS: '--max-old-space-size=512' };
 /** So little that nearly all state is on the disk. Two workers in three get it. */
 const LITTLE_MEMORY = { MULLION_STATE_MEMORY: '65536' };
 

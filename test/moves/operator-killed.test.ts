@@ -55,11 +55,9 @@ async function startFlow(context: TestContext, table: string) {
   return { scene, kubelet, scores, edit, cluster, cutIsWhole, ledger: new Ledger(cluster, { ...flow, ...accepted }) };
 }
 
-const rowsIn = async (table: string) => Number((await postgres.psql(`SELECT count(*) FROM mullion.${table}`))[0]);
-
 test('a move ends with exact results and nothing left, though the operator dies in every phase', async (context) => {
   const { scene, kubelet, scores, edit, ledger, cutIsWhole } = await startFlow(context, 'moved');
-  await scene.until('rows', async () => (await rowsIn('moved')) > 0);
+  await scene.until('rows', async () => (await postgres.rowsIn('moved')) > 0);
   const added = `${scene.source}-added`;
   const source = { ...scores.source, topics: [scene.source, added] };
   await edit({ source, storeRef: undefined, shufflePartitions: 5 });
@@ -110,7 +108,7 @@ test('a move ends with exact results and nothing left, though the operator dies 
   await scores.send(1);
   expect(await scores.results()).toEqual(scores.expected());
   await scene.hasTopics(...topicsOf(0, 1));
-  expect(await rowsIn('moved')).toBe(0);
+  expect(await postgres.rowsIn('moved')).toBe(0);
   expect((await scene.flow()).status?.states).toEqual([
     expect.not.objectContaining({ formerStores: expect.anything() }),
   ]);
@@ -191,5 +189,5 @@ test('a snapshot is whole and the results exact, though the operator dies in eve
   await scores.send(2);
   expect(await scores.results(sink.topic, 1)).toEqual(scores.expected(1));
   await scene.hasTopics(...topicsOf(1));
-  expect([await snapshotTopics(), await rowsIn('saved')]).toEqual([[], 0]);
+  expect([await snapshotTopics(), await postgres.rowsIn('saved')]).toEqual([[], 0]);
 });

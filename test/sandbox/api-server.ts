@@ -21,10 +21,7 @@ export interface KubeClient {
 }
 
 export interface ApiServer extends KubeClient {
-  url: string;
   port: number;
-  /** The path of the certificate to trust. */
-  caFile: string;
   /** Writes a kubeconfig with a service account's rights only, optionally for another loopback port, such as a proxy's. */
   kubeconfigFor(namespace: string, serviceAccount: string, port?: number): Promise<string>;
   /** Starts it again on the same etcd and port, after killing it if it runs. */
@@ -155,7 +152,6 @@ export async function startControlPlane(
   return {
     ...client,
     ...credentials,
-    url,
     port,
     async kubeconfigFor(namespace, serviceAccount, via = port) {
       const own = await client.kubectl(['create', 'token', serviceAccount, '-n', namespace, '--duration=24h']);

@@ -27,7 +27,7 @@ export interface KafkaOptions {
   /** Laid over the defaults. */
   properties?: Properties | ((broker: BrokerAddress) => Properties);
   /** The port that clients are told for a listener, such as a proxy's. Brokers reach each other directly. */
-  advertise?: (listener: string, port: number, brokerId: number) => number | Promise<number>;
+  advertise?: (listener: string, port: number) => number | Promise<number>;
   /** For the storage tool, such as `--add-scram`. */
   formatArgs?: string[];
   jvmArgs?: string[];
@@ -115,7 +115,7 @@ async function allotPorts(id: number, names: string[], { advertise }: KafkaOptio
   const advertised: Record<string, number> = {};
   for (const [name, port] of Object.entries(ports)) {
     if (name === 'CONTROLLER') continue;
-    advertised[name] = advertise && name !== 'INTERNAL' ? await advertise(name, port, id) : port;
+    advertised[name] = advertise && name !== 'INTERNAL' ? await advertise(name, port) : port;
   }
   return { id, ports, advertised };
 }

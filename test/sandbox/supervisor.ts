@@ -131,9 +131,9 @@ export async function freePorts(count: number): Promise<number[]> {
   return [...ports];
 }
 
-export function isListening(port: number, host = '127.0.0.1'): Promise<boolean> {
+export function isListening(port: number): Promise<boolean> {
   return new Promise((resolve) => {
-    const socket = connect(port, host, () => {
+    const socket = connect(port, '127.0.0.1', () => {
       socket.destroy();
       resolve(true);
     }).once('error', () => resolve(false));

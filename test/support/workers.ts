@@ -8,6 +8,9 @@ import { waitFor } from '../sandbox/wait.ts';
 /** The least that a broker allows by default, so that a killed worker's tasks move soon. */
 const QUICK_FLAGS = ['--session-timeout', '6s'];
 
+/** Spares each worker the restart that sizes its heap. */
+export const SIZED_HEAP = { NODE_OPTIONS: '--max-old-space-size=512' };
+
 export interface WorkerStart {
   flags?: string[];
   env?: NodeJS.ProcessEnv;

@@ -1,7 +1,7 @@
 import type { flowManifest } from '../support/flows.ts';
 import { secretManifest, storeManifest } from '../support/flows.ts';
 import { STORE_SECRET } from '../sandbox/stores/index.ts';
-import type { Workers } from '../support/workers.ts';
+import { SIZED_HEAP, type Workers } from '../support/workers.ts';
 import type { Output, Recording } from './recording.ts';
 import { Renaming } from './renaming.ts';
 import { backendOf, loadTable, type TablePlace } from './tables.ts';
@@ -11,9 +11,6 @@ export type FlowManifest = ReturnType<typeof flowManifest>;
 
 /** Where a recording is made or loaded. The Kafka store has no server. */
 export type Place = Omit<TablePlace, 'server'> & Partial<TablePlace>;
-
-/** Spares each worker the restart that sizes its heap. */
-const SIZED_HEAP = { NODE_OPTIONS: '--max-old-space-size=512' };
 
 /** Puts a recording into the servers, under `place.name`, and gives its flows' manifests. */
 export async function loadRecording(recording: Recording, place: Place): Promise<Record<string, FlowManifest>> {

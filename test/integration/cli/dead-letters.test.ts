@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { fetchGroupOffsets } from '../../../kafka/group.ts';
-import { Cluster } from '../../../kafka/cluster.ts';
 import { deadLetterRecords, uniquelyKeyedRecords } from '../../../worker/outputs/dead-letters.ts';
 import { consume, createTopic, kafkajsClient, produce, uniqueName, waitFor } from '../../sandbox/index.ts';
 import { flowManifest } from '../../support/flows.ts';
+import { connect } from '../../support/with-cluster.ts';
 import { event, kafka, rig, SUM_BY_KEY } from '../worker/rig.ts';
 import { mullion } from './call.ts';
 
@@ -29,7 +29,7 @@ test.concurrent.for([
     await produce(kafka, topic, records, { headers: { trace: 't1', 'mullion.reason': 'own' } });
     await flow.start();
     await flow.deadLetters(3);
-    const cluster = new Cluster({ bootstrapServers }, () => Promise.resolve(''));
+    const cluster = connect(kafka);
     context.onTestFinished(() => cluster.close());
     await waitFor('the watermark', async () =>
       (await fetchGroupOffsets(cluster, `${flow.prefix}.v0`)).some(({ metadata }) =>

@@ -22,8 +22,6 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([world?.stop(), postgres?.stop()]));
 
-const rowsIn = async (table: string) => Number((await postgres.psql(`SELECT count(*) FROM mullion.${table}`))[0]);
-
 /** A running flow with results out, and a window half full for each team. */
 async function startFlow(context: TestContext, spec: object = {}, table?: string) {
   const scene = await Scene.open(world, context);
@@ -64,7 +62,7 @@ describe.concurrent('a move', () => {
 
   test('waits while the flow is suspended, keeps the old store under Retain, and clears it under Delete', async (context) => {
     const { scene, kubelet, scores, edit } = await startFlow(context, { storeRef: { name: 'state' } }, 'left');
-    await scene.until('rows', async () => (await rowsIn('left')) > 0);
+    await scene.until('rows', async () => (await postgres.rowsIn('left')) > 0);
     const onKafka = { storeRef: undefined, shufflePartitions: 3 };
     await edit({ ...onKafka, suspend: true });
     await scene.reaches('Suspended');
@@ -82,14 +80,14 @@ describe.concurrent('a move', () => {
         formerTopics: expect.arrayContaining([scene.internal('state-1')]),
       },
     ]);
-    expect(await rowsIn('left')).toBeGreaterThan(0);
+    expect(await postgres.rowsIn('left')).toBeGreaterThan(0);
     await scene.hasTopics(...topicsOf(0, 0, 1));
 
     const starts = kubelet.starts;
     await Promise.all([edit({ ...onKafka, deletionPolicy: 'Delete' }), scores.send(2)]);
     await scene.hasTopics(...topicsOf(0, 1));
     await scene.settles(1);
-    expect([await rowsIn('left'), kubelet.starts]).toEqual([0, starts]);
+    expect([await postgres.rowsIn('left'), kubelet.starts]).toEqual([0, starts]);
     expect(await scores.results()).toEqual(scores.expected());
   });
 
@@ -104,7 +102,7 @@ describe.concurrent('a move', () => {
     await Promise.all([edit({ ...moved, deletionPolicy: 'Delete' }), scores.send(2)]);
     await scene.settles(1);
     expect(await scores.results()).toEqual(scores.expected());
-    await scene.until('rows', async () => (await rowsIn('entered')) > 0);
+    await scene.until('rows', async () => (await postgres.rowsIn('entered')) > 0);
 
     kubelet.worker!.signal('SIGSTOP');
     await edit({ ...moved, deletionPolicy: 'Delete', shufflePartitions: 3 });
@@ -113,7 +111,7 @@ describe.concurrent('a move', () => {
     kubelet.worker!.signal('SIGCONT');
     await scene.gone(FLOWS, FLOW);
     await scene.hasTopics();
-    expect(await rowsIn('entered')).toBe(0);
+    expect(await postgres.rowsIn('entered')).toBe(0);
   });
 });
 

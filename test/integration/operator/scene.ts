@@ -74,9 +74,9 @@ export class Scene {
     return `${this.flowName}-worker`;
   }
 
-  /** The name of an internal topic or, with no ending, of the group. */
-  internal(ending = '', version = 0): string {
-    return `mullion.${this.namespace}.${FLOW}.v${version}${ending && `.${ending}`}`;
+  /** The name of an internal topic of stateVersion 0 or, with no ending, of its group. */
+  internal(ending = ''): string {
+    return `mullion.${this.namespace}.${FLOW}.v0${ending && `.${ending}`}`;
   }
 
   flowManifest(spec: Fields = {}, metadata: Fields = {}) {

@@ -80,11 +80,9 @@ async function leaveState(scene: Scene, owner: string, spec: Record<string, unkn
     'every task',
     ({ tasks, flowTasks }) => flowTasks > 0 && tasks.filter(({ phase }) => phase === 'Running').length === flowTasks,
   );
-  if (table) await scene.until('a row', async () => (await rowsIn(table)) > 0);
+  if (table) await scene.until('a row', async () => (await postgres.rowsIn(table)) > 0);
   await worker.stop();
 }
-
-const rowsIn = async (table: string) => Number((await postgres.psql(`SELECT count(*) FROM mullion.${table}`))[0]);
 
 describe.concurrent('under Delete', () => {
   test('a renamed flow goes on from its state, and repeats no result', async (context) => {
@@ -135,7 +133,7 @@ describe.concurrent('under Delete', () => {
     await scene.deleteFlow();
     await scene.gone(FLOWS, FLOW);
     await scene.hasTopics(...V1);
-    expect(await rowsIn('recreated')).toBe(0);
+    expect(await postgres.rowsIn('recreated')).toBe(0);
   });
 
   test('state stays that another installation adopted while the flow was suspended', async (context) => {
@@ -193,11 +191,11 @@ describe.concurrent('mullion gc', () => {
     await scene.applyStore(postgres.backend('collected'));
     const listing = (await gc(scene, file)).stdout.toString();
     expect(listing).toMatch(/totals\.v0 +4 +postgres:"mullion"."collected" +Removable[^]*Nothing was changed/);
-    expect([(await scene.topics()).length, await rowsIn('collected')]).toEqual([12, 1]);
+    expect([(await scene.topics()).length, await postgres.rowsIn('collected')]).toEqual([12, 1]);
 
     expect(await actions(scene, file, '--delete')).toEqual(['v0 Removed', ...others]);
     await scene.hasTopics(...V1, ...topicsOf(2));
-    expect(await rowsIn('collected')).toBe(0);
+    expect(await postgres.rowsIn('collected')).toBe(0);
   });
 
   test("lists a snapshot's topic that nothing claims, and never removes it", async (context) => {

@@ -42,7 +42,7 @@ export class World {
     this.client = new KubeClient(loadKubeConfig(api.kubeconfig), 60_000);
   }
 
-  static async start(values: object = {}): Promise<World> {
+  static async start(): Promise<World> {
     const supervisor = new Supervisor('operator');
     const policy = join(supervisor.dir, 'audit.json');
     const rules = [{ level: 'Metadata', users: [ACCOUNT], verbs: ['create', 'update', 'patch', 'delete'] }];
@@ -55,7 +55,7 @@ export class World {
     });
     const world = new World(api, supervisor);
     await api.apply(restrictedNamespace(SYSTEM));
-    await world.installChart(values);
+    await world.installChart({});
     await api.kubectl(['wait', '--for=condition=Established', '--timeout=120s', 'crd', '--all']);
     return world;
   }

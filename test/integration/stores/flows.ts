@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, it, type TestContext } from 'vitest';
 import type { WorkerReport } from '../../../api/worker-report.ts';
 import { consume, waitFor } from '../../sandbox/index.ts';
-import { STORE_SECRET, type StoreServer } from '../../sandbox/stores/index.ts';
-import { storeManifest } from '../../support/flows.ts';
+import type { StoreServer } from '../../sandbox/stores/index.ts';
+import { storeManifests } from '../../support/stores.ts';
 import type { WorkerProcess } from '../../support/workers.ts';
 import { event, hasOpen, hasRead, kafka, rig } from '../worker/rig.ts';
 import { START, tableName, times } from './support.ts';
@@ -31,10 +31,7 @@ export function fromLines(lines: string[]): string[] {
 async function sessions(context: TestContext, server: StoreServer, table = tableName()) {
   const step = { key: 'event.key', window: { session: { gap: '10s' } }, aggregates: { total: 'sum(event.value)' } };
   const flow = await rig(context, { steps: [step], storeRef: { name: 'test' } });
-  const others = [
-    storeManifest({ ...server.backend(table), syncInterval: '300ms', keepClosed: '0s' }),
-    { apiVersion: 'v1', kind: 'Secret', metadata: { name: STORE_SECRET }, stringData: server.secrets },
-  ];
+  const others = storeManifests(server, table, { syncInterval: '300ms', keepClosed: '0s' });
   const open = new Map<string, { start: number; end: number; total: number }>();
   const closed: string[] = [];
   let round = 0;

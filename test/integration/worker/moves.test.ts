@@ -120,7 +120,7 @@ describe.concurrent('with mullion worker, an edit keeps the state', () => {
     const postgres = await startPostgres();
     test.onTestFinished(() => postgres.stop());
     const store = storeManifests(postgres, 'moved', { syncInterval: '200ms' });
-    const rows = async () => Number(await postgres.psql('SELECT count(*) FROM mullion.moved'));
+    const rows = () => postgres.rowsIn('moved');
     const flow = await rig(test, { deletionPolicy: 'Delete' });
     await flow.send(round(1000, 1));
     await flow.start().until('the events', hasRead(KEYS.length));

@@ -15,6 +15,8 @@ const PASSWORD = 'p@ss/w:rd %#?é';
 export interface Postgres extends StoreServer {
   /** Runs psql in the database `app` and as its owner `app`, unless told otherwise. Gives rows with `|` between fields. */
   psql(sql: string, user?: 'app' | 'postgres', database?: string): Promise<string[]>;
+  /** Counts the rows of a table in the schema `mullion`. */
+  rowsIn(table: string): Promise<number>;
   /** Starts PgBouncer in front, pooling by transaction over two server connections, and gives its port. */
   startPooler(): Promise<number>;
 }
@@ -150,6 +152,7 @@ export async function startPostgres(): Promise<Postgres> {
       stop: () => kill().then(server.stop),
       wipe: async (table) => void (await psql(`TRUNCATE mullion."${table}"`)),
       psql,
+      rowsIn: async (table) => Number((await psql(`SELECT count(*) FROM mullion.${table}`))[0]),
       startPooler: () => startPooler(supervisor, port),
     };
   });

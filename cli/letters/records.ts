@@ -54,7 +54,6 @@ async function recordOf(letter: Letter, connection: FlowConnection): Promise<Rep
   const { place, message, damage, key, value, headers } = letter;
   if (damage !== undefined) return damage;
   if (letter.reason === 'DataLoss') return 'it tells of records that are gone, and holds none';
-  if (message.startsWith(APART_FROM_RECORD)) return 'it holds an event that a step made, not the source record';
   if (message.startsWith('a partial result of ')) return 'it holds a partial result, not one source record';
   if (message.startsWith('The batch of offsets ')) return 'it holds an unreadable batch, not one source record';
   if (place === undefined) return 'it holds a result, not one source record';
@@ -67,9 +66,9 @@ async function recordOf(letter: Letter, connection: FlowConnection): Promise<Rep
   return { ...contents, place, cluster, sources, letters: [letter] };
 }
 
-/** A step may store an item of a `flatMap` apart from its record, and its letter then has only that item. */
-function mayDifferFromRecord({ step, mayBeTombstone }: Letter, spec: FlowSpec): boolean {
-  return mayBeTombstone === true || (step !== undefined && hasFlatMap(spec));
+/** The first release did not say so when a letter had only one item of a `flatMap`. */
+function mayDifferFromRecord({ step, message, mayBeTombstone }: Letter, spec: FlowSpec): boolean {
+  return mayBeTombstone === true || message.startsWith(APART_FROM_RECORD) || (step !== undefined && hasFlatMap(spec));
 }
 
 export function hasFlatMap(spec: FlowSpec): boolean {

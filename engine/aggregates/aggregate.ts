@@ -37,9 +37,6 @@ export interface Fold<State = unknown, Input = unknown> {
   encode(state: State, writer: ByteWriter): void;
   /** Reads fields up to the position `end`. It keeps no reference to the reader's bytes. */
   decode(reader: Reader, end: number): State;
-  /** As `encode` and `decode`, for the `AggregateInput` message. */
-  encodeInput(input: Input, writer: ByteWriter): void;
-  decodeInput(reader: Reader, end: number): Input;
 
   /** Present if the state grows with its inputs. */
   readonly parts?: Parts<State>;

@@ -28,8 +28,6 @@ export const countFold: Fold<{ count: number }, true> = {
     }
     return { count };
   },
-  encodeInput() {},
-  decodeInput: () => true,
   cells: {
     empty: [0],
     add(cells, at) {

@@ -6,7 +6,7 @@ import { canonicalText } from '../values/key.ts';
 import type { Value } from '../values/value.ts';
 import type { Fold } from './aggregate.ts';
 import { encodeParts } from './parts.ts';
-import { decodeValueInput, encodeValueInput, readCount, unknownField } from './wire.ts';
+import { readCount, unknownField } from './wire.ts';
 
 const MEMBER = bytesTag(1);
 const IN_PARTS = varintTag(2);
@@ -98,8 +98,6 @@ export const countDistinctFold: Fold<Distinct, Identity> = {
   result: (state) => state.size,
   encode: (state, writer) => state.forEach((member) => writeMember(member, writer)),
   decode,
-  encodeInput: encodeValueInput,
-  decodeInput: decodeValueInput,
   parts: {
     appends: false,
     cut(state) {

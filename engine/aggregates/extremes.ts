@@ -4,7 +4,7 @@ import { compareStrictly } from '../values/strict-order.ts';
 import type { Value } from '../values/value.ts';
 import type { Cells, Fold } from './aggregate.ts';
 import { extremeWithDecimals } from './decimal-cells.ts';
-import { decodeValueInput, encodeValueInput, unknownField } from './wire.ts';
+import { unknownField } from './wire.ts';
 
 const BEST = bytesTag(1);
 
@@ -72,8 +72,6 @@ function extremeFold(offer: (state: Extreme, input: Value) => void, add: Cells<E
       }
       return { best };
     },
-    encodeInput: encodeValueInput,
-    decodeInput: decodeValueInput,
     cells,
     decimalCells: extremeWithDecimals(cells, offer),
   };

@@ -2,7 +2,7 @@ import { bytesTag, endOfField } from '../bytes/wire.ts';
 import type { Value } from '../values/value.ts';
 import type { Fold } from './aggregate.ts';
 import { identityOf } from './distinct.ts';
-import { decodeValueInput, encodeValueInput, unknownField } from './wire.ts';
+import { unknownField } from './wire.ts';
 
 const HASHES = bytesTag(1);
 const REGISTERS = bytesTag(2);
@@ -135,6 +135,4 @@ export const approxDistinctFold: Fold<Sketch, number> = {
     }
     return sketch;
   },
-  encodeInput: encodeValueInput,
-  decodeInput: decodeValueInput,
 };

@@ -51,14 +51,10 @@ function breakTie(input: Ranked, order: Order, kept: Item): number {
   );
 }
 
-export function encodeRanked(input: Ranked, writer: ByteWriter): void {
-  writeValue(writer.uint32(VALUE), input.value);
-  if (input.by !== null) writeValue(writer.uint32(BY), input.by);
-}
-
 /** The topic is left out where it is `usualTopic`. */
 export function encodeItem(item: Item, writer: ByteWriter, usualTopic = ''): void {
-  encodeRanked(item, writer);
+  writeValue(writer.uint32(VALUE), item.value);
+  if (item.by !== null) writeValue(writer.uint32(BY), item.by);
   writer.uint32(TIME).double(item.time);
   if (item.topic !== usualTopic) writer.uint32(TOPIC).string(item.topic);
   if (item.partition !== 0) writer.uint32(PARTITION).sint32(item.partition);
@@ -66,7 +62,6 @@ export function encodeItem(item: Item, writer: ByteWriter, usualTopic = ''): voi
   if (item.item !== 0) writer.uint32(ITEM).double(item.item);
 }
 
-/** Also reads what `encodeRanked` wrote. */
 export function decodeItem(reader: Reader, end: number, usualTopic = ''): Item {
   const item = {
     value: null as Value,

@@ -3,7 +3,7 @@ import { bytesTag, createReader, endOfField } from '../bytes/wire.ts';
 import type { ByteWriter } from '../bytes/writer.ts';
 import { compareValues } from '../values/order.ts';
 import type { Cut, Fold } from './aggregate.ts';
-import { decodeItem, earliestFirst, encodeItem, encodeRanked, highestFirst, itemOf } from './item.ts';
+import { decodeItem, earliestFirst, encodeItem, highestFirst, itemOf } from './item.ts';
 import type { Item, Ranked } from './item.ts';
 import { encodeParts } from './parts.ts';
 import { unknownField } from './wire.ts';
@@ -112,8 +112,6 @@ function listFold(rule: ListRule): Fold<List, Ranked> {
       for (const item of readItems(reader, end)) offer(list, item);
       return list;
     },
-    encodeInput: encodeRanked,
-    decodeInput: decodeItem,
     parts: {
       appends: rule.keepsAll === true,
       cut,

@@ -1,5 +1,5 @@
 import type { Fold, Order } from './aggregate.ts';
-import { decodeItem, encodeItem, encodeRanked, itemOf, type Item, type Ranked, type Ranking } from './item.ts';
+import { decodeItem, encodeItem, itemOf, type Item, type Ranked, type Ranking } from './item.ts';
 
 interface Pick {
   best: Item | null;
@@ -25,7 +25,5 @@ export function pickFold(ranking: Ranking): Fold<Pick, Ranked> {
       if (state.best !== null) encodeItem(state.best, writer);
     },
     decode: (reader, end) => ({ best: reader.pos < end ? decodeItem(reader, end) : null }),
-    encodeInput: encodeRanked,
-    decodeInput: decodeItem,
   };
 }

@@ -3,7 +3,7 @@ import { bytesTag, doubleTag, endOfField } from '../bytes/wire.ts';
 import type { ByteWriter } from '../bytes/writer.ts';
 import type { Value } from '../values/value.ts';
 import type { Fold } from './aggregate.ts';
-import { decodeValueInput, encodeValueInput, readCount, unknownField } from './wire.ts';
+import { readCount, unknownField } from './wire.ts';
 
 const BUCKETS = bytesTag(1);
 const COUNTS = bytesTag(2);
@@ -71,8 +71,6 @@ export function quantileFold(q: number): Fold<Histogram, number> {
     result: (state) => quantileOf(q, state),
     encode,
     decode,
-    encodeInput: encodeValueInput,
-    decodeInput: decodeValueInput,
   };
 }
 

@@ -8,7 +8,7 @@ import type { Cells, Fold } from './aggregate.ts';
 import { totalWithDecimals } from './decimal-cells.ts';
 import { totalCells } from './total-cells.ts';
 import { Total } from './total.ts';
-import { decodeValueInput, encodeValueInput, readCount } from './wire.ts';
+import { readCount } from './wire.ts';
 
 const COUNT = varintTag(7);
 const SQUARES = bytesTag(8);
@@ -29,8 +29,6 @@ const OVER_NUMBERS = {
   scalar: true,
   small: true,
   ordered: false,
-  encodeInput: encodeValueInput,
-  decodeInput: decodeValueInput<Numeric>,
 };
 
 export const sumFold: Fold<Total, Numeric> = {

@@ -15,7 +15,7 @@ export interface Progress {
   readonly reach?: TableReach | undefined;
   /** The sender has stopped for the cut of this number, and sends nothing more until that is over. */
   readonly barrier?: number | undefined;
-  /** The sender is working through a backlog that is seconds old. */
+  /** The sender is working through a backlog that is large, or seconds old. */
   readonly behind?: boolean | undefined;
   /** It is behind, and will soon have to wait for the receiver to commit what it has sent. */
   readonly crowded?: boolean | undefined;

@@ -221,6 +221,7 @@ export class TaskRun {
     if (this.merged.idle) this.idleUntil = now + 2 * this.context.commitInterval;
     // After idleness the next stage may be past these events, and a dead letter needs their own bytes.
     stage.may.fold = now >= this.idleUntil;
+    // A task that wakes with old events may stay behind the next stage for any length of time.
     stage.may.omitBytes = this.idleUntil === -Infinity;
 
     const take = starved || congested ? 'keepTime' : 'pump';

@@ -5,6 +5,8 @@
 
 /** The most ways in which V8 may have to try the pattern on one text. */
 const MOST_TRIES = 1_000_000;
+/** V8 compiles a pattern at its first use, and runs out of stack for a very long one. */
+const LONGEST_PATTERN = 256;
 
 const LETTER = String.raw`[\w !"#%&',/:;<=>@~\x60]`;
 const ESCAPE = String.raw`\\[dwDW$()*+./?[\\\]^{|}]`;
@@ -21,6 +23,7 @@ export interface NativePattern {
 
 /** For a pattern that RE2 accepts. Undefined unless it is plain. */
 export function nativePatternOf(pattern: string): NativePattern | undefined {
+  if (pattern.length > LONGEST_PATTERN) return undefined;
   let [source, read, choices, loops, steps] = ['', 0, 1, 0, 1];
   for (const { 0: part, groups } of pattern.matchAll(new RegExp(PART, 'gy'))) {
     const { character, repeat = '' } = groups!;

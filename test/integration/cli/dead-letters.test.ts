@@ -84,6 +84,7 @@ test.concurrent.for([
     ...letter(4, { value: long }).slice(1),
     ...letter(5, { message: 'a partial result of 2 events: late' }),
     ...letter(6, { place: undefined }),
+    ...letter(8, { message: 'an event apart from its record: late' }),
     ...letter(9),
   ];
   const producer = kafkajsClient(kafka).producer({ transactionalId: name, idempotent: true, maxInFlightRequests: 1 });
@@ -113,7 +114,8 @@ test.concurrent.for([
     mullion(['dead-letters', 'replay', '-', '--offsets', '0-8', '--yes'], manifest),
     mullion(['dead-letters', '-', '-o', 'json'], manifest),
   ]);
-  expect(stdout).toContain('6 letters chosen, of 3 source records.');
+  expect(stdout).toContain('7 letters chosen, of 3 source records.');
+  expect(stdout).toContain('1 letter cannot be replayed: it may not hold its whole record');
   expect(stdout).toContain('1 letter cannot be replayed: it holds a partial result');
   expect(stdout).toContain('1 letter cannot be replayed: some of its parts are no longer in the topic');
   expect(stdout).toContain('3 records could count twice: another branch may have counted it.');
@@ -128,7 +130,7 @@ test.concurrent.for([
     .trim()
     .split('\n')
     .map((line) => JSON.parse(line));
-  expect(whole.map(({ offset }) => offset)).toEqual([2, 1, 3, 3, 5, undefined, 9, 4]);
+  expect(whole.map(({ offset }) => offset)).toEqual([2, 1, 3, 3, 5, undefined, 8, 9, 4]);
   expect(whole[1].valueBase64).toBe(long.toString('base64'));
 });
 

@@ -4,6 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { ByteWriter } from '../../../engine/bytes/writer.ts';
 import { FlowEvent } from '../../../engine/events/event.ts';
 import { Origin } from '../../../engine/events/origin.ts';
+import { compileExpression } from '../../../engine/expressions/compile.ts';
 import { readCells, writeCells } from '../../../engine/shuffle/cell-codec.ts';
 import { readValue, writeValue } from '../../../engine/values/codec.ts';
 import { JsonWriter } from '../../../engine/values/json-writer.ts';
@@ -101,6 +102,13 @@ it('short decimals are read, compared and added as decimal.js does it', async ()
 
 it('V8 matches and extracts as RE2 does, for each pattern that it is given', async () => {
   expect(await fuzzPatterns({ ...SEEDED, numRuns: 2000 })).toBeGreaterThan(500);
+});
+
+it('a pattern that is too long for V8, or may backtrack for ever there, still matches', () => {
+  const matches = (pattern, event) => compileExpression(`event.matches("${pattern}")`, { variables: ['event'] }).evaluate({ event });
+  expect(matches('.'.repeat(8000), 'a€')).toBe(false);
+  expect(matches(`${'a*'.repeat(40)}b`, 'a'.repeat(100))).toBe(false);
+  expect(matches(`${'(?:a|a)'.repeat(35)}b`, `${'a'.repeat(40)}b`)).toBe(true);
 });
 
 it('a source gives the same results, times, letters and counts by its shortcut as the plain way', async () => {

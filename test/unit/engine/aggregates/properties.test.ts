@@ -98,22 +98,6 @@ test.each(EVERY_AGGREGATE)('%s shares nothing with a state that was merged into 
   );
 });
 
-test.each(EVERY_AGGREGATE)('%s gives the same result from inputs that were stored', async (source) => {
-  const aggregate = compile(source);
-  const storing = {
-    ...aggregate,
-    add(state, input, order) {
-      const bytes = bytesOf((writer) => aggregate.encodeInput(input, writer));
-      aggregate.add(state, aggregate.decodeInput(protobuf.Reader.create(bytes), bytes.length), order);
-    },
-  };
-  await fc.assert(
-    fc.property(fc.array(row), (rows) => {
-      expect(printJson(aggregate.result(stateOf(storing, rows)))).toBe(printJson(resultOf(source, rows)));
-    }),
-    { ...SEEDED, numRuns: 30 },
-  );
-});
 
 const Wide = Decimal.clone({ precision: 1500 });
 /** A double's own value, not the shortest digits that name it. */

@@ -66,7 +66,7 @@ async function recordOf(letter: Letter, connection: FlowConnection): Promise<Rep
   return { ...contents, place, cluster, sources, letters: [letter] };
 }
 
-/** The first release did not say so when a letter had only one item of a `flatMap`. */
+/** A letter may have only what a step made of its record. Older ones do not say so. */
 function mayDifferFromRecord({ step, message, mayBeTombstone }: Letter, spec: FlowSpec): boolean {
   return mayBeTombstone === true || message.startsWith(APART_FROM_RECORD) || (step !== undefined && hasFlatMap(spec));
 }

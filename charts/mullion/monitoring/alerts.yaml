@@ -42,16 +42,17 @@ groups:
         annotations:
           summary: 'The flow {{ $labels.namespace }}/{{ $labels.flow }} skipped lost records of {{ $labels.topic }}, so its results may lack events.'
       - alert: MullionLagGrowing
+        # Only the stages that read a source count records.
         expr: >-
-          sum by (namespace, flow) (mullion_input_lag_records{stage="0"}) > 100000
-          and sum by (namespace, flow) (deriv(mullion_input_lag_records{stage="0"}[10m])) > 0
+          sum by (namespace, flow) (mullion_input_lag_records and on (namespace, flow, stage) mullion_records_total) > 100000
+          and sum by (namespace, flow) (deriv(mullion_input_lag_records[10m]) and on (namespace, flow, stage) mullion_records_total) > 0
         for: 15m
         labels: {severity: warning}
         annotations:
           summary: 'The flow {{ $labels.namespace }}/{{ $labels.flow }} is falling behind its source. Add replicas.'
       - alert: MullionShuffleLagging
         # A shuffle record holds many events, and a full shuffle pauses its senders, so the lag is small and need not grow.
-        expr: max by (namespace, flow, stage) (min_over_time(mullion_input_lag_records{stage!="0"}[5m])) > 30
+        expr: max by (namespace, flow, stage) (min_over_time(mullion_input_lag_records[5m]) unless on (namespace, flow, stage) mullion_records_total) > 30
         for: 15m
         labels: {severity: warning}
         annotations:

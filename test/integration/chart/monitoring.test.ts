@@ -99,12 +99,18 @@ it("alerts on a held watermark, a store's conditions, a full heap and a shuffle 
     [condition('store', 'healthy', 'Synced', 'True', 'InSync')]: 1,
     [condition('store', 'healthy', 'Stalled', 'False', 'Available')]: 1,
     [lag('congested')]: 256,
+    // Their stage 1 reads a second source.
+    [lag('steady')]: 256,
+    [lag('overrun')]: '200000+1000x30',
+    [lag('steady').replace('input_lag_records', 'records_total')]: 1,
+    [lag('overrun').replace('input_lag_records', 'records_total')]: 1,
     [lag('healthy')]: '200 200 0 '.repeat(11).trim(),
   };
   const firing = [
     'alertname="MullionHeapNearlyFull", flow="squeezed"',
     'alertname="MullionWatermarkHeld", flow="held"',
     'alertname="MullionWorkersUnreachable", flow="unheard"',
+    'alertname="MullionLagGrowing", flow="overrun"',
     'alertname="MullionShuffleLagging", flow="congested"',
     'alertname="MullionStoreStalled", store="stalled"',
     'alertname="MullionStoreNotReady", store="down"',
@@ -127,7 +133,8 @@ it('keeps flows of one name in two namespaces apart, in every panel and its lege
   for (const name of namesIn(JSON.stringify(targets)))
     for (const namespace of ['a', 'b'])
       for (const labels of ['stage="0", type="Ready"', 'stage="1", type="Producing"'])
-        series[`${name}{namespace="${namespace}", flow="totals", ${labels}}`] = '1+1x30';
+        if (name !== 'mullion_records_total' || labels.includes('"0"'))
+          series[`${name}{namespace="${namespace}", flow="totals", ${labels}}`] = '1+1x30';
   const checks = targets.map(({ expr }) => ({
     expr: `group by (namespace) (${expr.replaceAll('$__rate_interval', '5m').replace(/\$(namespace|flow)/g, '.*')})`,
     eval_time: '10m',

@@ -105,7 +105,8 @@ it('V8 matches and extracts as RE2 does, for each pattern that it is given', asy
 });
 
 it('a pattern that is too long for V8, or may backtrack for ever there, still matches', () => {
-  const matches = (pattern, event) => compileExpression(`event.matches("${pattern}")`, { variables: ['event'] }).evaluate({ event });
+  const matches = (pattern, event) =>
+    compileExpression(`event.matches("${pattern}")`, { variables: ['event'] }).evaluate({ event });
   expect(matches('.'.repeat(8000), 'a€')).toBe(false);
   expect(matches(`${'a*'.repeat(40)}b`, 'a'.repeat(100))).toBe(false);
   expect(matches(`${'(?:a|a)'.repeat(35)}b`, `${'a'.repeat(40)}b`)).toBe(true);

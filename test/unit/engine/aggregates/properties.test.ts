@@ -1,20 +1,8 @@
 import * as fc from 'fast-check';
-import protobuf from 'protobufjs/minimal.js';
 import { expect, test } from 'vitest';
 import { printJson } from '../../../../engine/values/json.ts';
 import { Decimal, fromBigInt, Timestamp } from '../../../../engine/values/value.ts';
-import {
-  addRows,
-  bytesOf,
-  compile,
-  decode,
-  encode,
-  EVERY_AGGREGATE,
-  over,
-  range,
-  resultOf,
-  stateOf,
-} from './support.ts';
+import { addRows, compile, decode, encode, EVERY_AGGREGATE, over, range, resultOf, stateOf } from './support.ts';
 
 const SEEDED = { seed: 20240101, numRuns: 150 };
 
@@ -97,7 +85,6 @@ test.each(EVERY_AGGREGATE)('%s shares nothing with a state that was merged into 
     { ...SEEDED, numRuns: 30 },
   );
 });
-
 
 const Wide = Decimal.clone({ precision: 1500 });
 /** A double's own value, not the shortest digits that name it. */

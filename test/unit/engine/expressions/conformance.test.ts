@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { allCases, runCase } from './conformance.ts';
 import { LEFT_OUT } from './left-out.ts';
@@ -13,6 +14,19 @@ describe('the CEL conformance suite', () => {
       .filter(({ path }) => path.startsWith(`${suite}/`))
       .map(({ path, test }) => [path, runCase(test)]);
     expect(outcomes.filter(([, failure]) => failure)).toEqual([]);
+  });
+
+  it('is counted rightly in the manual', () => {
+    const departures = Object.entries(LEFT_OUT).flatMap(([why, entries]) =>
+      why.startsWith('departure') ? entries : [],
+    );
+    const departing = cases.filter(
+      ({ path, test }) => departures.some((entry) => covers(entry, path)) && runCase(test),
+    );
+    const [passed, all, departed] = [kept, cases, departing].map(({ length }) => length.toLocaleString('en'));
+    expect(readFileSync('docs/expressions.md', 'utf8')).toContain(
+      `${passed} of the ${all} cases of CEL's conformance suite pass. Of the others, ${departed} fail because`,
+    );
   });
 
   it('leaves out nothing that would pass', () => {

@@ -6,6 +6,8 @@ export interface Header {
   readonly value: Buffer | null;
 }
 
+export const NO_HEADERS: readonly Header[] = [];
+
 /**
  * An input record, seen in place. A reader may move one object over a whole batch,
  * so whoever keeps anything of it past the call must copy that.

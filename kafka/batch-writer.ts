@@ -1,6 +1,6 @@
 import { crc32c } from '@node-rs/crc32';
 import { ByteWriter, varintBytes } from '../engine/bytes/writer.ts';
-import type { Header } from '../engine/record.ts';
+import { type Header, NO_HEADERS } from '../engine/record.ts';
 import { Refusal } from '../engine/refusal.ts';
 import { compress, type Compression } from './records/compression.ts';
 import { At, Attribute, BATCH_PREFIX_BYTES, MAGIC } from './records/layout.ts';
@@ -13,7 +13,6 @@ const FIRST_BUFFER_BYTES = 1024;
 const LEAST_COMPRESSED_BYTES = 1024;
 /** A length, the attributes, a timestamp's delta and an offset's. */
 const LONGEST_RECORD_HEAD = 12;
-const NO_HEADERS: readonly Header[] = [];
 
 export interface BatchStamp {
   /** -1 outside a transaction. */

@@ -1,3 +1,6 @@
+/** Of the record that ends each transaction in a state topic. */
+export const CHECKPOINT_KEY = Buffer.from('checkpoint');
+
 /** What tells one life of one flow from every other on a Kafka cluster. */
 export interface FlowIdentity {
   readonly resourcePrefix: string;

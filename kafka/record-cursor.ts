@@ -1,4 +1,5 @@
-import type { Header, InputRecord } from '../engine/record.ts';
+import { UNREADABLE_BATCH } from '../engine/events/dead-letters.ts';
+import { type Header, type InputRecord, NO_HEADERS } from '../engine/record.ts';
 import { Refusal } from '../engine/refusal.ts';
 import { lastOffsetOf, type Selection } from './records/batches.ts';
 import { decompress } from './records/compression.ts';
@@ -6,7 +7,6 @@ import { At, Attribute, MAGIC, readInt64 } from './records/layout.ts';
 import { giveBack } from '../engine/bytes/spare-buffers.ts';
 
 const NO_BYTES = Buffer.alloc(0);
-const NO_HEADERS: readonly Header[] = [];
 const NO_TIMESTAMP = -1;
 
 export interface CursorOptions {
@@ -169,7 +169,7 @@ export class RecordCursor implements InputRecord {
     const batch = this.batch;
     this.offset = lastOffsetOf(batch);
     const offsets = `offsets ${readInt64(batch, At.baseOffset)} to ${this.offset}`;
-    this.refusal = new Refusal(reason, `The batch of ${offsets} cannot be read: ${message}.`);
+    this.refusal = new Refusal(reason, `${UNREADABLE_BATCH}${offsets} cannot be read: ${message}.`);
     this.buffer = batch;
     this.valueStart = 0;
     this.valueEnd = batch.length;

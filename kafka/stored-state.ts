@@ -2,7 +2,7 @@
 import protobuf from 'protobufjs';
 import { packagePath } from '../api/package-root.ts';
 import type { Cluster } from './cluster.ts';
-import type { FlowIdentity } from './names.ts';
+import { CHECKPOINT_KEY, type FlowIdentity } from './names.ts';
 import { metadata } from './protocol/requests.ts';
 import { PartitionReader } from './reader.ts';
 
@@ -10,7 +10,6 @@ import { PartitionReader } from './reader.ts';
 const INTERNAL_TOPIC =
   /^([a-z0-9-]+)\.([a-z0-9.-]+)\.v(0|[1-9]\d{0,9})\.(?:generations|g\d+\.cut|(?:g\d+\.)?(state|shuffle)-(\d+))$/;
 const SNAPSHOT_TOPIC = /^([a-z0-9-]+)\.([a-z0-9.-]+)\.snapshot$/;
-const CHECKPOINT_KEY = Buffer.from('checkpoint');
 const FETCH_LIMITS = { maxWaitMs: 500, maxBytes: 1 << 20 };
 /** A checkpoint ends every transaction, so one is nearly always this close to the end of its log. */
 const FIRST_LOOK_BACK = 8;

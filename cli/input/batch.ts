@@ -1,5 +1,5 @@
 import { LIMITS } from '../../api/limits.ts';
-import type { Header, InputRecord } from '../../engine/record.ts';
+import { type Header, type InputRecord, NO_HEADERS } from '../../engine/record.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import type { SchemaReader } from '../../worker/formats/format.ts';
 import { Failure } from '../failure.ts';
@@ -39,7 +39,6 @@ export interface Splitter {
 
 /** How much of a line over the limit goes in its dead letter. */
 const OVERSIZE_SAMPLE_BYTES = 1024;
-const NO_HEADERS: readonly Header[] = [];
 
 class KeylessRecord implements FileRecord {
   readonly line: number;

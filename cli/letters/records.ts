@@ -1,4 +1,4 @@
-import { APART_FROM_RECORD } from '../../engine/events/dead-letters.ts';
+import { APART_FROM_RECORD, PARTIAL_RESULT, UNREADABLE_BATCH } from '../../engine/events/dead-letters.ts';
 import { sourcesOf } from '../../api/endpoints.ts';
 import type { FlowSpec, NamedSource } from '../../api/flow.ts';
 import type { Cluster } from '../../kafka/cluster.ts';
@@ -54,8 +54,8 @@ async function recordOf(letter: Letter, connection: FlowConnection): Promise<Rep
   const { place, message, damage, key, value, headers } = letter;
   if (damage !== undefined) return damage;
   if (letter.reason === 'DataLoss') return 'it tells of records that are gone, and holds none';
-  if (message.startsWith('a partial result of ')) return 'it holds a partial result, not one source record';
-  if (message.startsWith('The batch of offsets ')) return 'it holds an unreadable batch, not one source record';
+  if (message.startsWith(PARTIAL_RESULT)) return 'it holds a partial result, not one source record';
+  if (message.startsWith(UNREADABLE_BATCH)) return 'it holds an unreadable batch, not one source record';
   if (place === undefined) return 'it holds a result, not one source record';
   const sources = sourcesOf(spec).filter(({ topics }) => topics.includes(place.topic));
   const [cluster, other] = new Set(sources.map((source) => connection.clusterOf(source)));

@@ -7,6 +7,9 @@ import type { Origin } from './origin.ts';
 
 /** Starts the message of a letter that has an event's value in place of its record's bytes. */
 export const APART_FROM_RECORD = 'an event apart from its record: ';
+/** These start the messages of letters that stand for several records. */
+export const PARTIAL_RESULT = 'a partial result of ';
+export const UNREADABLE_BATCH = 'The batch of ';
 
 export interface DeadLetter {
   readonly reason: RefusalReason;

@@ -4,13 +4,11 @@ import type { FlowEvent, Target } from '../events/event.ts';
 import type { UpdateTarget } from '../events/updates.ts';
 import type { CompiledSink, CompiledStep } from '../plan/compiled.ts';
 import { givesPanes } from '../plan/graph.ts';
-import type { Header } from '../record.ts';
+import { type Header, NO_HEADERS } from '../record.ts';
 import { blame } from '../refusal.ts';
 import { printText } from '../values/json.ts';
 import { canonicalText } from '../values/key.ts';
 import type { Value } from '../values/value.ts';
-
-const NO_HEADERS: readonly Header[] = [];
 
 export interface Result {
   /** The index of its sink. */

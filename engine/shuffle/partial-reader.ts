@@ -4,11 +4,8 @@ import { RecentNames } from '../bytes/recent-names.ts';
 import { endOfField } from '../bytes/wire.ts';
 import { type Bytes, bytesOf } from '../bytes/writer.ts';
 import { readCells } from './cell-codec.ts';
-import { HEAD_CELLS, NO_COLUMN, PartialResult, Run, type RunPartition } from './partial.ts';
+import { HEAD_CELLS, KEY_CELLS, NO_COLUMN, PartialResult, Run, type RunPartition } from './partial.ts';
 import * as tags from './tags.ts';
-
-/** On the wire, a row has its key's cell in front. */
-const KEY_CELLS = 1;
 
 const [columnIds, topics] = [new RecentNames(), new RecentNames()];
 

@@ -1,7 +1,7 @@
 import type { CompiledStep } from '../plan/compiled.ts';
 import type { Cells } from '../aggregates/aggregate.ts';
 import type { Columns, States } from '../aggregates/columns.ts';
-import type { DeadLetters } from '../events/dead-letters.ts';
+import { type DeadLetters, PARTIAL_RESULT } from '../events/dead-letters.ts';
 import { blame } from '../refusal.ts';
 import { type KeyId, valueOfKey } from '../values/key-id.ts';
 import { Timestamp } from '../values/value.ts';
@@ -35,6 +35,8 @@ export const LAST_OFFSET = 5;
 /** That of its first record, or NaN. */
 export const TIMESTAMP = 6;
 export const HEAD_CELLS = 7;
+/** In a packet or a segment, a row has its key's cell in front. */
+export const KEY_CELLS = 1;
 
 /** In place of where an aggregate's cells start: it has none, or the sender did not have the aggregate at all. */
 export const NO_CELLS = -1;
@@ -153,5 +155,5 @@ export function refusePartial(
   };
   const timestamp = Number.isNaN(cells[at + TIMESTAMP]) ? null : run.timestamp + cells[at + TIMESTAMP]!;
   const place = topic === '' ? undefined : { topic, partition, offset: firstOffset, timestamp };
-  deadLetters.refuseValue(blame(error, step.name, `a partial result of ${count} events`), value, place);
+  deadLetters.refuseValue(blame(error, step.name, `${PARTIAL_RESULT}${count} events`), value, place);
 }

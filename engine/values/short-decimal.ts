@@ -153,7 +153,7 @@ export function decimalOfParts(someUnits: number, allTicks: number): Decimal {
   return new DecimalOfGroups(sign, exponent, groups);
 }
 
-/** Sets what the library's constructor does. That one is shared by all of its clones, and is several times as slow. */
+/** Sets what the library's constructor does. That one is shared by all of its clones, so V8 cannot specialise it. */
 const DecimalOfGroups = function (this: Record<string, unknown>, s: number, e: number, d: number[]): void {
   this.constructor = Decimal;
   this.s = s;

@@ -38,6 +38,8 @@ export interface Posting {
   readonly note: Note | undefined;
 }
 
+/** Allows for the clocks of other workers. */
+const SKEW_MS = 2000;
 const URGENT_FIELDS = ['backlog', 'holds', 'loading', 'doneAt'] as const;
 
 export interface GroupOffsets {
@@ -89,6 +91,11 @@ export class Peers {
   resultsWatermark(topic: string): ResultsWatermark {
     if (!this.results.has(topic)) this.results.set(topic, new ResultsWatermark(() => this.notes(), topic));
     return this.results.get(topic)!;
+  }
+
+  /** Whether a watermark may have moved since an idle task spoke of this time, so that it must confirm its idleness. */
+  hasMovedSince(settled: number): boolean {
+    return settled < this.movedAt + SKEW_MS;
   }
 
   /** Whether the partition's task has committed its last result. */

@@ -6,9 +6,6 @@ import { sourcesBehind } from '../topology.ts';
 import type { Note } from './peers.ts';
 import { type ResultsNote, resultsNote, topicTag } from './results-watermark.ts';
 
-/** Allows for the clocks of other workers. */
-const SKEW_MS = 2000;
-
 /** Some of the flow's sinks, whose readers go by one watermark. */
 interface SinkSet {
   /** Those of them that this task writes. */
@@ -55,7 +52,7 @@ export class ResultsNotes {
       const idle = owesNothing && set.mayIdle;
       const watermark = Math.min(...set.sinks.map((sink) => stage.sinkWatermark(sink)));
       // An idle task speaks again only to confirm another's watermark, so that a quiet flow commits no offsets.
-      const isAwaited = idle && told.settled < this.context.peers.movedAt + SKEW_MS;
+      const isAwaited = idle && this.context.peers.hasMovedSince(told.settled);
       if (isAwaited || idle !== told.idle || watermark !== told.watermark) set.told = { ...input, watermark, idle };
     }
   }

@@ -9,8 +9,6 @@ import { UnreadPackets } from './unread-packets.ts';
 
 /** How often an idle task speaks when no watermark seems to move. What it knows of the others may be stale. */
 const QUIET_REPORT_MS = 20_000;
-/** Allows for the clocks of other workers. */
-const SKEW_MS = 2000;
 /** With more of its allowance of unread packets used up, a task needs the next stage to commit as usual. */
 const CROWDED = 0.5;
 
@@ -120,7 +118,7 @@ export class Downstream {
     if (!this.readsSource) return true;
     // The next stage needs such a task's word only to confirm another's watermark, or to advance its own.
     const { sources, peers } = this.context;
-    const isAwaited = sources.some(({ time }) => time.whenIdle === 'Advance') || told.settled < peers.movedAt + SKEW_MS;
+    const isAwaited = sources.some(({ time }) => time.whenIdle === 'Advance') || peers.hasMovedSince(told.settled);
     return isAwaited || settled - told.settled >= QUIET_REPORT_MS;
   }
 }

@@ -3,7 +3,7 @@ import type { Log } from '../../system/log.ts';
 import { sinkPath } from '../../api/paths.ts';
 import { partitionFor } from '../../engine/bytes/murmur.ts';
 import { ByteWriter } from '../../engine/bytes/writer.ts';
-import type { Header, InputRecord } from '../../engine/record.ts';
+import { type Header, type InputRecord, NO_HEADERS } from '../../engine/record.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import type { DeadLetter, JsonResults, Result, Stage, StageOutput } from '../../engine/stage.ts';
 import type { Value } from '../../engine/values/value.ts';
@@ -19,7 +19,6 @@ import type { SentPackets } from './unread-packets.ts';
 /** Less state than this says little about how good its estimate was. */
 const TELLING_STATE_BYTES = 16 * 1024;
 const DEAD_LETTER_LOG_MS = 60_000;
-const NO_HEADERS: readonly Header[] = [];
 
 /** What the open transaction holds besides state. */
 export interface Tally {

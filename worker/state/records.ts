@@ -9,7 +9,6 @@ import type { Progress } from '../../engine/time/watermarks.ts';
 const CHECKPOINT_VERSION = 2;
 const PROGRESS_VERSION = 1;
 
-export const CHECKPOINT_KEY = Buffer.from('checkpoint');
 export const PROGRESS_KEY = Buffer.from('progress');
 
 /** The messages of `proto/mullion/v1/log.proto`, which says what each field means. */

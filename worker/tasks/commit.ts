@@ -1,11 +1,12 @@
 import type { Stage, StageTime } from '../../engine/stage.ts';
+import { CHECKPOINT_KEY } from '../../kafka/names.ts';
 import type { TransactionalProducer } from '../../kafka/transactions.ts';
 import type { FlowContext, TaskPlace } from '../context.ts';
 import type { Downstream, Onward } from '../outputs/downstream.ts';
 import type { Outputs, Tally } from '../outputs/outputs.ts';
 import { isFault } from '../problems.ts';
 import type { LocalDisk } from '../state/local-disk.ts';
-import { type Checkpoint, CHECKPOINT_KEY, encodeCheckpoint, type InputCheckpoint } from '../state/records.ts';
+import { type Checkpoint, encodeCheckpoint, type InputCheckpoint } from '../state/records.ts';
 import type { LogMark } from './table-sync.ts';
 
 export const WINDOWS_PER_TURN = 5000;

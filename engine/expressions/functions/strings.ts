@@ -44,7 +44,7 @@ function characters(meter: Meter, text: string): string[] {
   return Array.from(text);
 }
 
-/** As `text.split(separator, most)`, which for a text of usual length takes twice as long. */
+/** As `text.split(separator, most)`, but with no call into V8's runtime, which is most of the cost for a short text. */
 function partsOf(text: string, separator: string, most: number): string[] {
   const parts: string[] = [];
   for (let start = 0, end = 0; end >= 0 && parts.length < most; start = end + separator.length) {

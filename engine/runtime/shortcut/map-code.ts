@@ -49,7 +49,7 @@ export function storedFieldsCode(code: InPlaceCode, out: string): string {
   return `${out}.reset(); ${members.join('\n')}`;
 }
 
-function isPlainString(slot: number): string {
+export function isPlainString(slot: number): string {
   return `words[${slot}] === ${Slot.plainString}`;
 }
 

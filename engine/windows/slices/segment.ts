@@ -4,7 +4,7 @@ import { createReader, endOfField } from '../../bytes/wire.ts';
 import { type Bytes, bytesOf, type ByteWriter } from '../../bytes/writer.ts';
 import { readCells, writeCell, writeCells } from '../../shuffle/cell-codec.ts';
 import { PackedKey } from '../../shuffle/packed-key.ts';
-import { COUNT, NO_COLUMN, PartialResult } from '../../shuffle/partial.ts';
+import { COUNT, KEY_CELLS, NO_COLUMN, PartialResult } from '../../shuffle/partial.ts';
 import { Row, type RowCodec } from '../../state/row.ts';
 import { type KeyId, NULL_KEY } from '../../values/key-id.ts';
 import type { KeyTotals } from './key-totals.ts';
@@ -14,7 +14,6 @@ export const HASH_BITS = 30;
 export const HASHES = 2 ** HASH_BITS;
 /** It differs from the shuffle's, which all of a task's keys have in common. */
 const HASH_SEED = 0x51ce5;
-const KEY_CELLS = 1;
 const NO_BYTES = Buffer.alloc(0);
 
 const scratchKey = new PackedKey();

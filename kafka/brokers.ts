@@ -31,8 +31,8 @@ export function describing(topic: string): Activity {
 }
 
 /** Gives a reply's body, or throws what its error code means. */
-export function accepted<Body>({ body, code }: Reply<Body>, activity: Activity): Body {
-  if (code !== 0) throw faultForCode(code, activity);
+export function accepted<Body>({ body, code }: Reply<Body>, activity: Activity, faultOf = faultForCode): Body {
+  if (code !== 0) throw faultOf(code, activity);
   return body;
 }
 

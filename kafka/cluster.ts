@@ -1,6 +1,6 @@
 import type { SecretReader } from '../api/secrets.ts';
 import { accepted, Brokers, describing } from './brokers.ts';
-import { Code, faultForCode, type KafkaFault } from './faults.ts';
+import { Code, faultForCode, faultOfLeader, type KafkaFault } from './faults.ts';
 import { deleteRecords, describeConfigs, listOffsets } from './protocol/requests.ts';
 import { retrying } from './retry.ts';
 import { ConnectionSettings, type ConnectionSpec } from './settings.ts';
@@ -58,7 +58,7 @@ export class Cluster {
       const { address, epoch } = await this.brokers.leader(topic, partition, again);
       const partitions = [{ partitionIndex: partition, currentLeaderEpoch: epoch, timestamp: BigInt(time) }];
       const request = listOffsets(-1, at === 'lastStable' ? 1 : 0, [{ name: topic, partitions }]);
-      const { topics } = accepted(await this.brokers.send(address, request), activity);
+      const { topics } = accepted(await this.brokers.send(address, request), activity, faultOfLeader);
       const offset = Number(topics[0]?.partitions[0]?.offset ?? -1);
       if (offset >= 0) return offset;
       if (typeof at === 'object') return null;
@@ -93,6 +93,7 @@ export class Cluster {
       accepted(
         await this.brokers.send(address, deleteRecords([{ name: topic, partitions }], DELETE_TIMEOUT_MS)),
         activity,
+        faultOfLeader,
       );
     });
   }

@@ -1,7 +1,7 @@
 import type { Writes } from './batch-writer.ts';
 import type { Brokers } from './brokers.ts';
 import type { Cluster } from './cluster.ts';
-import { Code, faultForCode, KafkaFault } from './faults.ts';
+import { Code, faultOfLeader, KafkaFault } from './faults.ts';
 import { type OutgoingBatch, produce } from './protocol/produce.ts';
 import { addressText, type BrokerAddress } from './protocol/socket-faults.ts';
 import { retrying } from './retry.ts';
@@ -45,7 +45,7 @@ export async function deliver(
       const { code = -1, baseOffset = -1 } = acknowledgements.get(`${partition} ${topic}`) ?? {};
       const action = `write to partition ${partition} of topic ${topic}`;
       if (code === 0) offsets.set(batch, baseOffset);
-      else faults.push(faultForCode(code, { action, needs: 'Write on that topic' }));
+      else faults.push(faultOfLeader(code, { action, needs: 'Write on that topic' }));
     }
     throwWorst(faults);
   };

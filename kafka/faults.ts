@@ -88,6 +88,8 @@ interface Meaning {
 
 const CHECK_BROKERS = "If this lasts, check the brokers' health.";
 
+const UNKNOWN_TOPIC_CODES = [3, 100, 103];
+
 const MEANINGS: readonly Meaning[] = [
   {
     codes: [1],
@@ -95,7 +97,7 @@ const MEANINGS: readonly Meaning[] = [
     text: 'the partition does not hold that offset. Retention removed it, or the log was truncated.',
   },
   {
-    codes: [3, 100, 103],
+    codes: UNKNOWN_TOPIC_CODES,
     reason: 'TopicMissing',
     text: 'the topic or partition does not exist. Create it, or correct its name.',
     transient: true,
@@ -227,4 +229,9 @@ export function faultForCode(code: number, { action, needs }: Activity): KafkaFa
     code,
     transient: meaning?.transient,
   });
+}
+
+/** A busy leader may hear of a new topic long after other brokers. If the topic is gone, the next try's lookup says so. */
+export function faultOfLeader(code: number, activity: Activity): KafkaFault {
+  return faultForCode(UNKNOWN_TOPIC_CODES.includes(code) ? Code.leaderNotAvailable : code, activity);
 }

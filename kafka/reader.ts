@@ -1,6 +1,6 @@
 import { accepted, type Leader } from './brokers.ts';
 import type { Cluster } from './cluster.ts';
-import { closedFault, KafkaFault } from './faults.ts';
+import { closedFault, faultOfLeader, KafkaFault } from './faults.ts';
 import { REQUEST_TIMEOUT_MS } from './protocol/connection.ts';
 import { type FetchedPartition, fetchPartition } from './protocol/fetch.ts';
 import type { OwnConnection } from './protocol/pool.ts';
@@ -133,7 +133,7 @@ export class PartitionReader {
       });
       const requestedAt = Date.now();
       const reply = await this.connection.send(address, request, maxWaitMs + REQUEST_TIMEOUT_MS);
-      const body = accepted(reply, { action, needs: 'Read on that topic' });
+      const body = accepted(reply, { action, needs: 'Read on that topic' }, faultOfLeader);
       if (!body && reply.throttleMs > 0) continue;
       if (!body)
         throw new KafkaFault('KafkaUnavailable', `Could not ${action}: the reply was empty.`, { transient: true });

@@ -4,8 +4,8 @@ import { KafkaFault } from './faults.ts';
 /** Long enough for a cluster to notice a dead broker and elect new leaders. */
 export const PATIENCE_MS = 20_000;
 
-/** A new topic reaches every broker well within this, so one that is missing for longer is really missing. */
-const MISSING_TOPIC_MS = 3_000;
+/** How long a topic that the cluster does not list is looked for, in case it is new. */
+export const MISSING_TOPIC_MS = 3_000;
 const LONGEST_PAUSE_MS = 250;
 
 export interface RetryOptions {

@@ -1,7 +1,10 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import type { Cluster } from '../../../kafka/cluster.ts';
+import { Code } from '../../../kafka/faults.ts';
 import { fetchGroupOffsets } from '../../../kafka/group.ts';
 import { PartitionReader } from '../../../kafka/reader.ts';
+import { MISSING_TOPIC_MS } from '../../../kafka/retry.ts';
 import { type Kafka, produce, startKafka, uniqueName, waitFor, withAdmin } from '../../sandbox/index.ts';
 import { Api, KafkaProxy } from '../../sandbox/kafka-proxy.ts';
 import { drain } from '../../support/kafka/batches.ts';
@@ -135,6 +138,23 @@ describe.concurrent('with every broker up', () => {
     expect(textsOf(await readAll(cluster, topic))).toEqual(['100 euros']);
     expect(proxy.count(name, Api.Fetch)).toBeGreaterThanOrEqual(2);
   });
+
+  test.for(['Produce', 'ListOffsets', 'Fetch'] as const)(
+    'a %s waits for a leader that is slow to hear of a topic that the cluster lists',
+    async (kind) => {
+      const [{ name, cluster }, topic] = [client(), await topicOn([1, 2, 3])];
+      const spring = async (_client: string, reply: Buffer) => {
+        await sleep(MISSING_TOPIC_MS + 100);
+        // The code follows the topic, which a fetch gives by its id, a count and the partition's number.
+        reply.writeInt16BE(Code.unknownTopic, (kind === 'Fetch' ? 36 : reply.indexOf(topic) + topic.length) + 5);
+        return reply;
+      };
+      const sprang = proxy.set({ client: (id) => id === name, api: Api[kind], at: 'reply', spring }, 60_000);
+      await (await newProducer(cluster)).commit(writesOf(topic, ['a']));
+      expect(textsOf(await readAll(cluster, topic))).toEqual(['a']);
+      expect(await sprang).toBe(true);
+    },
+  );
 
   test('a reader sends nothing while the broker throttles it', async () => {
     const [{ name, cluster }, topic] = [client(), await topicOn([1, 2, 3])];

@@ -205,7 +205,7 @@ export class Worker {
     void generations.run(ending.signal);
     try {
       while (!signal.aborted && !isOver()) {
-        await unlessAborted(this.keepInTouch(), signal);
+        await unlessAborted(this.keepInTouch(signal), signal);
         this.logThrottling();
         await pause(HURRIED_INTERVAL_MS, signal);
         if (!this.hurried && !isOver()) await this.wakeup.sleep(PEERS_INTERVAL_MS);
@@ -255,7 +255,7 @@ export class Worker {
     this.membership = undefined;
   }
 
-  private async keepInTouch(): Promise<void> {
+  private async keepInTouch(signal: AbortSignal): Promise<void> {
     const { topics, peers, spec, generations } = this.context;
     try {
       if (Date.now() >= this.topicsDueAt || this.problem !== undefined) {
@@ -267,7 +267,8 @@ export class Worker {
       const postings = await peers.refresh();
       await this.checkInstallation(postings);
       if (this.membership === undefined) await generations.refresh();
-      if (generations.isSuperseded) return;
+      // `run` does not wait for this after an abort, and nobody would end a membership that began later.
+      if (generations.isSuperseded || signal.aborted) return;
       // A topic that is gone must not hold up the move that removes it.
       if (generations.cut === undefined) for (const topic of localSourceTopics(spec)) topics.get(topic);
       this.membership ??= new Membership(this.context, this.options.sessionTimeout);

@@ -39,8 +39,9 @@ public final class Streams {
         .suppress(Suppressed.untilWindowCloses(Suppressed.BufferConfig.unbounded()))
         .toStream()
         .filter((window, totals) -> totals != null)
-        .map((at, totals) -> KeyValue.pair(at.key(), Job.result(at.key(), at.window().start(), at.window().end() + gap, totals)))
-        .to(Job.NAME, Produced.with(Serdes.Long(), Serdes.String()));
+        // The check reads keys as text.
+        .map((at, totals) -> KeyValue.pair(at.key().toString(), Job.result(at.key(), at.window().start(), at.window().end() + gap, totals)))
+        .to(Job.NAME, Produced.with(Serdes.String(), Serdes.String()));
 
     Properties settings = new Properties();
     settings.putAll(Map.of(
